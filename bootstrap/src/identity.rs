@@ -1,0 +1,17 @@
+//! The names of jobs and processes.
+
+use serde::{Deserialize, Serialize};
+
+/// Names the processes that were started together. Drawn at random, so that separately started
+/// jobs can meet.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct JobId(pub u64);
+
+/// Names a process among all jobs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ProcessId {
+    /// The job that it was started in.
+    pub job: JobId,
+    /// Its rank in that job.
+    pub rank: u32,
+}

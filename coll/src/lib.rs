@@ -1,0 +1,1 @@
+//! Collective algorithms, and the table that picks one.

@@ -1,0 +1,1 @@
+//! Type maps, a resumable pack cursor and reduction kernels.

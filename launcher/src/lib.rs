@@ -1,0 +1,1 @@
+//! mpiexec, the compiler wrappers and the oxmpi tool.

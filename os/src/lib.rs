@@ -1,0 +1,5 @@
+//! Shared segments, sleep and wake, and CPU topology.
+
+mod segment;
+
+pub use segment::Segment;

@@ -1,0 +1,1 @@
+//! Groups, matching, message protocols, requests and progress.

@@ -1,0 +1,1 @@
+//! MPI's objects as a Rust API.

@@ -1,0 +1,1 @@
+//! Moving frames to a peer process.

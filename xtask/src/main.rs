@@ -1,0 +1,3 @@
+//! Generates, links and stages the installed prefix.
+
+fn main() {}
