@@ -1,0 +1,75 @@
+//! The buffer, count and datatype of a communication call.
+
+use datatype::{Cursor, Datatype};
+
+use crate::{Result, Type, fail};
+
+/// No object lives below this address, so data there comes from a null pointer, not `MPI_BOTTOM`.
+const FIRST_PAGE: isize = 4096;
+
+/// Typed memory of the program's.
+#[derive(Clone, Copy)]
+pub struct Buffer<'a> {
+    base: *mut u8,
+    count: usize,
+    ty: &'a Type,
+}
+
+impl<'a> Buffer<'a> {
+    /// Checks the three arguments. A null `base` is `MPI_BOTTOM`.
+    ///
+    /// # Safety
+    /// The memory that they describe stays valid until the operation given it has completed.
+    #[inline]
+    pub unsafe fn new(base: *mut u8, count: i64, ty: &'a Type) -> Result<Self> {
+        let count = crate::count(count)?;
+        if !ty.is_committed() {
+            return fail!(Type, "the datatype is not committed");
+        }
+        let size = ty.datatype().size();
+        let Some(bytes) = count.checked_mul(size).filter(|&n| isize::try_from(n).is_ok()) else {
+            return fail!(Count, "{count} elements of {size} bytes exceed the address space");
+        };
+        if base.is_null() && bytes > 0 && ty.datatype().true_lb() < FIRST_PAGE {
+            return fail!(Buffer, "the buffer for {bytes} bytes is a null pointer");
+        }
+        Ok(Self { base, count, ty })
+    }
+
+    /// The address that the datatype's displacements count from.
+    #[inline]
+    pub fn base(&self) -> *mut u8 {
+        self.base
+    }
+
+    /// The number of elements.
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// The datatype object.
+    #[inline]
+    pub fn ty(&self) -> &'a Type {
+        self.ty
+    }
+
+    /// The layout of one element.
+    #[inline]
+    pub fn datatype(&self) -> &'a Datatype {
+        self.ty.datatype()
+    }
+
+    /// The size of the data when packed.
+    #[inline]
+    pub fn bytes(&self) -> usize {
+        self.count * self.datatype().size()
+    }
+
+    /// A cursor at the start of the data.
+    #[inline]
+    pub fn cursor(&self) -> Cursor {
+        // SAFETY: the caller of `new` vouched for the memory.
+        unsafe { Cursor::new(self.base, self.count, self.datatype()) }
+    }
+}

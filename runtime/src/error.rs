@@ -1,0 +1,99 @@
+//! Errors: a code for the program and a text for its author.
+
+use std::fmt;
+
+use crate::{Class, Status};
+
+/// The outcome of an MPI call.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// An error code, before an ABI gives it a number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Code {
+    /// `MPI_SUCCESS`.
+    Success,
+    /// A predefined class, which is also its only predefined code.
+    Class(Class),
+    /// A class or code that the program added, counted from 0.
+    User(u32),
+    /// Any other number. A callback may return one, and its caller gets it back unchanged.
+    Foreign(i32),
+}
+
+/// A failed MPI call. One pointer wide, so that success stays cheap.
+#[derive(Clone, Debug)]
+pub struct Error(Box<Detail>);
+
+#[derive(Clone, Debug)]
+struct Detail {
+    code: Code,
+    text: String,
+    status: Option<Status>,
+    index: Option<usize>,
+}
+
+/// An `Err` of the named [`Class`] with a formatted text.
+#[macro_export]
+macro_rules! fail {
+    ($class:ident, $($text:tt)+) => {
+        Err($crate::Error::new($crate::Class::$class, format_args!($($text)+)))
+    };
+}
+
+impl Error {
+    /// An error of a predefined class. The text names the value at fault and the limit.
+    #[cold]
+    #[inline(never)]
+    pub fn new(class: Class, text: impl fmt::Display) -> Self {
+        Self::from_code(Code::Class(class), text)
+    }
+
+    /// An error with any code, such as one that a callback returned.
+    #[cold]
+    pub fn from_code(code: Code, text: impl fmt::Display) -> Self {
+        Self(Box::new(Detail { code, text: text.to_string(), status: None, index: None }))
+    }
+
+    /// What the call returns.
+    pub fn code(&self) -> Code {
+        self.0.code
+    }
+
+    /// The predefined class, or [`Class::Other`] for a code of the program's own.
+    pub fn class(&self) -> Class {
+        match self.0.code {
+            Code::Class(class) => class,
+            _ => Class::Other,
+        }
+    }
+
+    /// What went wrong.
+    pub fn text(&self) -> &str {
+        &self.0.text
+    }
+
+    /// Puts the name of a call or an argument before the text.
+    #[cold]
+    pub fn within(mut self, place: impl fmt::Display) -> Self {
+        self.0.text = format!("{place}: {}", self.0.text);
+        self
+    }
+
+    /// The status of an operation that completed with this error.
+    pub fn status(&self) -> Option<Status> {
+        self.0.status
+    }
+
+    /// Which request of an array completed with this error.
+    pub fn index(&self) -> Option<usize> {
+        self.0.index
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.text())
+    }
+}
+
+impl std::error::Error for Error {}
