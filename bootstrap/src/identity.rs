@@ -7,6 +7,13 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct JobId(pub u64);
 
+impl JobId {
+    /// Draws the name of a new job.
+    pub fn random() -> std::io::Result<Self> {
+        crate::key::random().map(|bytes| Self(u64::from_ne_bytes(bytes)))
+    }
+}
+
 /// Names a process among all jobs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ProcessId {

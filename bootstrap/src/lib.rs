@@ -1,5 +1,21 @@
-//! How a process finds its job.
+//! How a process finds its job, and how processes of different jobs find each other.
+//!
+//! Every meeting starts at a [`Door`]: a Unix socket with no file, which admits the holders of its
+//! [`Key`]. The launcher has one, and so has each shared descriptor, port and published name.
 
+mod door;
 mod identity;
+mod key;
+mod link;
+mod membership;
+pub mod protocol;
+mod service;
+pub mod settings;
+mod share;
 
+pub use door::Door;
 pub use identity::{JobId, ProcessId};
+pub use key::Key;
+pub use link::Link;
+pub use membership::{Error, Membership, Result, join};
+pub use share::{Offer, Ticket, fetch, share};

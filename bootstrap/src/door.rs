@@ -1,0 +1,184 @@
+//! A listener that lets in only the holders of its key, and the way to call on one.
+//!
+//! The door sends a nonce. The caller answers with a proof over it and a nonce of its own, and the
+//! door with a proof over that. Nothing else is read from a caller until then, and the door never
+//! waits for one, so strangers can neither get in nor hold others up.
+
+use std::collections::BTreeMap;
+use std::io::{self, ErrorKind};
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::time::Instant;
+
+use os::poller::{Poller, wait_readable};
+use os::process::DescriptorLimit;
+
+use crate::key::{Key, Nonce, Proof, Side, random};
+use crate::link::{Link, hung_up};
+
+const ANSWER: usize = size_of::<Proof>() + size_of::<Nonce>();
+const LISTENER: u64 = 0;
+/// How many callers and answers one call deals with, so that a flood cannot keep it.
+const BATCH: usize = 64;
+/// How often a caller that was turned away for lack of room comes back.
+const ATTEMPTS: u32 = 1000;
+
+/// The listening side. It is readable whenever [`Door::try_admit`] has something to do.
+#[derive(Debug)]
+pub struct Door {
+    key: Key,
+    listener: UnixListener,
+    poller: Poller,
+    /// Callers that have not answered yet, by order of arrival.
+    waiting: BTreeMap<u64, Caller>,
+    arrivals: u64,
+    room: usize,
+}
+
+#[derive(Debug)]
+struct Caller {
+    socket: UnixStream,
+    challenge: Nonce,
+    answer: [u8; ANSWER],
+    received: usize,
+}
+
+impl Door {
+    /// Starts listening. Fails with `AddrInUse` if a door with this key is open.
+    pub fn open(key: Key) -> io::Result<Self> {
+        let listener = os::socket::listen(&key.address())?;
+        let poller = Poller::new()?;
+        poller.add(&listener, LISTENER)?;
+        let room = (DescriptorLimit::current()?.soft / 8).max(4) as usize;
+        Ok(Self { key, listener, poller, waiting: BTreeMap::new(), arrivals: 0, room })
+    }
+
+    /// The key that opens it.
+    pub fn key(&self) -> Key {
+        self.key
+    }
+
+    /// Deals with callers without blocking, and gives the next that has proved itself.
+    pub fn try_admit(&mut self) -> io::Result<Option<Link>> {
+        for _ in 0..BATCH {
+            match self.poller.next(Some(Instant::now()))? {
+                None => break,
+                Some(LISTENER) => self.challenge()?,
+                Some(arrival) => match self.hear(arrival) {
+                    None => {}
+                    admitted => return Ok(admitted),
+                },
+            }
+        }
+        Ok(None)
+    }
+
+    /// Waits for a caller that proves itself. `None` once `stop` is readable or `deadline` passes.
+    pub(crate) fn admit(
+        &mut self,
+        stop: BorrowedFd<'_>,
+        deadline: Option<Instant>,
+    ) -> io::Result<Option<Link>> {
+        while wait_readable([stop, self.as_fd()], deadline)? == Some(1) {
+            if let Some(link) = self.try_admit()? {
+                return Ok(Some(link));
+            }
+        }
+        Ok(None)
+    }
+
+    fn challenge(&mut self) -> io::Result<()> {
+        let socket = match self.listener.accept() {
+            Ok((socket, _)) => socket,
+            Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(()),
+            // Out of descriptors, most likely.
+            Err(error) => return self.turn_away_oldest().ok_or(error),
+        };
+        if self.waiting.len() >= self.room {
+            self.turn_away_oldest();
+        }
+        let challenge = random()?;
+        if os::socket::send(&socket, &challenge, None).is_ok() {
+            self.arrivals += 1;
+            self.poller.add(&socket, self.arrivals)?;
+            let caller = Caller { socket, challenge, answer: [0; ANSWER], received: 0 };
+            self.waiting.insert(self.arrivals, caller);
+        }
+        Ok(())
+    }
+
+    fn turn_away_oldest(&mut self) -> Option<()> {
+        self.waiting.pop_first().map(|(_, caller)| self.poller.remove(&caller.socket))
+    }
+
+    fn hear(&mut self, arrival: u64) -> Option<Link> {
+        let caller = self.waiting.get_mut(&arrival)?;
+        let missing = &mut caller.answer[caller.received..];
+        let count = os::socket::receive_plain(&caller.socket, missing).unwrap_or(0);
+        caller.received += count;
+        if count > 0 && caller.received < ANSWER {
+            return None;
+        }
+        let Caller { socket, challenge, answer, .. } = self.waiting.remove(&arrival)?;
+        self.poller.remove(&socket);
+        let (proof, counter_challenge) = answer.split_at(size_of::<Proof>());
+        if count == 0 || !self.key.verify(Side::Caller, &challenge, proof) {
+            return None;
+        }
+        os::socket::send(&socket, &self.key.prove(Side::Door, counter_challenge), None).ok()?;
+        Some(Link::from(socket))
+    }
+}
+
+impl AsFd for Door {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.poller.as_fd()
+    }
+}
+
+impl Drop for Door {
+    /// Refuses callers from now on, even if a forked child still holds the listener.
+    fn drop(&mut self) {
+        os::socket::stop_listening(&self.listener);
+    }
+}
+
+/// Calls on the door that `key` opens, and waits to be let in. Fails with `ConnectionRefused` if
+/// there is no such door, and with `TimedOut` at `deadline`.
+pub(crate) fn call(key: &Key, deadline: Option<Instant>) -> io::Result<Link> {
+    let address = key.address();
+    for _ in 0..ATTEMPTS {
+        let socket = os::socket::connect(&address)?;
+        match introduce(&socket, key, deadline).map_err(|error| (error.kind(), error)) {
+            Ok(()) => return Ok(Link::from(socket)),
+            Err((ErrorKind::UnexpectedEof | ErrorKind::BrokenPipe, _)) => {}
+            Err((ErrorKind::ConnectionReset, _)) => {}
+            Err((_, error)) => return Err(error),
+        }
+    }
+    Err(hung_up())
+}
+
+fn introduce(socket: &UnixStream, key: &Key, deadline: Option<Instant>) -> io::Result<()> {
+    let challenge: Nonce = read(socket, deadline)?;
+    let counter_challenge: Nonce = random()?;
+    let answer = [&key.prove(Side::Caller, &challenge)[..], &counter_challenge].concat();
+    os::socket::send(socket, &answer, None)?;
+    let proof: Proof = read(socket, deadline)?;
+    if !key.verify(Side::Door, &counter_challenge, &proof) {
+        return Err(io::Error::new(ErrorKind::PermissionDenied, "the listener lacks the secret"));
+    }
+    Ok(())
+}
+
+fn read<const N: usize>(socket: &UnixStream, deadline: Option<Instant>) -> io::Result<[u8; N]> {
+    let (mut bytes, mut received) = ([0; N], 0);
+    while received < N {
+        wait_readable([socket.as_fd()], deadline)?.ok_or(ErrorKind::TimedOut)?;
+        match os::socket::receive_plain(socket, &mut bytes[received..])? {
+            0 => return Err(hung_up()),
+            count => received += count,
+        }
+    }
+    Ok(bytes)
+}

@@ -1,0 +1,83 @@
+//! The secret that both locates a listener and opens it.
+
+use std::fmt;
+use std::io;
+use std::str::FromStr;
+
+use hmac::{Hmac, Mac};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+pub(crate) type Nonce = [u8; 16];
+pub(crate) type Proof = [u8; 32];
+
+/// Which end of a connection a proof comes from, so that neither can be echoed as the other.
+#[derive(Clone, Copy)]
+pub(crate) enum Side {
+    Caller,
+    Door,
+}
+
+/// All that is needed to find a [`Door`](crate::Door) and be let in.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Key(pub(crate) [u8; 16]);
+
+impl Key {
+    /// Draws a new secret.
+    pub fn random() -> io::Result<Self> {
+        random().map(Self)
+    }
+
+    /// A key that anyone who knows `text` can make.
+    pub(crate) fn from_text(text: &[u8]) -> Self {
+        let digest = Sha256::digest(text);
+        Self(std::array::from_fn(|index| digest[index]))
+    }
+
+    /// The socket's name. Other users can list it, so it is a one-way function of the secret.
+    pub(crate) fn address(&self) -> String {
+        format!("oxmpi-{}", Self::from_text(&self.0))
+    }
+
+    pub(crate) fn prove(&self, side: Side, challenge: &[u8]) -> Proof {
+        self.mac(side, challenge).finalize().into_bytes().into()
+    }
+
+    pub(crate) fn verify(&self, side: Side, challenge: &[u8], proof: &[u8]) -> bool {
+        self.mac(side, challenge).verify_slice(proof).is_ok()
+    }
+
+    fn mac(&self, side: Side, challenge: &[u8]) -> Hmac<Sha256> {
+        let mac = Hmac::<Sha256>::new_from_slice(&self.0).expect("HMAC takes keys of any length");
+        mac.chain_update([side as u8]).chain_update(challenge)
+    }
+}
+
+pub(crate) fn random<const N: usize>() -> io::Result<[u8; N]> {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
+    Ok(bytes)
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{:032x}", u128::from_be_bytes(self.0))
+    }
+}
+
+impl fmt::Debug for Key {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("Key(..)")
+    }
+}
+
+impl FromStr for Key {
+    type Err = io::Error;
+
+    fn from_str(text: &str) -> io::Result<Self> {
+        match u128::from_str_radix(text, 16) {
+            Ok(number) if text.len() == 32 => Ok(Self(number.to_be_bytes())),
+            _ => Err(io::Error::new(io::ErrorKind::InvalidInput, "malformed key")),
+        }
+    }
+}

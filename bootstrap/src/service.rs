@@ -1,0 +1,44 @@
+//! A door with a thread that answers it.
+
+use std::io;
+use std::net::Shutdown;
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::thread::{self, JoinHandle};
+
+use crate::{Door, Key, Link};
+
+/// Answers every holder of a key, whatever the application is doing, until it is dropped.
+#[derive(Debug)]
+pub(crate) struct Service {
+    stop: UnixStream,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Service {
+    /// `answer` must not wait for the caller. Its failure is that caller's problem alone.
+    pub(crate) fn start(
+        key: Key,
+        answer: impl Fn(Link) -> io::Result<()> + Send + 'static,
+    ) -> io::Result<Self> {
+        let mut door = Door::open(key)?;
+        let (stop, stopped) = UnixStream::pair()?;
+        // If the door fails it closes, which gives callers an error and not a hang.
+        let serve = move || {
+            while let Ok(Some(link)) = door.admit(stopped.as_fd(), None) {
+                let _ = answer(link);
+            }
+        };
+        let builder = thread::Builder::new().name("oxmpi-service".into());
+        let thread = os::process::with_signals_blocked(|| builder.spawn(serve))?;
+        Ok(Self { stop, thread: Some(thread) })
+    }
+}
+
+impl Drop for Service {
+    fn drop(&mut self) {
+        if let (Ok(()), Some(thread)) = (self.stop.shutdown(Shutdown::Both), self.thread.take()) {
+            let _ = thread.join();
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! The one table of settings. Each is an environment variable, and empty means unset.
+
+use std::fmt;
+
+/// What there is to say about a setting of any type.
+pub trait Describe: Sync {
+    /// The environment variable.
+    fn name(&self) -> &'static str;
+    /// What holds when it is unset, in words.
+    fn default(&self) -> &'static str;
+    /// What it does.
+    fn help(&self) -> &'static str;
+    /// The value in force as text, or `None` for the default.
+    fn current(&self) -> Result<Option<String>, Invalid>;
+}
+
+/// A setting whose values are `T`.
+#[derive(Debug)]
+pub struct Setting<T> {
+    name: &'static str,
+    /// The name that other MPI libraries know it by. Ours wins if both are set.
+    alias: Option<&'static str>,
+    default: &'static str,
+    help: &'static str,
+    kind: Kind<T>,
+}
+
+#[derive(Debug)]
+struct Kind<T> {
+    expected: &'static str,
+    parse: fn(&str) -> Option<T>,
+}
+
+const POSITIVE: Kind<u32> = Kind {
+    expected: "a positive whole number",
+    parse: |text| text.parse::<i32>().ok().filter(|&number| number > 0).map(i32::cast_unsigned),
+};
+
+const SECONDS: Kind<u32> =
+    Kind { expected: "a whole number of seconds", parse: |text| text.parse().ok() };
+
+/// How long `mpiexec` lets a job run.
+pub static TIMEOUT: Setting<u32> = Setting {
+    name: "OXMPI_TIMEOUT",
+    alias: Some("MPIEXEC_TIMEOUT"),
+    default: "0",
+    help: "Seconds after which mpiexec ends the job; 0 for no limit",
+    kind: SECONDS,
+};
+
+/// The value of `MPI_UNIVERSE_SIZE`.
+pub static UNIVERSE_SIZE: Setting<u32> = Setting {
+    name: "OXMPI_UNIVERSE_SIZE",
+    alias: Some("MPIEXEC_UNIVERSE_SIZE"),
+    default: "the usable CPUs, or the job's ranks if more",
+    help: "The value of MPI_UNIVERSE_SIZE",
+    kind: POSITIVE,
+};
+
+/// Every setting.
+pub static ALL: &[&dyn Describe] = &[&TIMEOUT, &UNIVERSE_SIZE];
+
+/// A setting's value makes no sense.
+#[derive(Debug, thiserror::Error)]
+#[error("{name} is {value:?}, but must be {expected}")]
+pub struct Invalid {
+    name: &'static str,
+    value: String,
+    expected: &'static str,
+}
+
+impl<T> Setting<T> {
+    /// The value that the environment gives, if any.
+    pub fn get(&self) -> Result<Option<T>, Invalid> {
+        let set = |name| Some((name, std::env::var_os(name).filter(|value| !value.is_empty())?));
+        let Some((name, value)) = set(self.name).or_else(|| set(self.alias?)) else {
+            return Ok(None);
+        };
+        let value = value.to_string_lossy().into_owned();
+        let parsed = (self.kind.parse)(value.trim());
+        parsed.map(Some).ok_or(Invalid { name, value, expected: self.kind.expected })
+    }
+}
+
+impl<T: fmt::Display> Describe for Setting<T> {
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    fn default(&self) -> &'static str {
+        self.default
+    }
+
+    fn help(&self) -> &'static str {
+        self.help
+    }
+
+    fn current(&self) -> Result<Option<String>, Invalid> {
+        Ok(self.get()?.map(|value| value.to_string()))
+    }
+}
+
+/// Finds the first setting with a bad value.
+pub fn check() -> Result<(), Invalid> {
+    ALL.iter().try_for_each(|setting| setting.current().map(drop))
+}

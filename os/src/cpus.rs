@@ -1,0 +1,92 @@
+//! The CPUs that this process may use, and how they are arranged.
+
+use std::fs;
+use std::num::NonZero;
+use std::path::Path;
+
+use nix::sched::{CpuSet, sched_getaffinity};
+use nix::unistd::Pid;
+
+/// How many processes can run at once, given the affinity mask and any cgroup quota.
+pub fn usable() -> u32 {
+    std::thread::available_parallelism().map_or(1, NonZero::get) as u32
+}
+
+/// The CPUs in the affinity mask, in order. Empty if the kernel does not say.
+pub fn allowed() -> Vec<usize> {
+    let mask = sched_getaffinity(Pid::from_raw(0)).unwrap_or_default();
+    (0..CpuSet::count()).filter(|&cpu| mask.is_set(cpu) == Ok(true)).collect()
+}
+
+/// A level of the machine's hierarchy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    /// One hardware thread.
+    Thread,
+    /// The threads of one core.
+    Core,
+    /// The CPUs that share a cache of this level.
+    Cache(u8),
+    /// The CPUs nearest to one bank of memory.
+    Numa,
+    /// One socket.
+    Package,
+}
+
+/// The CPUs that share `cpu`'s unit of `level`, if the kernel describes that level.
+pub fn sharing(cpu: usize, level: Level) -> Option<Vec<usize>> {
+    let folder = Path::new("/sys/devices/system/cpu").join(format!("cpu{cpu}"));
+    let read = |path: &Path| fs::read_to_string(path).ok();
+    let list = match level {
+        Level::Thread => return Some(vec![cpu]),
+        Level::Core => folder.join("topology/thread_siblings_list"),
+        Level::Package => folder.join("topology/core_siblings_list"),
+        Level::Numa => (fs::read_dir(&folder).ok()?.flatten())
+            .find(|entry| entry.file_name().as_encoded_bytes().starts_with(b"node"))?
+            .path()
+            .join("cpulist"),
+        Level::Cache(wanted) => (0..)
+            .map(|index| folder.join(format!("cache/index{index}")))
+            .map_while(|cache| Some((read(&cache.join("level"))?, cache)))
+            .find(|(found, _)| found.trim().parse() == Ok(wanted))?
+            .1
+            .join("shared_cpu_list"),
+    };
+    parse_list(&read(&list)?)
+}
+
+/// Reads a list such as `0-3,8`.
+pub fn parse_list(text: &str) -> Option<Vec<usize>> {
+    let mut cpus = Vec::new();
+    for range in text.trim().split(',') {
+        let (first, last) = range.split_once('-').unwrap_or((range, range));
+        let (first, last) = (first.parse::<u16>().ok()?, last.parse::<u16>().ok()?);
+        if first > last {
+            return None;
+        }
+        cpus.extend(usize::from(first)..=usize::from(last));
+    }
+    Some(cpus)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn lists_hold_numbers_and_ranges() {
+        assert_eq!(parse_list("0-2,8\n"), Some(vec![0, 1, 2, 8]));
+        for bad in ["", "3-1", "1,", "a", "-1"] {
+            assert_eq!(parse_list(bad), None, "{bad}");
+        }
+    }
+
+    #[test]
+    fn a_cpu_is_part_of_its_own_units() {
+        for cpu in allowed() {
+            for level in [Level::Thread, Level::Core, Level::Package] {
+                assert!(sharing(cpu, level).unwrap().contains(&cpu));
+            }
+        }
+    }
+}

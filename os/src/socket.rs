@@ -1,0 +1,97 @@
+//! Unix stream sockets that leave no file behind and carry descriptors.
+
+use std::io::{self, IoSlice, IoSliceMut};
+use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
+use std::os::linux::net::SocketAddrExt;
+use std::os::unix::net::{SocketAddr, UnixListener, UnixStream};
+
+use nix::errno::Errno;
+use nix::sys::socket::{
+    ControlMessage, ControlMessageOwned, MsgFlags, getsockopt, recvmsg, sendmsg, sockopt,
+};
+
+/// Listens, without blocking, on a name that disappears with the socket.
+pub fn listen(name: &str) -> io::Result<UnixListener> {
+    let listener = UnixListener::bind_addr(&SocketAddr::from_abstract_name(name)?)?;
+    listener.set_nonblocking(true)?;
+    Ok(listener)
+}
+
+/// Connects to a name given to [`listen`].
+pub fn connect(name: &str) -> io::Result<UnixStream> {
+    let address = SocketAddr::from_abstract_name(name)?;
+    loop {
+        match UnixStream::connect_addr(&address) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            outcome => return outcome,
+        }
+    }
+}
+
+/// The process at the other end of a socket.
+#[derive(Clone, Copy, Debug)]
+pub struct Peer {
+    /// Its process id, or 0 if our pid namespace cannot see it.
+    pub pid: i32,
+    /// Whether it runs as the same user as this process.
+    pub same_user: bool,
+}
+
+/// Asks the kernel who is at the other end.
+pub fn peer(socket: &UnixStream) -> io::Result<Peer> {
+    let credentials = getsockopt(socket, sockopt::PeerCredentials)?;
+    let same_user = credentials.uid() == nix::unistd::geteuid().as_raw();
+    Ok(Peer { pid: credentials.pid(), same_user })
+}
+
+/// Sends all of `bytes`, and `attached` with the first of them. Never raises SIGPIPE.
+pub fn send(
+    socket: &UnixStream,
+    mut bytes: &[u8],
+    attached: Option<BorrowedFd<'_>>,
+) -> io::Result<()> {
+    let mut attached = attached.map(|fd| [fd.as_raw_fd()]);
+    while !bytes.is_empty() {
+        let rights = attached.as_ref().map(|fds| ControlMessage::ScmRights(fds));
+        let data = [IoSlice::new(bytes)];
+        let flags = MsgFlags::MSG_NOSIGNAL;
+        match sendmsg::<()>(socket.as_raw_fd(), &data, rights.as_slice(), flags, None) {
+            Err(Errno::EINTR) => {}
+            sent => (bytes, attached) = (&bytes[sent?..], None),
+        }
+    }
+    Ok(())
+}
+
+/// Takes the bytes that have arrived, and the descriptor among them if there is one. Never blocks;
+/// zero bytes mean that the other end has closed.
+pub fn receive(socket: &UnixStream, bytes: &mut [u8]) -> io::Result<(usize, Option<OwnedFd>)> {
+    let mut control = nix::cmsg_space!(RawFd);
+    let mut data = [IoSliceMut::new(bytes)];
+    let flags = MsgFlags::MSG_DONTWAIT | MsgFlags::MSG_CMSG_CLOEXEC;
+    let message = recvmsg::<()>(socket.as_raw_fd(), &mut data, Some(&mut control), flags)?;
+    let mut attached = None;
+    // The kernel cuts the control data short when it has no room for the descriptor.
+    for part in message.cmsgs().map_err(|_| Errno::EMFILE)? {
+        if let ControlMessageOwned::ScmRights(fds) = part {
+            for fd in fds {
+                // SAFETY: the kernel has just opened `fd` for us, and nothing else knows it.
+                attached = Some(unsafe { OwnedFd::from_raw_fd(fd) });
+            }
+        }
+    }
+    Ok((message.bytes, attached))
+}
+
+/// Takes the bytes that have arrived from a peer that is not trusted with descriptors. Never
+/// blocks; zero bytes mean that the other end has closed.
+pub fn receive_plain(socket: &UnixStream, bytes: &mut [u8]) -> io::Result<usize> {
+    Ok(nix::sys::socket::recv(socket.as_raw_fd(), bytes, MsgFlags::MSG_DONTWAIT)?)
+}
+
+/// Refuses new callers and hangs up on those in the queue, whoever else holds `listener`.
+pub fn stop_listening(listener: &UnixListener) {
+    // It cannot fail on a listening Unix socket.
+    let _ = nix::sys::socket::shutdown(listener.as_raw_fd(), nix::sys::socket::Shutdown::Both);
+    while listener.accept().is_ok() {}
+}
