@@ -1,3 +1,18 @@
 //! Generates, links and stages the installed prefix.
 
-fn main() {}
+mod stage;
+
+use std::env;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+
+fn main() -> Result<()> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("xtask has no workspace")?;
+    let arguments: Vec<String> = env::args().skip(1).collect();
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["stage"] => stage::run(root, "release"),
+        ["stage", profile] => stage::run(root, profile),
+        _ => bail!("usage: cargo xtask stage [PROFILE]"),
+    }
+}

@@ -1,0 +1,50 @@
+# Cargo profile of the staged prefix: `make PROFILE=dev` builds faster.
+PROFILE ?= release
+# For the outside suites: which library, which tests, how many ranks, and options for the runner.
+ABI ?= mpich
+FOLDERS ?=
+RANKS ?=
+OPTIONS ?=
+
+BIN := target/prefix/bin
+VENV := .cache/venv
+TOOLS := $(VENV)/requirements.txt
+PYTHON := PYTHONPATH=tests python3
+
+.PHONY: all demo test lint mpich-testsuite mpi4py-testsuite imb clean
+
+all:
+	cargo xtask stage $(PROFILE)
+
+demo: all
+	$(BIN)/mpicc -O2 -Wall -Wextra -o target/heat examples/heat.c -lm
+	$(BIN)/mpiexec --timeout 120 -n 4 target/heat
+
+test: all $(TOOLS)
+	cargo test --workspace
+	RUSTFLAGS="--cfg loom" cargo test -p oxmpi-transport --lib --target-dir target/loom
+	$(VENV)/bin/pytest
+
+lint: $(TOOLS)
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets -- -D warnings
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy
+
+mpich-testsuite: all
+	$(PYTHON) mpich-testsuite/run.py --abi $(ABI) $(OPTIONS) $(FOLDERS)
+
+mpi4py-testsuite: all
+	$(PYTHON) -m outside.mpi4py_suite --abi $(ABI) $(OPTIONS) $(RANKS)
+
+imb: all
+	$(PYTHON) -m outside.imb $(OPTIONS)
+
+clean:
+	cargo clean
+
+$(TOOLS): tests/requirements.txt
+	python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check --requirement $<
+	cp $< $@

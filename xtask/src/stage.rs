@@ -1,0 +1,170 @@
+//! Builds the programs and libraries, and lays them out as a relocatable prefix.
+//!
+//! Jobs may be running from the prefix meanwhile, so a file is never written in place.
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+use std::process::{self, Command};
+use std::{env, io};
+
+use anyhow::{Context, Result, ensure};
+
+const EXECUTABLE: u32 = 0o755;
+const READABLE: u32 = 0o644;
+
+/// Each Cargo binary, and the other names that it answers to.
+const PROGRAMS: &[(&str, &[&str])] = &[
+    ("mpiexec", &["mpirun"]),
+    ("mpicc", &["mpicxx", "mpic++", "mpicc_abi", "mpicxx_abi"]),
+    ("oxmpi", &[]),
+];
+
+struct Library {
+    /// The name that follows `-l`.
+    name: &'static str,
+    major: u32,
+    /// Where its `mpi.h` is, below the prefix.
+    headers: &'static str,
+    abi: &'static str,
+    packages: &'static [&'static str],
+}
+
+const LIBRARIES: &[Library] = &[
+    Library {
+        name: "mpi",
+        major: 12,
+        headers: "include",
+        abi: "MPICH",
+        packages: &["oxmpi", "mpi", "mpi-c", "mpi-cxx", "mpich"],
+    },
+    Library {
+        name: "mpi_abi",
+        major: 1,
+        headers: "include/mpi_abi",
+        abi: "standard",
+        packages: &["mpi_abi"],
+    },
+];
+
+impl Library {
+    fn pkg_config(&self) -> String {
+        let Library { name, headers, abi, .. } = self;
+        let version = env!("CARGO_PKG_VERSION");
+        format!(
+            "prefix=${{pcfiledir}}/../..\n\
+             libdir=${{prefix}}/lib\n\
+             includedir=${{prefix}}/{headers}\n\
+             \n\
+             Name: oxmpi\n\
+             Description: MPI 5.0 with the {abi} ABI\n\
+             Version: {version}\n\
+             Cflags: -I${{includedir}}\n\
+             Libs: -L${{libdir}} -Wl,-rpath,${{libdir}} -l{name}\n"
+        )
+    }
+}
+
+/// Builds the workspace at `root` with a Cargo profile, and stages it in `target/prefix`.
+pub fn run(root: &Path, profile: &str) -> Result<()> {
+    let built = build(root, profile)?;
+    let prefix = root.join("target/prefix");
+    for (program, aliases) in PROGRAMS {
+        copy(&built.join(program), &prefix.join("bin").join(program), EXECUTABLE)?;
+        for alias in *aliases {
+            link(program, &prefix.join("bin").join(alias))?;
+        }
+    }
+    let lib = prefix.join("lib");
+    for library in LIBRARIES {
+        let file = format!("lib{}.so", library.name);
+        let soname = format!("{file}.{}", library.major);
+        copy(&built.join(&file), &lib.join(&soname), EXECUTABLE)?;
+        link(&soname, &lib.join(file))?;
+        for package in library.packages {
+            let path = lib.join(format!("pkgconfig/{package}.pc"));
+            write(library.pkg_config().as_bytes(), &path, READABLE)?;
+        }
+    }
+    copy_tree(&root.join("include"), &prefix.join("include"))
+}
+
+/// Returns the folder that holds what Cargo built.
+fn build(root: &Path, profile: &str) -> Result<PathBuf> {
+    let status = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
+        .args(["build", "--workspace", "--exclude", "xtask", "--profile", profile])
+        .current_dir(root)
+        .status()
+        .context("cannot run cargo")?;
+    ensure!(status.success(), "the build failed");
+    let target = root.join(env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()));
+    Ok(target.join(if profile == "dev" { "debug" } else { profile }))
+}
+
+fn copy_tree(from: &Path, to: &Path) -> Result<()> {
+    for entry in fs::read_dir(from).with_context(|| format!("cannot list {}", from.display()))? {
+        let entry = entry?;
+        let to = to.join(entry.file_name());
+        if entry.file_type()?.is_dir() {
+            copy_tree(&entry.path(), &to)?;
+        } else {
+            copy(&entry.path(), &to, READABLE)?;
+        }
+    }
+    Ok(())
+}
+
+fn copy(from: &Path, to: &Path, mode: u32) -> Result<()> {
+    let contents = fs::read(from).with_context(|| format!("cannot read {}", from.display()))?;
+    write(&contents, to, mode)
+}
+
+fn write(contents: &[u8], path: &Path, mode: u32) -> Result<()> {
+    if fs::read(path).is_ok_and(|old| old == contents) {
+        return Ok(());
+    }
+    replace(path, |draft| {
+        fs::write(draft, contents)?;
+        fs::set_permissions(draft, Permissions::from_mode(mode))
+    })
+}
+
+fn link(target: &str, path: &Path) -> Result<()> {
+    if fs::read_link(path).is_ok_and(|old| old == Path::new(target)) {
+        return Ok(());
+    }
+    replace(path, |draft| symlink(target, draft))
+}
+
+/// Has `create` make the file under another name, then moves it into place in one step.
+fn replace(path: &Path, create: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
+    let folder = path.parent().context("a staged file has no folder")?;
+    let draft = folder.join(format!(".draft-{}", process::id()));
+    fs::create_dir_all(folder)
+        .and_then(|()| create(&draft))
+        .and_then(|()| fs::rename(&draft, path))
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::os::unix::fs::MetadataExt;
+
+    use super::*;
+
+    #[test]
+    fn a_file_is_replaced_whole_and_only_when_it_changed() -> Result<()> {
+        let folder = tempfile::tempdir()?;
+        let path = folder.path().join("lib/libmpi.so.12");
+        write(b"old", &path, EXECUTABLE)?;
+        let in_use = fs::File::open(&path)?;
+
+        write(b"old", &path, EXECUTABLE)?;
+        assert_eq!(fs::metadata(&path)?.ino(), in_use.metadata()?.ino());
+
+        write(b"new", &path, EXECUTABLE)?;
+        assert_eq!(fs::read_to_string(&path)?, "new");
+        assert_eq!(io::read_to_string(in_use)?, "old");
+        Ok(())
+    }
+}
