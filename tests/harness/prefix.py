@@ -1,0 +1,66 @@
+"""The installed MPI under test."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from harness.cache import ROOT, cached, digest
+from harness.jobs import Outcome, Word, run
+
+C_TESTS = ROOT / "tests/c"
+FLAGS = ("-O1", "-g", "-Wall", "-Wextra", "-Werror", "-pthread", f"-I{C_TESTS}")
+
+
+@dataclass(frozen=True)
+class Abi:
+    """Where a prefix keeps one binary interface."""
+
+    name: str
+    wrapper_suffix: str
+    headers: str
+    library: str
+
+
+MPICH = Abi("mpich", "", "include", "mpi")
+STANDARD = Abi("standard", "_abi", "include/mpi_abi", "mpi_abi")
+ABIS = {abi.name: abi for abi in (MPICH, STANDARD)}
+
+
+@dataclass(frozen=True)
+class Prefix:
+    """A folder with bin/, include/ and lib/."""
+
+    path: Path
+
+    def program(self, name: str) -> Path:
+        return self.path / "bin" / name
+
+    def build(self, source: Path, abi: Abi, *flags: str) -> Path:
+        """Compiles and links a C or C++ file with the wrapper, unless that was done before."""
+        language = "mpicxx" if source.suffix == ".cpp" else "mpicc"
+        wrapper = self.program(language + abi.wrapper_suffix)
+        command = [str(wrapper), *FLAGS, str(source), *flags, "-lm"]
+        key = digest(command, source.read_bytes(), self._build_inputs)
+        return cached(
+            f"programs/{source.stem}-{abi.name}-{key}",
+            lambda draft: run([*command, "-o", draft]).checked(),
+        )
+
+    def mpiexec(
+        self,
+        *arguments: Word,
+        limit: float = 120,
+        cwd: Path | None = None,
+        env: Mapping[str, str] | None = None,
+    ) -> Outcome:
+        return run([self.program("mpiexec"), *arguments], limit=limit, cwd=cwd, env=env)
+
+    @cached_property
+    def _build_inputs(self) -> str:
+        headers = sorted([*C_TESTS.rglob("*.h"), *(self.path / "include").rglob("mpi*.h")])
+        return digest([path.read_bytes() for path in (self.program("mpicc"), *headers)])
+
+
+PREFIX = Prefix(Path(os.environ.get("OXMPI_TEST_PREFIX") or ROOT / "target/prefix").resolve())
