@@ -1,0 +1,133 @@
+"""Compiles the suite's programs on demand, each source once."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from harness.cache import cached, digest
+from harness.jobs import run
+from harness.prefix import Abi, Prefix
+
+CONFIG = Path(__file__).with_name("mpitestconf.h")
+MPI_NAME = re.compile(r"\bP?MPI\w*")
+PROTOTYPE = re.compile(r"(?!typedef)[\w *]+?\b(P?MPI\w+) ?\(")
+
+# With a section for each function, the linker drops the helpers that a test does not call, and
+# with them their need for MPI functions that the library may lack.
+COMPILE = ("cc", "-c", "-O0", "-w", "-pthread", "-ffunction-sections", "-fdata-sections")
+# With no run path, a program runs on the library of whichever mpiexec starts it.
+LINK = ("cc", "-pthread", "-Wl,--gc-sections", "-Wl,-z,now")
+
+
+@dataclass(frozen=True)
+class Header:
+    """An mpi.h, split so that an object depends only on the parts that its source names."""
+
+    types: str
+    definitions: dict[str, str]
+
+    @staticmethod
+    def read(path: Path) -> "Header":
+        text = run(["cc", "-E", "-dD", "-P", f"-I{path.parent}", path]).checked()
+        definitions = dict(re.findall(r"(?m)^#define (P?MPI\w*)(.*)", text))
+        types = []
+        for statement in " ".join(re.sub(r"(?m)^#.*", "", text).split()).split(";"):
+            if prototype := PROTOTYPE.match(statement.strip()):
+                definitions[prototype[1]] = statement
+            else:
+                types.append(statement)
+        return Header(digest(types), definitions)
+
+    def fingerprint(self, names: frozenset[str]) -> str:
+        used: dict[str, str] = {}
+        pending = list(names)
+        while pending:
+            name = pending.pop()
+            if name in self.definitions and name not in used:
+                used[name] = self.definitions[name]
+                pending += MPI_NAME.findall(used[name])
+        return digest(self.types, sorted(used.items()))
+
+
+@cache
+def _text(path: Path) -> str:
+    return path.read_text(errors="replace")
+
+
+@cache
+def _automake_variables(folder: Path) -> dict[str, str]:
+    makefile = _text(folder / "Makefile.am").replace("\\\n", " ")
+    return dict(re.findall(r"(?m)^(\w+)[ \t]*=(.*)", makefile))
+
+
+class Builder:
+    """Builds the programs of the suite in `top` for one ABI."""
+
+    def __init__(self, top: Path, prefix: Prefix, abi: Abi) -> None:
+        self.top = top
+        self.abi = abi
+        self.libraries = prefix.path / "lib"
+        self.header = Header.read(prefix.path / abi.headers / "mpi.h")
+        self.suite_includes = (CONFIG.parent, top / "include", top / "dtpools/include")
+        self.includes = (prefix.path / abi.headers, *self.suite_includes)
+
+    def programs(self, name: str) -> dict[str, Path]:
+        """Builds a test and those that it spawns. Returns them by the names they go by."""
+        path = self.top / name
+        text = "".join(map(_text, self._sources(path)))
+        named = (path.with_name(word) for word in re.findall(r'"\./(\w+)"', text))
+        spawned = [other for other in named if self._sources(other)[0].exists()]
+        return {each.name: self._program(each) for each in (path, *spawned)}
+
+    def _variable(self, program: Path, kind: str) -> str:
+        variable = re.sub(r"\W", "_", f"{program.name}_{kind}")
+        return _automake_variables(program.parent).get(variable, "")
+
+    def _sources(self, program: Path) -> list[Path]:
+        names = self._variable(program, "SOURCES").split() or [f"{program.name}.c"]
+        return [program.parent / name for name in names if name.endswith(".c")]
+
+    def _program(self, path: Path) -> Path:
+        flags = re.findall(r"-D\S+", self._variable(path, "CPPFLAGS"))
+        threaded = "Makefile_threads" in _text(path.with_name("Makefile.am"))
+        if threaded:
+            flags.append("-DMTEST_USE_THREAD")
+        objects = [self._object(source, *flags) for source in self._sources(path)]
+        inputs = [*objects, self._helpers(threaded)]
+        libraries = (f"-L{self.libraries}", f"-l{self.abi.library}", "-lm")
+        return cached(
+            f"mpich/{self.abi.name}/{path.name}-{digest(LINK, inputs)}",
+            lambda draft: run([*LINK, *inputs, *libraries, "-o", draft]).checked(),
+        )
+
+    def _helpers(self, threaded: bool) -> Path:
+        names = ("mtest", "mtest_common", "dtypes", "mtest_thread" if threaded else "mtest_single")
+        sources = [self.top / f"util/{name}.c" for name in names]
+        sources += sorted(self.top.glob("dtpools/src/*.c"))
+        objects = [self._object(source) for source in sources]
+        return cached(
+            f"mpich/{self.abi.name}/helpers-{digest(objects)}.a",
+            lambda draft: run(["ar", "rcs", draft, *objects]).checked(),
+        )
+
+    def _object(self, source: Path, *flags: str) -> Path:
+        command = [*COMPILE, *flags, str(source)]
+        names = _mpi_names(source, self.suite_includes).union(MPI_NAME.findall(" ".join(flags)))
+        key = digest(command, _text(CONFIG), self.header.fingerprint(names))
+        includes = [f"-I{folder}" for folder in self.includes]
+        return cached(
+            f"mpich/{self.abi.name}/{source.stem}-{key}.o",
+            lambda draft: run([*command, *includes, "-o", draft]).checked(),
+        )
+
+
+@cache
+def _mpi_names(source: Path, includes: tuple[Path, ...]) -> frozenset[str]:
+    """The MPI names in a source and in the suite's headers that it reaches."""
+    files = [source]
+    for file in files:
+        for name in re.findall(r'#\s*include\s*["<](.+?)[">]', _text(file)):
+            candidates = ((folder / name).resolve() for folder in (file.parent, *includes))
+            files += [path for path in candidates if path.exists() and path not in files]
+    return frozenset(name for file in files for name in MPI_NAME.findall(_text(file)))
