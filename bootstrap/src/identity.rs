@@ -8,6 +8,19 @@ use serde::{Deserialize, Serialize};
 pub struct JobId(pub u64);
 
 impl JobId {
+    /// A name that also tells whether the job has more ranks than CPUs. Whoever knows the members
+    /// of a group thereby agrees on its crowding, with no exchange.
+    pub fn new(random: u64, crowded: bool) -> Self {
+        Self(random << 1 | u64::from(crowded))
+    }
+
+    /// Whether the job's ranks must share CPUs.
+    pub fn is_crowded(self) -> bool {
+        self.0 & 1 == 1
+    }
+}
+
+impl JobId {
     /// Draws the name of a new job.
     pub fn random() -> std::io::Result<Self> {
         crate::key::random().map(|bytes| Self(u64::from_ne_bytes(bytes)))

@@ -1,9 +1,14 @@
 //! Shared segments, sleep and wake, and CPU topology.
 
+pub mod clock;
 pub mod cpus;
+mod fence;
+pub mod futex;
 pub mod poller;
 pub mod process;
 mod segment;
 pub mod socket;
+pub mod thread;
 
+pub use fence::RemoteFence;
 pub use segment::Segment;

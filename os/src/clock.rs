@@ -1,0 +1,20 @@
+//! The host's monotonic clock, which all of its processes share.
+
+use std::time::Duration;
+
+use nix::sys::time::TimeSpec;
+use nix::time::ClockId;
+
+/// Seconds since an arbitrary moment.
+pub fn now() -> f64 {
+    seconds(ClockId::CLOCK_MONOTONIC.now())
+}
+
+/// The resolution of [`now`], in seconds.
+pub fn tick() -> f64 {
+    seconds(ClockId::CLOCK_MONOTONIC.res())
+}
+
+fn seconds(reading: nix::Result<TimeSpec>) -> f64 {
+    Duration::from(reading.expect("POSIX requires a monotonic clock")).as_secs_f64()
+}
