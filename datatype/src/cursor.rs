@@ -128,7 +128,17 @@ impl Cursor {
         if let Some(walk) = &mut self.walk
             && self.remaining > 0
         {
-            walk.seek_from_end(self.remaining);
+            walk.seek(walk.end - self.remaining);
+        }
+    }
+
+    /// Keeps at most the next `len` bytes.
+    #[inline]
+    pub fn truncate(&mut self, len: usize) {
+        let excess = self.remaining.saturating_sub(len);
+        self.remaining -= excess;
+        if let Some(walk) = &mut self.walk {
+            walk.end -= excess;
         }
     }
 

@@ -1,6 +1,6 @@
 //! A type as bytes, so that the target of a one-sided operation can rebuild it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -38,8 +38,8 @@ enum EncodedBody {
 }
 
 /// Every program that the roots reach, once each and children first.
-fn reachable<'a>(roots: [&'a Program; 2]) -> Vec<&'a Program> {
-    let mut seen = std::collections::HashSet::new();
+fn reachable(roots: [&Program; 2]) -> Vec<&Program> {
+    let mut seen = HashSet::new();
     let (mut found, mut pending) = (Vec::new(), roots.to_vec());
     while let Some(program) = pending.pop() {
         if seen.insert(std::ptr::from_ref(program)) {

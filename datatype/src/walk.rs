@@ -1,6 +1,6 @@
 //! Runs a program, stopping and resuming at any byte.
 //!
-//! A walk does not know where it ends: its owner never asks for more bytes than are left.
+//! A walk never tests for its end: its owner never asks for more bytes than are left.
 
 use std::ptr::NonNull;
 
@@ -62,6 +62,8 @@ pub(crate) struct Walk {
     root: Run,
     stack: SmallVec<[Frame; 3]>,
     leaf: Leaf,
+    /// The position at which its owner stops.
+    pub end: usize,
 }
 
 /// Orders the two sides of a copy as source and destination.
@@ -155,7 +157,7 @@ impl Walk {
         root.offset = root.offset.wrapping_add(base.expose_provenance() as isize);
         let blocks = Blocks { at: base, stride: 0 };
         let leaf = Leaf { blocks, left: 0, len: 0, done: 0, element: Predefined::Byte };
-        let mut walk = Self { root: root.clone(), stack: SmallVec::new(), leaf };
+        let mut walk = Self { root: root.clone(), stack: SmallVec::new(), leaf, end: root.size() };
         walk.enter(&root, 0, 0);
         walk
     }
@@ -196,10 +198,10 @@ impl Walk {
         }
     }
 
-    /// Moves to where `remaining` bytes, at least one, are left.
-    pub fn seek_from_end(&mut self, remaining: usize) {
+    /// Moves to a position before the end.
+    pub fn seek(&mut self, mut position: usize) {
         let root = self.root.clone();
-        let (mut run, mut origin, mut position) = (&root, 0, root.size() - remaining);
+        let (mut run, mut origin) = (&root, 0);
         self.stack.clear();
         loop {
             self.enter(run, origin, position / run.len);

@@ -92,3 +92,10 @@ impl From<Quad> for LongDouble {
         out
     }
 }
+
+impl From<bool> for LongDouble {
+    fn from(truth: bool) -> Self {
+        const ONE: u128 = 0x3fff << 112;
+        Quad(if truth { ONE } else { 0 }).into()
+    }
+}

@@ -38,8 +38,9 @@ static KERNELS: [[Option<Kernel>; Builtin::ALL.len()]; Predefined::ALL.len()] = 
 impl Kernel {
     /// The kernel, if the operation is defined on the type.
     ///
-    /// Beyond the standard, characters count as integers, and every integer takes the logical
-    /// operations, because programs written for other libraries rely on it.
+    /// Beyond the standard, characters count as integers, and the logical operations take every
+    /// integer and whatever is stored as a `float`, `double` or `long double`, because programs
+    /// written for other libraries rely on it.
     #[inline]
     pub fn find(operation: Builtin, element: Predefined) -> Option<Self> {
         KERNELS[element as usize][operation as usize]
@@ -119,6 +120,7 @@ const fn choose(operation: Builtin, element: Predefined) -> Option<Kernel> {
         }
         (.., Replace) => keep::<Left>(element.size()),
         (.., NoOp) => keep::<Right>(element.size()),
+        (Form::Real(scalar), Family::Float, Land | Lor | Lxor) => float_logic(operation, scalar),
         (Form::Real(scalar), Family::Integer | Family::Float, _)
         | (Form::Real(scalar), Family::Logical, Land | Lor | Lxor)
         | (Form::Real(scalar), Family::Byte, Band | Bor | Bxor) => number(operation, scalar, false),
@@ -144,6 +146,22 @@ const fn number(operation: Builtin, scalar: Scalar, is_complex: bool) -> Option<
         Scalar::F64 => float!(operation, is_complex, vector, f64),
         Scalar::F128 => float!(operation, is_complex, scalar, Quad),
         Scalar::Extended => float!(operation, is_complex, scalar, LongDouble),
+    }
+}
+
+const fn float_logic(operation: Builtin, scalar: Scalar) -> Option<Kernel> {
+    const fn of<T: PartialEq + From<bool>>(operation: Builtin) -> Option<Kernel> {
+        match operation {
+            Builtin::Land => scalar!(T, Land),
+            Builtin::Lor => scalar!(T, Lor),
+            _ => scalar!(T, Lxor),
+        }
+    }
+    match scalar {
+        Scalar::F32 => of::<f32>(operation),
+        Scalar::F64 => of::<f64>(operation),
+        Scalar::Extended => of::<LongDouble>(operation),
+        _ => None,
     }
 }
 
