@@ -1,0 +1,117 @@
+//! Reduction operations as objects.
+
+use std::sync::Arc;
+
+pub use datatype::Builtin;
+use datatype::Operation;
+
+use crate::object::object;
+use crate::{Buffer, Id, Object, Result, Type, fail};
+
+/// A program's function of `(input, inout, count, datatype)`. The count always fits an `int`.
+pub type Reducer = Arc<dyn Fn(*const u8, *mut u8, usize, Id<Type>) + Send + Sync>;
+
+/// What an `MPI_Op` names.
+pub struct Op {
+    id: Id<Op>,
+    action: Action,
+}
+
+enum Action {
+    Builtin(Builtin),
+    User { reducer: Reducer, commutes: bool },
+}
+
+object!(Op, Op, "operation", reserved: Builtin::ALL.len() as u32,
+    fn predefined(id: u32) -> Option<Self> {
+        Some(Self { id: Id::new(id), action: Action::Builtin(*Builtin::ALL.get(id as usize)?) })
+    }
+);
+
+impl Op {
+    /// The id of a predefined operation.
+    pub const fn id_of(builtin: Builtin) -> Id<Self> {
+        Id::new(builtin as u32)
+    }
+
+    /// `MPI_Op_create`.
+    pub fn new(reducer: Reducer, commutes: bool) -> Result<Id<Self>> {
+        Ok(Self::create(|id| Self { id, action: Action::User { reducer, commutes } }).into_handle())
+    }
+
+    /// `MPI_Op_free`. Reductions under way are not disturbed.
+    pub fn free(&self) -> Result<()> {
+        self.release_handle()
+    }
+
+    /// `MPI_Op_commutative`.
+    pub fn commutative(&self) -> Result<bool> {
+        Ok(match self.action {
+            Action::Builtin(builtin) => builtin.is_arithmetic(),
+            Action::User { commutes, .. } => commutes,
+        })
+    }
+
+    /// Which predefined operation it is, if any.
+    pub fn builtin(&self) -> Option<Builtin> {
+        match self.action {
+            Action::Builtin(builtin) => Some(builtin),
+            Action::User { .. } => None,
+        }
+    }
+
+    /// The operation for a reduction of this type, if it is defined there.
+    /// `MPI_REPLACE` and `MPI_NO_OP` are refused: they serve one-sided calls alone.
+    #[inline]
+    pub fn bind(&self, ty: &Type) -> Result<Operation> {
+        match self.action {
+            Action::Builtin(builtin)
+                if builtin.is_arithmetic() && builtin.allows(ty.datatype()) =>
+            {
+                Ok(Operation::Builtin(builtin))
+            }
+            Action::Builtin(builtin) => refuse(builtin, ty),
+            Action::User { ref reducer, commutes } => Ok(bind_user(reducer.clone(), commutes, ty)),
+        }
+    }
+}
+
+#[cold]
+fn refuse(builtin: Builtin, ty: &Type) -> Result<Operation> {
+    let name = builtin.name();
+    match ty.datatype().basic() {
+        _ if !builtin.is_arithmetic() => fail!(Op, "{name} serves one-sided operations alone"),
+        Some(basic) => fail!(Op, "{name} is not defined on {}", basic.name()),
+        None => fail!(Op, "{name} is not defined on a datatype that mixes predefined types"),
+    }
+}
+
+fn bind_user(reducer: Reducer, commutes: bool, ty: &Type) -> Operation {
+    const MOST: usize = i32::MAX as usize;
+    // The function may ask about its datatype, even after the program has freed the handle.
+    let ty = ty.hold();
+    let function = move |input: *const u8, inout: *mut u8, count: usize| {
+        for done in (0..count).step_by(MOST) {
+            let offset = ty.datatype().extent().wrapping_mul(done as isize);
+            reducer(
+                input.wrapping_offset(offset),
+                inout.wrapping_offset(offset),
+                MOST.min(count - done),
+                ty.id(),
+            );
+        }
+    };
+    Operation::User(Arc::new(function), commutes)
+}
+
+/// `MPI_Reduce_local`. Both buffers have the same count and type.
+pub fn reduce_local(input: Buffer, inout: Buffer, op: &Op) -> Result<()> {
+    assert!(input.count() == inout.count() && input.ty().id() == inout.ty().id());
+    let operation = op.bind(inout.ty())?;
+    if input.base() == inout.base() && inout.bytes() > 0 {
+        return fail!(Buffer, "inbuf and inoutbuf are the same buffer");
+    }
+    // SAFETY: each buffer holds these items, and MPI forbids them to overlap.
+    unsafe { operation.reduce(input.base(), inout.base(), inout.count(), inout.datatype()) };
+    Ok(())
+}

@@ -1,0 +1,170 @@
+//! Datatype objects: a type map with a name, attributes and a record of how it was made.
+
+mod construct;
+mod counting;
+mod fortran;
+mod pack;
+mod recipe;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+pub use construct::DistributionKind;
+pub use counting::{get_count, get_elements, set_elements};
+use datatype::Datatype;
+pub use datatype::{Order, Predefined, TypeClass};
+pub use pack::{
+    Packed, pack, pack_external, pack_external_size, pack_size, unpack, unpack_external,
+};
+use recipe::Recipe;
+pub use recipe::{Combiner, Contents, Envelope, Integer, Number};
+
+use crate::object::object;
+use crate::{
+    Attributes, Class, Error, Held, Id, Keyval, Kind, Name, Object, Result, Stored, Value, fail,
+};
+
+/// What an `MPI_Datatype` names.
+pub struct Type {
+    id: Id<Type>,
+    datatype: Datatype,
+    committed: AtomicBool,
+    /// `None` for a named type.
+    recipe: Option<Arc<Recipe>>,
+    name: Name,
+    attributes: Attributes,
+}
+
+object!(Type, Type, "datatype", reserved: Predefined::ALL.len() as u32,
+    fn predefined(id: u32) -> Option<Self> {
+        let named = *Predefined::ALL.get(id as usize)?;
+        Some(Self {
+            id: Id::new(id),
+            datatype: Datatype::predefined(named).clone(),
+            committed: AtomicBool::new(true),
+            recipe: None,
+            name: Name::new(named.name()),
+            attributes: Attributes::new(Kind::Type),
+        })
+    }
+);
+
+impl From<datatype::Error> for Error {
+    fn from(error: datatype::Error) -> Self {
+        let class = match error {
+            datatype::Error::Overflow | datatype::Error::BadArray(_) => Class::Arg,
+            datatype::Error::TooDeep | datatype::Error::Malformed => Class::Type,
+        };
+        Self::new(class, error)
+    }
+}
+
+impl Type {
+    /// The id of a named type.
+    pub const fn id_of(named: Predefined) -> Id<Self> {
+        Id::new(named as u32)
+    }
+
+    /// The object of a named type.
+    pub fn named(named: Predefined) -> &'static Self {
+        Self::lookup(named as u32).expect("named types always exist")
+    }
+
+    fn derived(datatype: Datatype, recipe: Arc<Recipe>, committed: bool) -> Held<Self> {
+        Self::create(|id| Self {
+            id,
+            datatype,
+            committed: AtomicBool::new(committed),
+            recipe: Some(recipe),
+            name: Name::default(),
+            attributes: Attributes::new(Kind::Type),
+        })
+    }
+
+    /// The type map.
+    #[inline]
+    pub fn datatype(&self) -> &Datatype {
+        &self.datatype
+    }
+
+    /// Whether it may describe a buffer.
+    #[inline]
+    pub fn is_committed(&self) -> bool {
+        self.committed.load(Ordering::Relaxed)
+    }
+
+    /// Whether the library owns it: a named type, or one of Fortran's selected kinds.
+    fn is_permanent(&self) -> bool {
+        use Combiner::{F90Complex, F90Integer, F90Real, Named};
+        matches!(self.combiner(), Named | F90Real | F90Complex | F90Integer)
+    }
+
+    /// `MPI_Type_commit`. The type map was compiled when it was built.
+    pub fn commit(&self) -> Result<()> {
+        self.committed.store(true, Ordering::Relaxed);
+        Ok(())
+    }
+
+    /// `MPI_Type_dup`.
+    pub fn dup(&self) -> Result<Id<Self>> {
+        let recipe = Arc::new(Recipe::new(Combiner::Dup).part(self));
+        let duplicate = Self::derived(self.datatype.clone(), recipe, self.is_committed());
+        if let Err(error) = self.attributes.copy_to(self.id.get(), &duplicate.attributes) {
+            // The copy callback's error is the one to report.
+            let _ = duplicate.attributes.clear(duplicate.id.get());
+            return Err(error);
+        }
+        Ok(duplicate.into_handle())
+    }
+
+    /// `MPI_Type_free`. Types built from it, and operations under way, are not disturbed.
+    pub fn free(&self) -> Result<()> {
+        if self.is_permanent() {
+            return fail!(Type, "a predefined datatype cannot be freed");
+        }
+        self.check_freeable()?;
+        self.attributes.clear(self.id.get())?;
+        self.release_handle()
+    }
+
+    /// `MPI_Type_size`.
+    pub fn size(&self) -> Result<usize> {
+        Ok(self.datatype.size())
+    }
+
+    /// `MPI_Type_get_extent`: the lower bound and the extent.
+    pub fn get_extent(&self) -> Result<(isize, isize)> {
+        Ok((self.datatype.lb(), self.datatype.extent()))
+    }
+
+    /// `MPI_Type_get_true_extent`: the same for the data alone.
+    pub fn get_true_extent(&self) -> Result<(isize, isize)> {
+        Ok((self.datatype.true_lb(), self.datatype.true_extent()))
+    }
+
+    /// `MPI_Type_get_name`.
+    pub fn get_name(&self) -> Result<String> {
+        Ok(self.name.get())
+    }
+
+    /// `MPI_Type_set_name`.
+    pub fn set_name(&self, name: &str) -> Result<()> {
+        self.name.set(name);
+        Ok(())
+    }
+
+    /// `MPI_Type_get_attr`.
+    pub fn get_attr(&self, key: &Keyval) -> Result<Option<Stored>> {
+        self.attributes.get(key)
+    }
+
+    /// `MPI_Type_set_attr`.
+    pub fn set_attr(&self, key: &Keyval, value: Value) -> Result<()> {
+        self.attributes.set(self.id.get(), key, value)
+    }
+
+    /// `MPI_Type_delete_attr`.
+    pub fn delete_attr(&self, key: &Keyval) -> Result<()> {
+        self.attributes.delete(self.id.get(), key)
+    }
+}
