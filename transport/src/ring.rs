@@ -1,0 +1,348 @@
+//! A queue of frames in shared memory, with one reader and one or many writers.
+//!
+//! A frame takes one cell, which is one cache line: its stamp, length, label and, if they fit, its
+//! bytes. So a small message costs a single line transfer. Longer frames also take a span of a
+//! separate data area, where payload can never be mistaken for a stamp.
+//!
+//! | Field | Written by | When |
+//! |---|---|---|
+//! | `tail` | writers of a shared ring | to reserve; a sole writer keeps its own |
+//! | a cell and its span | the writer that reserved them | until it stores the stamp |
+//! | `head` | the reader | after each eighth of the ring, so that its fence is rare |
+//! | `wanted` | a writer that found no room sets it, the reader clears it | |
+//!
+//! All zeros is an empty ring.
+
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
+
+use crossbeam_utils::CachePadded;
+
+use crate::Label;
+use crate::sync::{AtomicBool, AtomicU32, AtomicU64, UnsafeCell, fence};
+
+const LINE: u32 = 64;
+
+/// The bytes of a cell that follow the label.
+pub(crate) const SPARE: usize = 32;
+
+#[derive(Default)]
+#[repr(C)]
+pub(crate) struct Control {
+    tail: CachePadded<AtomicU64>,
+    progress: CachePadded<Progress>,
+}
+
+#[derive(Default)]
+#[repr(C)]
+struct Progress {
+    head: AtomicU64,
+    wanted: AtomicBool,
+}
+
+#[derive(Default)]
+#[repr(C, align(64))]
+pub(crate) struct Cell {
+    /// One more than the number of the frame in the cell.
+    stamp: AtomicU32,
+    len: AtomicU32,
+    body: UnsafeCell<Body>,
+}
+
+#[derive(Default)]
+#[repr(C)]
+struct Body {
+    label: Label,
+    spare: [u8; SPARE],
+}
+
+#[cfg(not(loom))]
+const _: () = assert!(size_of::<Cell>() == LINE as usize);
+
+/// How many cells and data bytes have gone by. Both counts wrap.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+struct Position {
+    cells: u32,
+    bytes: u32,
+}
+
+impl Position {
+    fn from_bits(bits: u64) -> Self {
+        Self { cells: bits as u32, bytes: (bits >> 32) as u32 }
+    }
+
+    fn bits(self) -> u64 {
+        u64::from(self.bytes) << 32 | u64::from(self.cells)
+    }
+
+    #[inline(always)]
+    fn since(self, earlier: Self) -> Self {
+        Self {
+            cells: self.cells.wrapping_sub(earlier.cells),
+            bytes: self.bytes.wrapping_sub(earlier.bytes),
+        }
+    }
+}
+
+/// Where a ring lies in this process.
+#[derive(Clone, Copy)]
+pub(crate) struct Ring {
+    control: *const Control,
+    cells: *const Cell,
+    data: *mut u8,
+    capacity: Position,
+    inline_limit: u32,
+}
+
+// SAFETY: the pointers lead to memory that is made for sharing, by the rules at the top.
+unsafe impl Send for Ring {}
+
+impl Ring {
+    /// The last `reserved` bytes of each cell are left to the caller.
+    ///
+    /// # Safety
+    /// The three areas outlive every use of the ring, and are used for nothing else. Their lengths
+    /// are powers of two, and `data` holds at least four of the longest frame.
+    pub(crate) unsafe fn new(
+        control: *const Control,
+        cells: *const [Cell],
+        data: *mut [u8],
+        reserved: usize,
+    ) -> Self {
+        Self {
+            control,
+            cells: cells.cast(),
+            data: data.cast(),
+            capacity: Position { cells: cells.len() as u32, bytes: data.len() as u32 },
+            inline_limit: (SPARE - reserved) as u32,
+        }
+    }
+
+    #[inline(always)]
+    fn control(&self) -> &Control {
+        // SAFETY: `new`'s caller keeps it alive.
+        unsafe { &*self.control }
+    }
+
+    #[inline(always)]
+    fn cell(&self, at: Position) -> &Cell {
+        // SAFETY: the mask keeps the index within the cells, which `new`'s caller keeps alive.
+        unsafe { &*self.cells.add((at.cells & (self.capacity.cells - 1)) as usize) }
+    }
+
+    /// Where the frame after one of `len` bytes at `at` begins. A span never wraps: if the rest of
+    /// the area is too short, it is skipped.
+    #[inline(always)]
+    fn after(&self, at: Position, len: u32) -> Position {
+        let cells = at.cells.wrapping_add(1);
+        if len <= self.inline_limit {
+            return Position { cells, bytes: at.bytes };
+        }
+        let span = len.next_multiple_of(LINE);
+        let rest = self.capacity.bytes - (at.bytes & (self.capacity.bytes - 1));
+        let skipped = if span > rest { rest } else { 0 };
+        Position { cells, bytes: at.bytes.wrapping_add(skipped + span) }
+    }
+
+    /// The bytes of the frame that has its cell's `spare` and ends at `end`.
+    #[inline(always)]
+    fn bytes(&self, spare: *mut u8, end: Position, len: u32) -> *mut u8 {
+        if len <= self.inline_limit {
+            return spare;
+        }
+        let start = end.bytes.wrapping_sub(len.next_multiple_of(LINE));
+        self.data.wrapping_add((start & (self.capacity.bytes - 1)) as usize)
+    }
+}
+
+/// A writer's end.
+pub(crate) struct Writer {
+    ring: Ring,
+    /// The next frame's place, if no one else writes.
+    sole_tail: Option<Position>,
+    /// Where the reader was when we last looked.
+    head: Position,
+}
+
+/// Room for one frame, which the reader will wait for: it must be published.
+#[must_use]
+pub(crate) struct Reserved {
+    at: Position,
+    end: Position,
+    len: u32,
+}
+
+impl Writer {
+    /// One of many writers.
+    pub(crate) fn shared(ring: Ring) -> Self {
+        Self { ring, sole_tail: None, head: Position::default() }
+    }
+
+    /// The only writer of a ring that is new or was handed back with [`Reader::retire`].
+    pub(crate) fn sole(ring: Ring) -> Self {
+        // Pairs with the Release store in `Reader::publish_head`.
+        let head = Position::from_bits(ring.control().progress.head.load(Acquire));
+        Self { ring, sole_tail: Some(head), head }
+    }
+
+    /// Takes room for a frame of `len` bytes.
+    #[inline(always)]
+    pub(crate) fn reserve(&mut self, len: u32) -> Option<Reserved> {
+        let Some(at) = self.sole_tail else { return self.reserve_shared(len) };
+        let end = self.ring.after(at, len);
+        if !self.fits(end) {
+            self.refresh_head();
+            if !self.fits(end) {
+                return None;
+            }
+        }
+        self.sole_tail = Some(end);
+        Some(Reserved { at, end, len })
+    }
+
+    fn reserve_shared(&mut self, len: u32) -> Option<Reserved> {
+        loop {
+            // A remembered head could be 2^32 behind and look recent, and one read after the tail
+            // could be ahead of it. So read it each time, and first.
+            self.refresh_head();
+            let tail = &self.ring.control().tail;
+            let at = Position::from_bits(tail.load(Relaxed));
+            let end = self.ring.after(at, len);
+            if !self.fits(end) {
+                return None;
+            }
+            if tail.compare_exchange(at.bits(), end.bits(), Relaxed, Relaxed).is_ok() {
+                return Some(Reserved { at, end, len });
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn fits(&self, end: Position) -> bool {
+        let used = end.since(self.head);
+        used.cells <= self.ring.capacity.cells && used.bytes <= self.ring.capacity.bytes
+    }
+
+    #[inline]
+    fn refresh_head(&mut self) {
+        // Pairs with the Release store in `Reader::publish_head`.
+        self.head = Position::from_bits(self.ring.control().progress.head.load(Acquire));
+    }
+
+    /// Asks the reader to report when it frees room. Try once more after this: it may just have.
+    pub(crate) fn want_room(&self) {
+        let wanted = &self.ring.control().progress.wanted;
+        // Orders what the caller has published about itself before the look at the flag.
+        fence(SeqCst);
+        if !wanted.load(Relaxed) {
+            wanted.swap(true, AcqRel);
+            // Pairs with the fence in `Reader::publish_head`.
+            fence(SeqCst);
+        }
+    }
+
+    /// Writes a frame and hands it to the reader. `fill` gets the place for the frame's bytes, and
+    /// the cell's spare bytes.
+    #[inline(always)]
+    pub(crate) fn publish(
+        &self,
+        Reserved { at, end, len }: Reserved,
+        label: Label,
+        fill: impl FnOnce(*mut u8, *mut u8),
+    ) {
+        let cell = self.ring.cell(at);
+        cell.body.with_mut(|body| {
+            // SAFETY: `Reserved` proves that the reader has released this cell, and that no other
+            // writer has it.
+            unsafe {
+                let spare = (&raw mut (*body).spare).cast();
+                // The polling reader takes the line back between stores that are far apart, so the
+                // long copy goes first.
+                fill(self.ring.bytes(spare, end, len), spare);
+                (*body).label = label;
+            }
+        });
+        cell.len.store(len, Relaxed);
+        // Pairs with the Acquire load in `Reader::peek`.
+        cell.stamp.store(end.cells, Release);
+    }
+}
+
+/// The reader's end.
+pub(crate) struct Reader {
+    ring: Ring,
+    at: Position,
+    /// The end of the frame last peeked at.
+    end: Position,
+    published: Position,
+}
+
+/// A frame in a ring, valid until [`Reader::release`].
+pub(crate) struct Peeked {
+    pub(crate) label: Label,
+    pub(crate) data: *const u8,
+    pub(crate) len: u32,
+    pub(crate) spare: *const u8,
+}
+
+impl Reader {
+    /// Resumes where the ring's last reader retired.
+    pub(crate) fn new(ring: Ring) -> Self {
+        let at = Position::from_bits(ring.control().progress.head.load(Relaxed));
+        Self { ring, at, end: at, published: at }
+    }
+
+    /// The oldest frame, if it has been published.
+    #[inline(always)]
+    pub(crate) fn peek(&mut self) -> Option<Peeked> {
+        let cell = self.ring.cell(self.at);
+        // Pairs with the Release store in `Writer::publish`.
+        if cell.stamp.load(Acquire) != self.at.cells.wrapping_add(1) {
+            return None;
+        }
+        let len = cell.len.load(Relaxed);
+        let end = self.ring.after(self.at, len);
+        let peeked = cell.body.with(|body| {
+            // SAFETY: the stamp shows that the writer is done, and none returns before `release`.
+            let (label, spare) =
+                unsafe { ((*body).label, (&raw const (*body).spare).cast::<u8>()) };
+            Peeked { label, data: self.ring.bytes(spare.cast_mut(), end, len), len, spare }
+        });
+        self.end = end;
+        Some(peeked)
+    }
+
+    /// Frees the frame last peeked at. Returns whether writers must be told that there is room.
+    #[inline(always)]
+    pub(crate) fn release(&mut self) -> bool {
+        self.at = self.end;
+        let (freed, capacity) = (self.at.since(self.published), self.ring.capacity);
+        (freed.cells > capacity.cells / 8 || freed.bytes >= capacity.bytes / 8)
+            && self.publish_head()
+    }
+
+    /// Makes all that was freed available, for the ring's next writer too. Returns whether writers
+    /// must be told.
+    pub(crate) fn retire(&mut self) -> bool {
+        self.publish_head()
+    }
+
+    fn publish_head(&mut self) -> bool {
+        let progress = &self.ring.control().progress;
+        // Pairs with the Acquire load in `Writer::refresh_head`.
+        progress.head.store(self.at.bits(), Release);
+        // Pairs with the second fence in `Writer::want_room`.
+        fence(SeqCst);
+        let wanted = progress.wanted.load(Relaxed) && progress.wanted.swap(false, AcqRel);
+        if wanted {
+            // Pairs with the first: a writer that still saw the flag set is seen by our caller.
+            fence(SeqCst);
+        }
+        self.published = self.at;
+        wanted
+    }
+
+    /// Whether every frame that was reserved in a shared ring has been released.
+    pub(crate) fn has_caught_up(&self) -> bool {
+        self.ring.control().tail.load(Relaxed) == self.at.bits()
+    }
+}
