@@ -1,1 +1,28 @@
 //! Groups, matching, message protocols, requests and progress.
+//!
+//! [`Engine`] is the protocol state of one process. It never blocks, and touches no clock or
+//! thread, so [`sim`] can run many of them in one test. [`Pml`] puts an engine behind a lock, and
+//! adds the one loop that waits and the helper thread.
+
+mod channel;
+mod context;
+mod driver;
+mod engine;
+mod group;
+mod matching;
+mod request;
+pub mod sim;
+mod task;
+mod wire;
+
+pub use bootstrap::{JobId, ProcessId};
+
+pub use channel::{Channel, Route};
+pub use context::Context;
+pub use driver::{Guard, Pml};
+pub use engine::{Counters, Engine, MessageId, Mode, Reduction};
+pub use group::Group;
+pub use matching::{Envelope, Pattern};
+pub use request::{Failure, NO_SOURCE, NO_TAG, RequestId, Status, Truncated};
+pub use task::{Handler, Step, Task};
+pub use wire::{EAGER_LIMIT, NOTICE_LIMIT};

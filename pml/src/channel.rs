@@ -1,0 +1,125 @@
+//! What every collective layer needs of a communicator.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use bootstrap::ProcessId;
+
+use crate::{Context, Envelope, Group};
+
+/// The salt of an intercommunicator's local channel. No sequence number reaches it.
+const LOCAL_SALT: u64 = u64::MAX;
+
+/// A group, or two, and a context to talk in.
+#[derive(Debug)]
+pub struct Channel {
+    context: Context,
+    rank: u32,
+    /// The group that ranks in sends and receives refer to.
+    peers: Group,
+    /// An intercommunicator's own side.
+    local: Option<Box<Channel>>,
+    sequence: AtomicU64,
+}
+
+/// Where a message goes, and what it is matched by.
+#[derive(Clone, Copy, Debug)]
+pub struct Route {
+    /// The receiver.
+    pub to: ProcessId,
+    /// What receives are compared with.
+    pub envelope: Envelope,
+}
+
+impl Channel {
+    /// A channel within `group`, in which this process has `rank`.
+    pub fn intra(context: Context, group: Group, rank: u32) -> Self {
+        Self { context, rank, peers: group, local: None, sequence: AtomicU64::new(0) }
+    }
+
+    /// A channel between `local`, in which this process has `rank`, and `remote`.
+    pub fn inter(context: Context, local: Group, rank: u32, remote: Group) -> Self {
+        // The two sides may share a local context, since no process is on both.
+        let local = Self::intra(context.derive(LOCAL_SALT), local, rank);
+        Self { local: Some(Box::new(local)), ..Self::intra(context, remote, rank) }
+    }
+
+    /// The same groups in a new context. Every member must call it, as with a collective.
+    #[must_use]
+    pub fn duplicate(&self) -> Self {
+        let (context, peers) = (self.next_context(), self.peers.clone());
+        match self.local() {
+            Some(local) => Self::inter(context, local.peers.clone(), self.rank, peers),
+            None => Self::intra(context, peers, self.rank),
+        }
+    }
+
+    /// The context of point-to-point messages.
+    #[inline]
+    pub fn context(&self) -> Context {
+        self.context
+    }
+
+    /// A fresh context, the same on every member, for one collective operation or new object.
+    #[inline]
+    pub fn next_context(&self) -> Context {
+        // MPI has the caller order the collective calls on one communicator, so none can race.
+        let sequence = self.sequence.load(Ordering::Relaxed);
+        self.sequence.store(sequence + 1, Ordering::Relaxed);
+        self.context.derive(sequence)
+    }
+
+    /// This process's rank in its own group.
+    #[inline]
+    pub fn rank(&self) -> u32 {
+        self.rank
+    }
+
+    /// The size of this process's own group.
+    #[inline]
+    pub fn size(&self) -> u32 {
+        self.group().size()
+    }
+
+    /// This process's own group.
+    #[inline]
+    pub fn group(&self) -> &Group {
+        &self.local().unwrap_or(self).peers
+    }
+
+    /// The group that destinations and sources refer to: the remote one, if there are two.
+    #[inline]
+    pub fn peers(&self) -> &Group {
+        &self.peers
+    }
+
+    /// Whether there are two groups.
+    #[inline]
+    pub fn is_inter(&self) -> bool {
+        self.local.is_some()
+    }
+
+    /// With two groups, a channel within our own.
+    #[inline]
+    pub fn local(&self) -> Option<&Channel> {
+        self.local.as_deref()
+    }
+
+    /// Whether members must share CPUs. All of them get the same answer.
+    #[inline]
+    pub fn is_crowded(&self) -> bool {
+        self.peers.is_crowded() || self.group().is_crowded()
+    }
+
+    /// The route of a point-to-point message.
+    #[inline]
+    pub fn route(&self, dest: u32, tag: i32) -> Route {
+        self.route_in(self.context, dest, tag)
+    }
+
+    /// The route of a message in a context from [`Channel::next_context`].
+    #[inline]
+    pub fn route_in(&self, context: Context, dest: u32, tag: i32) -> Route {
+        let envelope = Envelope { context, source: self.rank, tag };
+        Route { to: self.peers.process(dest), envelope }
+    }
+}

@@ -1,0 +1,174 @@
+//! An engine in a real process: its lock, its waiting loop and its helper thread.
+
+mod helper;
+mod lock;
+mod patience;
+mod wait;
+
+use std::ops::{Deref, DerefMut};
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Weak};
+
+use datatype::Cursor;
+use transport::{Porch, Transport};
+
+use self::helper::Helper;
+use self::lock::{BiasedLock, Held};
+use crate::{Engine, Mode, Pattern, RequestId, Route, Status, Step, Task};
+
+/// The engine of this process, for any thread to use.
+pub struct Pml {
+    engine: BiasedLock<Engine>,
+    porch: Porch,
+    /// Counts the polls of application threads, so that the helper can tell that they are about.
+    heartbeat: AtomicU32,
+    /// Changes when the thread that slept on the bell is up. Other waiting threads sleep on this.
+    reveille: AtomicU32,
+    helper: Helper,
+    this: Weak<Self>,
+}
+
+/// Which threads are looking after the engine. Its lock guards this too.
+#[derive(Default)]
+pub(crate) struct Attendance {
+    /// Application threads in the waiting loop.
+    waiters: u32,
+    /// Whether one of them sleeps on the bell.
+    sentry: bool,
+    /// Whether others sleep until that one is up.
+    followers: bool,
+    /// Whether the helper thread will look in without being told.
+    helper_on_duty: bool,
+    /// Tests in a row that found nothing.
+    fruitless_tests: u32,
+}
+
+/// Holds the engine's lock.
+pub struct Guard<'a> {
+    pml: &'a Pml,
+    engine: Held<'a, Engine>,
+}
+
+impl Pml {
+    /// Drives `transport`, which must be a real one. The lock is cheapest for the calling thread.
+    pub fn new(mut transport: Transport) -> Arc<Self> {
+        let porch = transport.host().expect("only `Sim` drives a simulated transport").porch();
+        Arc::new_cyclic(|this| Self {
+            engine: BiasedLock::new(Engine::new(transport)),
+            porch,
+            heartbeat: AtomicU32::new(0),
+            reveille: AtomicU32::new(0),
+            helper: Helper::default(),
+            this: this.clone(),
+        })
+    }
+
+    /// Locks the engine. The lock is not re-entrant, and must not be held across user code.
+    #[inline(always)]
+    pub fn lock(&self) -> Guard<'_> {
+        Guard { pml: self, engine: self.engine.lock() }
+    }
+
+    /// Sends, and returns once the buffer is free.
+    #[inline(always)]
+    pub fn send(&self, route: Route, data: Cursor, mode: Mode) {
+        let mut engine = self.lock();
+        let request = engine.isend(route, data, mode);
+        if request != RequestId::DONE {
+            self.wait_holding(engine, request);
+        }
+    }
+
+    /// Receives.
+    #[inline(always)]
+    pub fn recv(&self, pattern: Pattern, buffer: Cursor) -> Status {
+        let mut engine = self.lock();
+        let request = engine.irecv(pattern, buffer);
+        self.wait_holding(engine, request)
+    }
+
+    /// Waits for a request to end, and frees it.
+    #[inline(always)]
+    pub fn wait(&self, request: RequestId) -> Status {
+        self.wait_holding(self.lock(), request)
+    }
+
+    #[inline(never)]
+    fn wait_holding(&self, engine: Guard<'_>, request: RequestId) -> Status {
+        self.wait_locked(engine, |engine| engine.take(request))
+    }
+
+    /// Runs a task to its end, without moving it to the heap.
+    pub fn run(&self, task: &mut impl Task) -> Status {
+        loop {
+            let mut awaited = RequestId::DONE;
+            let ending = self.wait_until(|engine| {
+                while engine.is_done(awaited) {
+                    match task.advance(engine) {
+                        Step::Await(request) => awaited = request,
+                        Step::CallOut => return Some(None),
+                        Step::Done(status) => return Some(Some(status)),
+                    }
+                }
+                None
+            });
+            match ending {
+                Some(status) => return status,
+                None => task.call_out(),
+            }
+        }
+    }
+
+    /// Sends what still waits for room, stops the helper thread and closes the mailbox for good.
+    /// Peers get no answer after this, so all should first agree that they are finished.
+    pub fn shut_down(&self) {
+        self.wait_until(|engine| (!engine.has_backlog()).then_some(()));
+        self.helper.stop(&self.porch);
+        self.lock().close();
+    }
+
+    #[inline(always)]
+    fn beat(&self) {
+        // The engine's lock orders the writers.
+        let beats = self.heartbeat.load(Ordering::Relaxed);
+        self.heartbeat.store(beats.wrapping_add(1), Ordering::Relaxed);
+    }
+
+    /// Tells peers and sleeping threads what they need to know, before the lock is released.
+    /// Returns whether there is work that no application thread is seeing to.
+    #[inline(always)]
+    fn publish(&self, engine: &mut Engine) -> bool {
+        if engine.attendance.sentry && std::mem::take(&mut engine.news) {
+            self.porch.application_bell().insist();
+        }
+        let unattended = engine.has_duties() && engine.attendance.waiters == 0;
+        self.porch.set_unattended(unattended);
+        unattended
+    }
+}
+
+impl Drop for Guard<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if self.pml.publish(&mut self.engine) && !self.engine.attendance.helper_on_duty {
+            self.engine.attendance.helper_on_duty = true;
+            self.pml.call_helper();
+        }
+    }
+}
+
+impl Deref for Guard<'_> {
+    type Target = Engine;
+
+    #[inline(always)]
+    fn deref(&self) -> &Engine {
+        &self.engine
+    }
+}
+
+impl DerefMut for Guard<'_> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut Engine {
+        &mut self.engine
+    }
+}

@@ -1,0 +1,223 @@
+//! Frames that leave piece by piece, or once there is room.
+
+use bootstrap::ProcessId;
+use datatype::Cursor;
+use smallvec::SmallVec;
+use transport::Transport;
+
+use super::peer::Peer;
+use super::{Counters, Engine};
+use crate::RequestId;
+use crate::wire::{Header, Kind, piece_len};
+
+/// A message, or what is left of one.
+pub(super) struct Outgoing {
+    header: Header,
+    piece: usize,
+    payload: Payload,
+}
+
+enum Payload {
+    /// The user's buffer, whose request completes when all of it has left.
+    Borrowed {
+        data: Cursor,
+        request: Option<RequestId>,
+    },
+    Copied {
+        bytes: SmallVec<[u8; 16]>,
+        sent: usize,
+    },
+}
+
+impl Outgoing {
+    /// A message to be cut into pieces.
+    pub(super) fn message(header: Header, data: Cursor, request: Option<RequestId>) -> Self {
+        let piece = piece_len(data.remaining());
+        Self { header, piece, payload: Payload::Borrowed { data, request } }
+    }
+
+    /// A single frame.
+    pub(super) fn frame(header: Header, bytes: SmallVec<[u8; 16]>) -> Self {
+        Self { header, piece: usize::MAX, payload: Payload::Copied { bytes, sent: 0 } }
+    }
+
+    /// Sends as many pieces as fit. Returns whether that was all of them.
+    pub(super) fn pump(
+        &mut self,
+        peer: &mut Peer,
+        transport: &mut Transport,
+        to: ProcessId,
+        counters: &mut Counters,
+    ) -> bool {
+        loop {
+            let remaining = self.payload.remaining();
+            let len = remaining.min(self.piece);
+            // SAFETY: the transport gives room for `len` bytes, and that many remain.
+            let fill = |frame| unsafe { self.payload.pack(frame, len) };
+            if !peer.try_send(transport, to, self.header, len, fill) {
+                return false;
+            }
+            counters.frames_sent += 1;
+            if len == remaining {
+                return true;
+            }
+            if self.payload.remaining() == remaining {
+                // The peer has closed, and the transport dropped the frame unread.
+                return true;
+            }
+            if self.header.kind == Kind::Eager {
+                self.header = Header::control(Kind::More, 0);
+            }
+        }
+    }
+
+    pub(super) fn is_copied(&self) -> bool {
+        matches!(self.payload, Payload::Copied { .. })
+    }
+
+    /// Has `id` complete when the message has left.
+    pub(super) fn set_request(&mut self, id: RequestId) {
+        if let Payload::Borrowed { request, .. } = &mut self.payload {
+            *request = Some(id);
+        }
+    }
+
+    fn request(&self) -> Option<RequestId> {
+        match self.payload {
+            Payload::Borrowed { request, .. } => request,
+            Payload::Copied { .. } => None,
+        }
+    }
+
+    /// Lets go of the user's buffer. Returns the request that this completes.
+    pub(super) fn copy(&mut self) -> Option<RequestId> {
+        let Payload::Borrowed { data, request } = &mut self.payload else { return None };
+        let request = *request;
+        self.payload = Payload::Copied { bytes: gather(&[], data), sent: 0 };
+        request
+    }
+}
+
+/// `head`, followed by what remains of `body`.
+pub(super) fn gather(head: &[u8], body: &mut Cursor) -> SmallVec<[u8; 16]> {
+    let body_len = body.remaining();
+    let mut bytes = SmallVec::<[u8; 16]>::with_capacity(head.len() + body_len);
+    bytes.extend_from_slice(head);
+    // SAFETY: the capacity has room for the body, which `pack` writes whole.
+    unsafe {
+        body.pack(bytes.as_mut_ptr().add(head.len()), body_len);
+        bytes.set_len(head.len() + body_len);
+    }
+    bytes
+}
+
+impl Payload {
+    fn remaining(&self) -> usize {
+        match self {
+            Self::Borrowed { data, .. } => data.remaining(),
+            Self::Copied { bytes, sent } => bytes.len() - sent,
+        }
+    }
+
+    /// # Safety
+    /// `to` has room for `len` bytes, and at least that many remain.
+    unsafe fn pack(&mut self, to: *mut u8, len: usize) {
+        match self {
+            // SAFETY: the caller's.
+            Self::Borrowed { data, .. } => unsafe { data.pack(to, len) },
+            Self::Copied { bytes, sent } => {
+                // SAFETY: the caller's, and a frame never lies in our own allocation.
+                unsafe { to.copy_from_nonoverlapping(bytes[*sent..].as_ptr(), len) };
+                *sent += len;
+            }
+        }
+    }
+}
+
+impl Engine {
+    /// Sends a frame of the protocol's own, now or in its turn.
+    pub(super) fn send_control(&mut self, to: ProcessId, header: Header, bytes: &[u8]) {
+        if let Some(rest) = self.send_now(to, Outgoing::frame(header, SmallVec::from_slice(bytes)))
+        {
+            self.enqueue(to, rest);
+        }
+    }
+
+    /// Sends what it can of `outgoing` without overtaking the backlog, and returns the rest.
+    pub(super) fn send_now(&mut self, to: ProcessId, mut outgoing: Outgoing) -> Option<Outgoing> {
+        let peer = self.peers.get(to);
+        let gone = peer.backlog.is_empty()
+            && outgoing.pump(peer, &mut self.transport, to, &mut self.counters);
+        (!gone).then_some(outgoing)
+    }
+
+    pub(super) fn enqueue(&mut self, to: ProcessId, outgoing: Outgoing) {
+        let peer = self.peers.get(to);
+        match outgoing.header.kind {
+            Kind::Data => peer.streams.push_back(outgoing),
+            _ => peer.backlog.push_back(outgoing),
+        }
+        if !peer.stuck {
+            peer.stuck = true;
+            self.stuck.push(to);
+            self.duties += 1;
+        }
+    }
+
+    /// Whether frames for `process` wait for room.
+    pub fn is_backlogged(&mut self, process: ProcessId) -> bool {
+        self.peers.get(process).stuck
+    }
+
+    /// Sends what now fits, to every peer. Returns whether anything did.
+    pub(super) fn flush(&mut self) -> bool {
+        let frames_before = self.counters.frames_sent;
+        for place in (0..self.stuck.len()).rev() {
+            if self.flush_peer(self.stuck[place]) {
+                self.stuck.swap_remove(place);
+                self.duties -= 1;
+            }
+        }
+        if self.stuck.is_empty()
+            && let Some(host) = self.transport.host()
+        {
+            host.note_unblocked();
+        }
+        self.counters.frames_sent != frames_before
+    }
+
+    /// Returns whether nothing is left for the peer.
+    fn flush_peer(&mut self, to: ProcessId) -> bool {
+        loop {
+            let peer = self.peers.get(to);
+            let Some(mut next) = peer.backlog.pop_front().or_else(|| peer.streams.pop_front())
+            else {
+                peer.stuck = false;
+                return true;
+            };
+            if !next.pump(peer, &mut self.transport, to, &mut self.counters) {
+                match next.header.kind {
+                    Kind::Data => peer.streams.push_front(next),
+                    _ => peer.backlog.push_front(next),
+                }
+                return false;
+            }
+            if let Some(request) = next.request() {
+                self.finish(request);
+            }
+        }
+    }
+
+    /// Completes the eager sends that wait for room, by copying them. Their credit bounds the
+    /// memory that this takes. Returns whether there were any.
+    pub(crate) fn buffer_eager_sends(&mut self) -> bool {
+        let mut freed = Vec::new();
+        for &to in &self.stuck {
+            freed.extend(self.peers.get(to).backlog.iter_mut().filter_map(Outgoing::copy));
+        }
+        for &request in &freed {
+            self.finish(request);
+        }
+        !freed.is_empty()
+    }
+}

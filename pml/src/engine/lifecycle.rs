@@ -1,0 +1,145 @@
+//! Requests from start to end, and the tasks that wait on them.
+
+use super::Engine;
+use crate::request::{Stage, Watcher};
+use crate::{Context, Pattern, RequestId, Status, Step, Task};
+
+impl Engine {
+    #[inline(always)]
+    pub(super) fn begin(&mut self, pattern: Pattern, stage: Stage) -> RequestId {
+        self.duties += 1;
+        self.requests.add(pattern, stage)
+    }
+
+    /// Completes a request whose status is filled in.
+    #[inline(always)]
+    pub(super) fn finish(&mut self, id: RequestId) {
+        self.duties -= 1;
+        self.news = true;
+        let request = &mut self.requests[id];
+        request.stage = Stage::Done;
+        match request.watcher {
+            Watcher::Owner => {}
+            Watcher::Task(task) => self.ready.push_back(task),
+            Watcher::Nobody => drop(self.requests.remove(id)),
+        }
+    }
+
+    pub(super) fn finish_cancelled(&mut self, id: RequestId) {
+        self.requests[id].status.cancelled = true;
+        self.finish(id);
+    }
+
+    /// Starts a request that only [`Engine::complete`] ends.
+    pub fn start_manual(&mut self, context: Context) -> RequestId {
+        self.begin(Pattern::any(context), Stage::Elsewhere)
+    }
+
+    /// Ends a request from [`Engine::start_manual`].
+    pub fn complete(&mut self, id: RequestId, status: Status) {
+        self.requests[id].status = status;
+        self.finish(id);
+    }
+
+    /// Whether `id` names a request that has been neither taken nor released.
+    #[inline(always)]
+    pub fn is_live(&self, id: RequestId) -> bool {
+        self.requests.get(id).is_some_and(|request| !matches!(request.watcher, Watcher::Nobody))
+    }
+
+    /// Whether the request has ended.
+    #[inline(always)]
+    pub fn is_done(&self, id: RequestId) -> bool {
+        self.status(id).is_some()
+    }
+
+    /// How the request ended, if it has.
+    #[inline(always)]
+    pub fn status(&self, id: RequestId) -> Option<&Status> {
+        let request = self.requests.get(id)?;
+        matches!(request.stage, Stage::Done).then_some(&request.status)
+    }
+
+    /// Frees the request if it has ended, and says how.
+    #[inline(always)]
+    pub fn take(&mut self, id: RequestId) -> Option<Status> {
+        self.is_done(id).then(|| self.requests.remove(id))
+    }
+
+    /// Gives up the request. The operation goes on.
+    pub fn release(&mut self, id: RequestId) {
+        if self.take(id).is_none() {
+            self.requests[id].watcher = Watcher::Nobody;
+        }
+    }
+
+    /// Tries to stop a receive that is unmatched, or a send whose bytes have not left. The request
+    /// ends either way, and its status says which.
+    pub fn cancel(&mut self, id: RequestId) {
+        let request = &self.requests[id];
+        match request.stage {
+            Stage::Posted(_) => {
+                self.posted.remove(request.pattern, id);
+                self.finish_cancelled(id);
+            }
+            Stage::Offered { to, .. } => self.withdraw(to, id),
+            _ => {}
+        }
+    }
+
+    /// The context that the request was made in. [`RequestId::DONE`] has none.
+    pub fn context_of(&self, id: RequestId) -> Option<Context> {
+        let request = self.requests.get(id).filter(|_| id != RequestId::DONE)?;
+        Some(request.pattern.context())
+    }
+
+    /// The contexts of all requests and claimed messages, with repeats.
+    pub fn contexts_in_use(&self) -> impl Iterator<Item = Context> {
+        let claimed = self.claimed.iter().map(|(_, (envelope, _))| envelope.context);
+        self.requests.contexts().chain(claimed)
+    }
+
+    /// Starts a task, whose request is done when it is.
+    pub fn spawn(&mut self, context: Context, task: Box<dyn Task>) -> RequestId {
+        let id = self.start_manual(context);
+        self.resume(id, task);
+        id
+    }
+
+    /// Advances a task that is out of its request, and puts it back unless it ends.
+    pub(crate) fn resume(&mut self, id: RequestId, mut task: Box<dyn Task>) {
+        match task.advance(self) {
+            Step::Done(status) => return self.complete(id, status),
+            Step::Await(awaited) if self.is_done(awaited) => self.ready.push_back(id),
+            Step::Await(awaited) => self.requests[awaited].watcher = Watcher::Task(id),
+            Step::CallOut => self.call_outs.push_back(id),
+        }
+        self.news = true;
+        self.requests[id].stage = Stage::Task(task);
+    }
+
+    /// Advances the tasks that were ready on entry.
+    pub(super) fn run_ready_tasks(&mut self) {
+        let progressing = std::mem::replace(&mut self.progressing, true);
+        for _ in 0..self.ready.len() {
+            let Some(id) = self.ready.pop_front() else { break };
+            let task = self.take_task(id);
+            self.resume(id, task);
+        }
+        self.progressing = progressing;
+    }
+
+    /// A task that needs user code run. Pass it to [`Engine::resume`] afterwards.
+    #[inline(always)]
+    pub(crate) fn next_call_out(&mut self) -> Option<(RequestId, Box<dyn Task>)> {
+        let id = self.call_outs.pop_front()?;
+        Some((id, self.take_task(id)))
+    }
+
+    fn take_task(&mut self, id: RequestId) -> Box<dyn Task> {
+        match std::mem::replace(&mut self.requests[id].stage, Stage::Elsewhere) {
+            Stage::Task(task) => task,
+            _ => panic!("a task was woken twice"),
+        }
+    }
+}

@@ -1,0 +1,250 @@
+//! The protocol state of one process, and the step that moves it on.
+
+mod backlog;
+mod lifecycle;
+mod notice;
+mod peer;
+mod receive;
+mod send;
+mod sink;
+
+use std::collections::VecDeque;
+use std::io;
+use std::os::fd::BorrowedFd;
+use std::time::Duration;
+
+use bootstrap::{JobId, ProcessId};
+use slab::Slab;
+use transport::{Frame, Host, Transport};
+use zerocopy::FromBytes;
+
+use self::notice::Listeners;
+use self::peer::Peers;
+use self::receive::Message;
+pub use self::receive::MessageId;
+pub use self::send::Mode;
+pub use self::sink::Reduction;
+pub(crate) use self::sink::Sink;
+use crate::driver::Attendance;
+use crate::matching::{Posted, Unexpected};
+use crate::request::Requests;
+use crate::wire::{Header, Kind, Terms};
+use crate::{Envelope, RequestId};
+
+/// What an engine has done so far, and how long its queues are now.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Counters {
+    /// Frames handed to the transport.
+    pub frames_sent: u64,
+    /// Frames taken from the transport.
+    pub frames_consumed: u64,
+    /// Bytes of messages sent without waiting for a match.
+    pub eager_bytes: u64,
+    /// Bytes of messages sent after a match.
+    pub rendezvous_bytes: u64,
+    /// Bytes of active messages sent.
+    pub notice_bytes: u64,
+    /// Time that application threads have slept in the kernel.
+    pub asleep: Duration,
+    /// Receives that wait for a message.
+    pub posted: usize,
+    /// Messages that wait for a receive.
+    pub unexpected: usize,
+}
+
+/// The messages, requests and tasks of one process. No method blocks.
+pub struct Engine {
+    transport: Transport,
+    peers: Peers,
+    requests: Requests,
+    posted: Posted,
+    unexpected: Unexpected<Message>,
+    claimed: Slab<(Envelope, Message)>,
+    listeners: Listeners,
+    /// Peers that have frames waiting for room.
+    stuck: Vec<ProcessId>,
+    /// Tasks that can advance.
+    ready: VecDeque<RequestId>,
+    /// Tasks that need user code run.
+    call_outs: VecDeque<RequestId>,
+    /// Unfinished requests, stuck peers and handlers: the reasons to make progress.
+    duties: usize,
+    /// Whether a handler or task is running, from which no frame may be received.
+    progressing: bool,
+    /// Whether something has happened that a sleeping thread may be waiting for.
+    pub(crate) news: bool,
+    pub(crate) counters: Counters,
+    pub(crate) attendance: Attendance,
+}
+
+impl Engine {
+    pub(crate) fn new(transport: Transport) -> Self {
+        let (me, size) = transport.identity();
+        Self {
+            transport,
+            peers: Peers::new(me.job, size),
+            requests: Requests::new(),
+            posted: Posted::default(),
+            unexpected: Unexpected::new(),
+            claimed: Slab::new(),
+            listeners: Listeners::default(),
+            stuck: Vec::new(),
+            ready: VecDeque::new(),
+            call_outs: VecDeque::new(),
+            duties: 0,
+            progressing: false,
+            news: false,
+            counters: Counters::default(),
+            attendance: Attendance::default(),
+        }
+    }
+
+    /// Takes in one frame, sends what has room and advances the tasks that can. Returns whether
+    /// anything happened.
+    ///
+    /// One frame, because the caller may be about to post the receive for the next.
+    #[inline(always)]
+    pub(crate) fn progress(&mut self) -> bool {
+        let mut busy = self.receive_frame();
+        if !self.stuck.is_empty() {
+            busy |= self.flush();
+        }
+        if !self.ready.is_empty() {
+            self.run_ready_tasks();
+            busy = true;
+        }
+        busy
+    }
+
+    #[inline(always)]
+    fn receive_frame(&mut self) -> bool {
+        let Some(frame) = self.transport.receive() else { return false };
+        self.consume(frame);
+        true
+    }
+
+    #[inline(never)]
+    fn consume(&mut self, Frame { from, label, data, len }: Frame) {
+        // SAFETY: the transport keeps the bytes as they are until `release`, and `progressing`
+        // keeps handlers from receiving before that.
+        let bytes = unsafe { std::slice::from_raw_parts(data, len) };
+        let (header, sequence) = Header::parse(label);
+        let peer = self.peers.get(from);
+        if sequence == peer.next_in {
+            peer.next_in.advance();
+            let in_order = peer.out_of_sequence.is_empty();
+            match header.kind {
+                Kind::Eager => self.on_eager(from, header, bytes),
+                _ => self.dispatch(from, header, bytes),
+            }
+            if !in_order {
+                self.catch_up(from);
+            }
+        } else {
+            peer.out_of_sequence.insert(sequence, (header, bytes.into()));
+        }
+        self.transport.release();
+        self.counters.frames_consumed += 1;
+        self.news = true;
+    }
+
+    /// Acts on the frames that had overtaken the one just consumed.
+    #[cold]
+    fn catch_up(&mut self, from: ProcessId) {
+        loop {
+            let peer = self.peers.get(from);
+            let Some((header, bytes)) = peer.out_of_sequence.remove(&peer.next_in) else { return };
+            peer.next_in.advance();
+            self.dispatch(from, header, &bytes);
+        }
+    }
+
+    #[inline(never)]
+    fn dispatch(&mut self, from: ProcessId, header: Header, bytes: &[u8]) {
+        let request = RequestId::from_bits(header.detail);
+        let terms = || Terms::read_from_bytes(bytes).expect("an offer or acceptance has terms");
+        self.progressing = true;
+        match header.kind {
+            Kind::Eager => self.on_eager(from, header, bytes),
+            Kind::More => self.on_more(from, bytes),
+            Kind::Credit => self.peers.get(from).credit += header.detail as usize,
+            Kind::Offer => self.on_offer(from, header.envelope, terms()),
+            Kind::Accept => self.on_accept(request, terms()),
+            Kind::Data => {
+                self.on_data(request, bytes);
+                self.await_peer(from);
+            }
+            Kind::Withdraw => self.on_withdraw(from, request),
+            Kind::Withdrawn => self.finish_cancelled(request),
+            Kind::Notice => self.on_notice(header.envelope, bytes),
+        }
+        self.progressing = false;
+    }
+
+    /// Whether anything is under way that another process could come to depend on.
+    #[inline(always)]
+    pub(crate) fn has_duties(&self) -> bool {
+        self.duties > 0
+    }
+
+    /// Whether frames wait for room.
+    pub(crate) fn has_backlog(&self) -> bool {
+        !self.stuck.is_empty()
+    }
+
+    /// Whether a task could go on with no further frame.
+    pub(crate) fn has_runnable_tasks(&self) -> bool {
+        !self.ready.is_empty() || !self.call_outs.is_empty()
+    }
+
+    #[inline(always)]
+    pub(crate) fn host(&mut self) -> Option<&mut Host> {
+        self.transport.host()
+    }
+
+    fn await_peer(&mut self, peer: ProcessId) {
+        if let Some(host) = self.host() {
+            host.await_peer(peer);
+        }
+    }
+
+    /// Wakes `process`, which may be this one, after a change to memory that it may be waiting on.
+    pub fn wake(&mut self, process: ProcessId) {
+        if let Some(host) = self.host() {
+            host.wake(process);
+        }
+    }
+
+    /// Makes the ranks of another job on this host reachable, until all of them have shut down.
+    pub fn attach(&mut self, job: JobId, size: u32, segment: BorrowedFd<'_>) -> io::Result<()> {
+        self.forget_finished_jobs();
+        self.transport.attach(job, size, segment)
+    }
+
+    /// Whether the ranks of `job` are reachable.
+    pub fn is_attached(&mut self, job: JobId) -> bool {
+        self.host().is_some_and(|host| host.is_attached(job))
+    }
+
+    /// Frees what was kept for jobs whose ranks have all shut down.
+    ///
+    /// A job that is only disconnected stays, because either side may connect again before the
+    /// other has let go, and both must then agree on their sequence numbers.
+    pub fn forget_finished_jobs(&mut self) {
+        // The backlog of a closed peer drains at once, but a job could finish after a flush.
+        if !self.has_backlog() {
+            // SAFETY: the links are in the peers, which go in the next line.
+            let finished = unsafe { self.transport.forget_finished_jobs() };
+            self.peers.forget(&finished);
+        }
+    }
+
+    pub(crate) fn close(&mut self) {
+        self.transport.close();
+    }
+
+    /// A snapshot of the counters.
+    pub fn counters(&self) -> Counters {
+        Counters { posted: self.posted.len(), unexpected: self.unexpected.len(), ..self.counters }
+    }
+}

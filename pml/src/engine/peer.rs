@@ -1,0 +1,120 @@
+//! What this process remembers of each other one.
+
+use std::collections::VecDeque;
+
+use bootstrap::{JobId, ProcessId};
+use rustc_hash::FxHashMap;
+use transport::{Link, Transport};
+
+use super::backlog::Outgoing;
+use crate::wire::{EAGER_LIMIT, Header, Sequence, eager_cost};
+use crate::{Envelope, RequestId};
+
+/// About how many unmatched eager bytes all of a job's ranks together may leave with one.
+const CREDIT_POOL: usize = 64 << 20;
+
+/// A receiver returns credit once it owes this much.
+pub(super) const CREDIT_BATCH: usize = 64 << 10;
+
+/// Leaves room for the longest eager message, whatever the receiver has yet to return.
+const LEAST_CREDIT: usize = CREDIT_BATCH + 2 * EAGER_LIMIT;
+
+const MOST_CREDIT: usize = 16 << 20;
+
+#[derive(Default)]
+pub(super) struct Peer {
+    pub(super) link: Link,
+    next_out: Sequence,
+    pub(super) next_in: Sequence,
+    /// How much more we may send eagerly.
+    pub(super) credit: usize,
+    /// The credit of its messages that we have received and not yet returned.
+    pub(super) owed: usize,
+    /// Frames that wait for room, and must leave in this order.
+    pub(super) backlog: VecDeque<Outgoing>,
+    /// Accepted sends. They yield to the backlog, so that a long one delays no other message.
+    pub(super) streams: VecDeque<Outgoing>,
+    /// Whether it is in the engine's list of peers to flush.
+    pub(super) stuck: bool,
+    /// Its eager message that has pieces still to come.
+    pub(super) partial: Partial,
+    /// Frames that overtook an earlier one.
+    pub(super) out_of_sequence: FxHashMap<Sequence, (Header, Box<[u8]>)>,
+}
+
+#[derive(Default)]
+pub(super) enum Partial {
+    #[default]
+    None,
+    Matched(RequestId),
+    /// It is matched again when whole. Nothing later from this peer can come before that.
+    Unmatched {
+        envelope: Envelope,
+        len: usize,
+        bytes: Vec<u8>,
+    },
+}
+
+impl Peer {
+    /// Sends one frame, with the next sequence number, if there is room.
+    #[inline(always)]
+    pub(super) fn try_send(
+        &mut self,
+        transport: &mut Transport,
+        to: ProcessId,
+        header: Header,
+        len: usize,
+        fill: impl FnOnce(*mut u8),
+    ) -> bool {
+        let sent = transport.try_send(to, &mut self.link, header.label(self.next_out), len, fill);
+        if sent {
+            self.next_out.advance();
+        }
+        sent
+    }
+
+    #[inline(always)]
+    pub(super) fn has_credit_for(&self, len: usize) -> bool {
+        self.credit >= eager_cost(len)
+    }
+}
+
+/// A peer's state appears when it is first used.
+pub(super) struct Peers {
+    home: JobId,
+    ranks: Vec<Option<Box<Peer>>>,
+    others: FxHashMap<ProcessId, Peer>,
+    initial_credit: usize,
+}
+
+impl Peers {
+    pub(super) fn new(home: JobId, size: u32) -> Self {
+        let initial_credit = (CREDIT_POOL / size as usize).clamp(LEAST_CREDIT, MOST_CREDIT);
+        Self { home, ranks: Vec::new(), others: FxHashMap::default(), initial_credit }
+    }
+
+    #[inline(always)]
+    pub(super) fn get(&mut self, process: ProcessId) -> &mut Peer {
+        let rank = process.rank as usize;
+        if process.job == self.home && self.ranks.get(rank).is_some_and(Option::is_some) {
+            return self.ranks[rank].as_mut().expect("it was just seen");
+        }
+        self.get_or_add(process)
+    }
+
+    fn get_or_add(&mut self, process: ProcessId) -> &mut Peer {
+        let new = || Peer { credit: self.initial_credit, ..Peer::default() };
+        if process.job != self.home {
+            return self.others.entry(process).or_insert_with(new);
+        }
+        let rank = process.rank as usize;
+        if self.ranks.len() <= rank {
+            self.ranks.resize_with(rank + 1, || None);
+        }
+        self.ranks[rank].insert(Box::new(new()))
+    }
+
+    pub(super) fn forget(&mut self, jobs: &[JobId]) {
+        self.others.retain(|process, _| !jobs.contains(&process.job));
+    }
+}

@@ -1,0 +1,217 @@
+//! The receiver's half of the protocols.
+
+use std::sync::Arc;
+
+use bootstrap::ProcessId;
+use datatype::Cursor;
+use smallvec::SmallVec;
+use zerocopy::IntoBytes;
+
+use super::peer::{CREDIT_BATCH, Partial};
+use super::{Engine, Reduction, Sink};
+use crate::request::Stage;
+use crate::wire::{Header, Kind, Terms, eager_cost};
+use crate::{Envelope, Pattern, RequestId, Status, Truncated};
+
+/// Names a message that was taken out of matching, until it is received.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct MessageId(usize);
+
+/// A message that arrived before its receive.
+pub(super) struct Message {
+    from: ProcessId,
+    body: Body,
+}
+
+enum Body {
+    Here(SmallVec<[u8; 32]>),
+    Offered { len: usize, send: RequestId },
+}
+
+impl Message {
+    fn status(&self, Envelope { source, tag, .. }: Envelope) -> Status {
+        let bytes = match &self.body {
+            Body::Here(bytes) => bytes.len(),
+            Body::Offered { len, .. } => *len,
+        };
+        Status { source, tag, bytes, ..Status::default() }
+    }
+}
+
+impl Engine {
+    /// Starts a receive. Its buffer must stay untouched until the request is done.
+    #[inline(always)]
+    pub fn irecv(&mut self, pattern: Pattern, buffer: Cursor) -> RequestId {
+        self.post(pattern, Sink::Copy(buffer))
+    }
+
+    /// Starts a receive that reduces.
+    ///
+    /// # Safety
+    /// The reduction's buffers are valid, and stay untouched until the request is done.
+    pub unsafe fn irecv_reduce(&mut self, pattern: Pattern, reduction: Reduction) -> RequestId {
+        self.post(pattern, Sink::Reduce(reduction))
+    }
+
+    #[inline(always)]
+    fn post(&mut self, pattern: Pattern, sink: Sink) -> RequestId {
+        let request = self.begin(pattern, Stage::Posted(sink));
+        match self.unexpected.find(pattern) {
+            None => self.posted.push(pattern, request),
+            Some(place) => {
+                let (envelope, message) = self.unexpected.remove(place);
+                self.deliver(request, envelope, message);
+            }
+        }
+        request
+    }
+
+    /// Describes the message that a receive with `pattern` would get now.
+    pub fn probe(&mut self, pattern: Pattern) -> Option<Status> {
+        let place = self.unexpected.find(pattern)?;
+        let (envelope, message) = self.unexpected.get(place);
+        Some(message.status(envelope))
+    }
+
+    /// Like [`Engine::probe`], and keeps the message for [`Engine::irecv_claimed`].
+    pub fn claim(&mut self, pattern: Pattern) -> Option<(MessageId, Status)> {
+        let place = self.unexpected.find(pattern)?;
+        let (envelope, message) = self.unexpected.remove(place);
+        let status = message.status(envelope);
+        Some((MessageId(self.claimed.insert((envelope, message))), status))
+    }
+
+    /// Starts to receive a claimed message.
+    pub fn irecv_claimed(&mut self, message: MessageId, buffer: Cursor) -> RequestId {
+        let (envelope, message) = self.claimed.remove(message.0);
+        let request = self.begin(Pattern::any(envelope.context), Stage::Posted(Sink::Copy(buffer)));
+        self.deliver(request, envelope, message);
+        request
+    }
+
+    #[inline(always)]
+    pub(super) fn on_eager(&mut self, from: ProcessId, header: Header, bytes: &[u8]) {
+        let (envelope, len) = (header.envelope, header.detail as usize);
+        let Some(request) = self.posted.take(envelope) else {
+            return self.keep_eager(from, envelope, len, bytes);
+        };
+        if !self.accept(request, envelope, len, bytes) {
+            self.peers.get(from).partial = Partial::Matched(request);
+        }
+        self.owe_credit(from, len);
+    }
+
+    fn keep_eager(&mut self, from: ProcessId, envelope: Envelope, len: usize, first: &[u8]) {
+        if first.len() == len {
+            let body = Body::Here(SmallVec::from_slice(first));
+            return self.unexpected.push(envelope, Message { from, body });
+        }
+        let mut bytes = Vec::with_capacity(len);
+        bytes.extend_from_slice(first);
+        self.peers.get(from).partial = Partial::Unmatched { envelope, len, bytes };
+    }
+
+    pub(super) fn on_more(&mut self, from: ProcessId, piece: &[u8]) {
+        let partial = &mut self.peers.get(from).partial;
+        match partial {
+            &mut Partial::Matched(request) => self.on_data(request, piece),
+            Partial::Unmatched { envelope, len, bytes } => {
+                bytes.extend_from_slice(piece);
+                if bytes.len() == *len {
+                    let body = Body::Here(SmallVec::from_vec(std::mem::take(bytes)));
+                    let envelope = *envelope;
+                    self.arrive(envelope, Message { from, body });
+                }
+            }
+            Partial::None => panic!("a piece arrived before its message"),
+        }
+    }
+
+    pub(super) fn on_offer(&mut self, from: ProcessId, envelope: Envelope, terms: Terms) {
+        let (len, send) = (terms.len as usize, RequestId::from_bits(terms.request));
+        self.arrive(envelope, Message { from, body: Body::Offered { len, send } });
+    }
+
+    pub(super) fn on_data(&mut self, request: RequestId, piece: &[u8]) {
+        let Stage::Receiving { sink, missing } = &mut self.requests[request].stage else {
+            panic!("a piece arrived for a receive that expects none")
+        };
+        sink.put(piece);
+        *missing -= piece.len();
+        if *missing == 0 {
+            self.finish(request);
+        }
+    }
+
+    pub(super) fn on_withdraw(&mut self, from: ProcessId, withdrawn: RequestId) {
+        let place = self.unexpected.find_where(|message| {
+            message.from == from
+                && matches!(message.body, Body::Offered { send, .. } if send == withdrawn)
+        });
+        if let Some(place) = place {
+            self.unexpected.remove(place);
+            self.send_control(from, Header::control(Kind::Withdrawn, withdrawn.bits()), &[]);
+        }
+    }
+
+    fn arrive(&mut self, envelope: Envelope, message: Message) {
+        match self.posted.take(envelope) {
+            Some(request) => self.deliver(request, envelope, message),
+            None => self.unexpected.push(envelope, message),
+        }
+    }
+
+    fn deliver(&mut self, request: RequestId, envelope: Envelope, Message { from, body }: Message) {
+        match body {
+            Body::Here(bytes) => {
+                self.accept(request, envelope, bytes.len(), &bytes);
+                self.owe_credit(from, bytes.len());
+            }
+            Body::Offered { len, send } => {
+                self.accept(request, envelope, len, &[]);
+                let terms = Terms { len: len as u64, request: request.bits() };
+                let header = Header::control(Kind::Accept, send.bits());
+                self.send_control(from, header, terms.as_bytes());
+                self.await_peer(from);
+            }
+        }
+    }
+
+    /// Binds a posted receive to a message of `len` bytes that starts with `first`. Returns whether
+    /// that was all of it.
+    #[inline(always)]
+    fn accept(&mut self, id: RequestId, envelope: Envelope, len: usize, first: &[u8]) -> bool {
+        let request = &mut self.requests[id];
+        let Stage::Posted(sink) = &mut request.stage else { panic!("a receive matched twice") };
+        let (status, room) = (&mut request.status, sink.room());
+        (status.source, status.tag, status.bytes) = (envelope.source, envelope.tag, len);
+        if len > room {
+            truncate(status, room);
+        }
+        sink.put(first);
+        if first.len() == len {
+            self.finish(id);
+            return true;
+        }
+        if let Stage::Posted(sink) = std::mem::replace(&mut request.stage, Stage::Elsewhere) {
+            request.stage = Stage::Receiving { sink, missing: len - first.len() };
+        }
+        false
+    }
+
+    #[inline(always)]
+    fn owe_credit(&mut self, to: ProcessId, len: usize) {
+        let peer = self.peers.get(to);
+        peer.owed += eager_cost(len);
+        if peer.owed >= CREDIT_BATCH {
+            let credit = std::mem::take(&mut peer.owed) as u32;
+            self.send_control(to, Header::control(Kind::Credit, credit), &[]);
+        }
+    }
+}
+
+#[cold]
+fn truncate(status: &mut Status, room: usize) {
+    status.error = Some(Arc::new(Truncated { sent: status.bytes, room }));
+    status.bytes = room;
+}

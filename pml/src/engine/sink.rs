@@ -1,0 +1,60 @@
+//! Where received bytes go.
+
+use datatype::{Cursor, Kernel};
+
+/// A receive that combines the message with local data as it arrives, sparing a copy.
+#[derive(Clone, Copy)]
+pub struct Reduction {
+    /// The operation. Its stride must divide 64.
+    pub kernel: Kernel,
+    /// The local operand.
+    pub own: *const u8,
+    /// The result, which may be in the place of `own`.
+    pub out: *mut u8,
+    /// The length of each, in bytes.
+    pub len: usize,
+    /// Whether the message is the left operand.
+    pub incoming_is_left: bool,
+}
+
+// SAFETY: whoever starts the receive hands both buffers over until it is done.
+unsafe impl Send for Reduction {}
+
+pub(crate) enum Sink {
+    Copy(Cursor),
+    Reduce(Reduction),
+}
+
+impl Sink {
+    #[inline(always)]
+    pub(super) fn room(&self) -> usize {
+        match self {
+            Self::Copy(cursor) => cursor.remaining(),
+            Self::Reduce(reduction) => reduction.len,
+        }
+    }
+
+    /// Takes the next bytes of the message, and drops those that do not fit.
+    #[inline(always)]
+    pub(super) fn put(&mut self, bytes: &[u8]) {
+        let len = bytes.len().min(self.room());
+        match self {
+            // SAFETY: `len` is within both the bytes and the cursor.
+            Self::Copy(cursor) => unsafe { cursor.unpack(bytes.as_ptr(), len) },
+            Self::Reduce(reduction) => reduction.combine(&bytes[..len]),
+        }
+    }
+}
+
+impl Reduction {
+    fn combine(&mut self, incoming: &[u8]) {
+        let (len, incoming) = (incoming.len(), incoming.as_ptr());
+        let (left, right) =
+            if self.incoming_is_left { (incoming, self.own) } else { (self.own, incoming) };
+        // SAFETY: `len` is within what remains of both buffers, by `irecv_reduce`'s contract.
+        unsafe { self.kernel.apply(left, right, self.out, len / self.kernel.stride()) };
+        self.own = self.own.wrapping_add(len);
+        self.out = self.out.wrapping_add(len);
+        self.len -= len;
+    }
+}

@@ -1,0 +1,129 @@
+//! The whole vocabulary that engines exchange.
+//!
+//! ```text
+//! eager        Eager, More…  ─────►            completes at once, if the sender has credit
+//!                            ◄─────  Credit    after enough eager bytes were received
+//! rendezvous   Offer         ─────►
+//!                            ◄─────  Accept    when a receive matches
+//!              Data…         ─────►
+//! cancel       Withdraw      ─────►
+//!                            ◄─────  Withdrawn unless an Accept is on its way
+//! ```
+//!
+//! Every frame from one process to another carries the next sequence number, and is acted on in
+//! that order.
+
+use transport::{FRAME_LIMIT, Label};
+use zerocopy::{FromBytes, Immutable, IntoBytes, TryFromBytes};
+
+use crate::{Context, Envelope};
+
+/// The longest standard send that can complete before it is matched.
+pub const EAGER_LIMIT: usize = 64 << 10;
+
+/// The longest active message.
+pub const NOTICE_LIMIT: usize = 16 << 10;
+
+/// Messages up to this length are one frame.
+pub(crate) const SMALLEST_PIECE: usize = 4 << 10;
+
+/// The length of the frames that a message of `len` bytes is cut into: several, so that the
+/// receiver copies out while the sender copies in, and whole cache lines, so that no element of a
+/// reduction is split.
+pub(crate) fn piece_len(len: usize) -> usize {
+    (len / 8).next_multiple_of(64).clamp(SMALLEST_PIECE, FRAME_LIMIT)
+}
+
+/// What an eager message of `len` bytes takes from its sender's credit: about what it costs to
+/// keep.
+#[inline]
+pub(crate) fn eager_cost(len: usize) -> usize {
+    len + 128
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, TryFromBytes)]
+#[repr(u8)]
+pub(crate) enum Kind {
+    /// The start of a message. The detail is its whole length.
+    Eager,
+    /// The next piece of the sender's latest eager message.
+    More,
+    /// Returns the detail's worth of credit.
+    Credit,
+    /// A message whose bytes stay with the send in the detail. It carries [`Terms`].
+    Offer,
+    /// Asks the send in the detail for its bytes. It carries [`Terms`].
+    Accept,
+    /// The next piece for the receive in the detail.
+    Data,
+    /// Takes back the offer of the send in the detail.
+    Withdraw,
+    /// The offer of the send in the detail will never be accepted.
+    Withdrawn,
+    /// An active message for the handler of its context.
+    Notice,
+}
+
+/// The bytes of an offer, or of its acceptance.
+#[derive(Clone, Copy, FromBytes, Immutable, IntoBytes)]
+#[repr(C, packed)]
+pub(crate) struct Terms {
+    pub(crate) len: u64,
+    /// The request of the frame's sender.
+    pub(crate) request: u32,
+}
+
+/// Counts frames from one process to another, modulo 2²⁴.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Sequence(u32);
+
+impl Sequence {
+    /// The count is kept above the byte that the kind has in a label.
+    const STEP: u32 = 1 << 8;
+
+    #[inline]
+    pub(crate) fn advance(&mut self) {
+        self.0 = self.0.wrapping_add(Self::STEP);
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Header {
+    pub(crate) kind: Kind,
+    /// Meaningful in `Eager`, `Offer` and `Notice`.
+    pub(crate) envelope: Envelope,
+    pub(crate) detail: u32,
+}
+
+impl Header {
+    /// The header of a frame that is not matched.
+    #[inline]
+    pub(crate) fn control(kind: Kind, detail: u32) -> Self {
+        Self { kind, envelope: Envelope::default(), detail }
+    }
+
+    #[inline(always)]
+    pub(crate) fn label(self, sequence: Sequence) -> Label {
+        let join = |low: u32, high: u32| u64::from(high) << 32 | u64::from(low);
+        let Envelope { context, source, tag } = self.envelope;
+        [
+            context.bits(),
+            join(source, tag.cast_unsigned()),
+            join(sequence.0 | self.kind as u32, self.detail),
+        ]
+    }
+
+    #[inline(always)]
+    pub(crate) fn parse([context, address, control]: Label) -> (Self, Sequence) {
+        let envelope = Envelope {
+            context: Context::from_bits(context),
+            source: address as u32,
+            tag: (address >> 32) as i32,
+        };
+        let Ok(kind) = Kind::try_read_from_bytes(&[control as u8]) else {
+            panic!("a peer sent a frame of an unknown kind: is it another version of oxmpi?")
+        };
+        let header = Self { kind, envelope, detail: (control >> 32) as u32 };
+        (header, Sequence(control as u32 & !(Sequence::STEP - 1)))
+    }
+}
