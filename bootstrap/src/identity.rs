@@ -18,12 +18,10 @@ impl JobId {
     pub fn is_crowded(self) -> bool {
         self.0 & 1 == 1
     }
-}
 
-impl JobId {
     /// Draws the name of a new job.
-    pub fn random() -> std::io::Result<Self> {
-        crate::key::random().map(|bytes| Self(u64::from_ne_bytes(bytes)))
+    pub fn random(crowded: bool) -> std::io::Result<Self> {
+        crate::key::random().map(|bytes| Self::new(u64::from_ne_bytes(bytes), crowded))
     }
 }
 

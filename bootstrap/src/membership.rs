@@ -99,11 +99,10 @@ pub(crate) fn hold_lifeline(socket: UnixStream) -> io::Result<Link> {
 impl Membership {
     fn alone() -> Result<Self> {
         let welcome = Welcome {
-            job: JobId::random()?,
+            job: JobId::random(false)?,
             size: 1,
             appnum: 0,
             universe_size: settings::UNIVERSE_SIZE.get()?.unwrap_or_else(os::cpus::usable),
-            crowded: false,
             ticket: None,
             parent_port: None,
         };
@@ -128,11 +127,6 @@ impl Membership {
     /// How many processes it makes sense to run, spawned ones included.
     pub fn universe_size(&self) -> u32 {
         self.welcome.universe_size
-    }
-
-    /// Whether there are more ranks than usable CPUs. All ranks of a job agree.
-    pub fn crowded(&self) -> bool {
-        self.welcome.crowded
     }
 
     /// The job's shared memory, which starts empty.

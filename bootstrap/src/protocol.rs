@@ -85,8 +85,6 @@ pub struct Welcome {
     pub appnum: u32,
     /// How many processes it makes sense to run in all.
     pub universe_size: u32,
-    /// Whether there are more processes than usable CPUs.
-    pub crowded: bool,
     /// Gets other jobs this job's segment, if the launcher serves it.
     pub ticket: Option<Ticket>,
     /// Where the parents of a spawned job wait.

@@ -1,1 +1,9 @@
 //! mpiexec, the compiler wrappers and the oxmpi tool.
+
+mod failure;
+pub mod mpiexec;
+mod prefix;
+pub mod tool;
+pub mod wrapper;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");

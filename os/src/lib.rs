@@ -2,6 +2,7 @@
 
 pub mod clock;
 pub mod cpus;
+pub mod host;
 mod fence;
 pub mod futex;
 pub mod poller;

@@ -1,0 +1,142 @@
+//! Every flag of `mpiexec`. One dash is as good as two, and `--flag=value` as `--flag value`.
+
+use std::ffi::OsString;
+
+use super::hosts;
+use super::options::{Parser, Question, Rejection, number, text};
+
+type Action = fn(&mut Parser, &[OsString]) -> Result<(), Rejection>;
+
+pub struct Flag {
+    names: &'static [&'static str],
+    /// A placeholder for each value that follows.
+    pub values: &'static [&'static str],
+    help: &'static str,
+    pub action: Action,
+}
+
+const fn flag(
+    names: &'static [&'static str],
+    values: &'static [&'static str],
+    help: &'static str,
+    action: Action,
+) -> Flag {
+    Flag { names, values, help, action }
+}
+
+fn set<T>(place: &mut T, value: T) -> Result<(), Rejection> {
+    *place = value;
+    Ok(())
+}
+
+#[rustfmt::skip]
+const FOR_ONE_PROGRAM: &[Flag] = &[
+    flag(&["n", "np", "c"], &["N"], "Run N ranks (default: the hosts' slots, or 1)",
+        |p, v| set(&mut p.part.count, Some(number(&v[0], 1)?))),
+    flag(&["wdir", "wd"], &["DIR"], "Run in DIR",
+        |p, v| set(&mut p.part.directory, Some(v[0].clone()))),
+    flag(&["path"], &["DIRS"], "Look for the program in DIRS before PATH",
+        |p, v| set(&mut p.part.search_path, Some(v[0].clone()))),
+    flag(&["env"], &["NAME", "VALUE"], "Set a variable; NAME=VALUE works too",
+        |p, v| p.part.variables.set(&v[0], &v[1])),
+    flag(&["envlist"], &["A,B"], "Pass on only these of our variables",
+        |p, v| p.part.variables.keep_only(text(&v[0])?)),
+    flag(&["envnone"], &[], "Pass on none of our variables",
+        |p, _| p.part.variables.keep_only("")),
+];
+
+#[rustfmt::skip]
+const FOR_THE_JOB: &[Flag] = &[
+    flag(&["genv"], &["NAME", "VALUE"], "As -env, for every program",
+        |p, v| p.variables.set(&v[0], &v[1])),
+    flag(&["x"], &["NAME[=VALUE]"], "Pass on or set a variable for every program",
+        |p, v| p.variables.export(&v[0])),
+    flag(&["genvlist"], &["A,B"], "As -envlist, for every program",
+        |p, v| p.variables.keep_only(text(&v[0])?)),
+    flag(&["genvnone"], &[], "As -envnone, for every program",
+        |p, _| p.variables.keep_only("")),
+    flag(&["gwdir"], &["DIR"], "As -wdir, for every program",
+        |p, v| set(&mut p.directory, Some(v[0].clone()))),
+    flag(&["host", "hosts", "H"], &["HOST[:N],.."], "Run on these hosts; all must be this one",
+        |p, v| set(&mut p.slots, Some(hosts::slots_in_list(text(&v[0])?)?))),
+    flag(&["hostfile", "f", "machinefile"], &["FILE"], "As -host, one host a line",
+        |p, v| set(&mut p.slots, Some(hosts::slots_in_file(&v[0])?))),
+    flag(&["ppn", "N", "npernode", "perhost"], &["N"], "Run N ranks a host, if -n is absent",
+        |p, v| set(&mut p.per_host, Some(number(&v[0], 1)?))),
+    flag(&["configfile", "app"], &["FILE"], "Read flags and programs from FILE, one program a line",
+        |p, v| p.include(&v[0])),
+    flag(&["bind-to", "binding"], &["UNIT"],
+        "Pin ranks to: none, hwthread, core, l1cache..l3cache, numa, socket, user:A,B+C",
+        |p, v| p.options.binding.bind_to(text(&v[0])?)),
+    flag(&["map-by"], &["UNIT[:PE=N]"], "Deal pinned ranks out over UNITs; or ppr:N:UNIT",
+        |p, v| p.options.binding.map_by(text(&v[0])?)),
+    flag(&["cpus-per-rank", "cpus-per-proc"], &["N"], "Pin each rank to N cores",
+        |p, v| set(&mut p.options.binding.width, Some(number(&v[0], 1)?))),
+    flag(&["cpu-set", "cpu-list"], &["LIST"], "Use only these CPUs, as in 0-3,8",
+        |p, v| p.options.binding.confine(text(&v[0])?)),
+    flag(&["report-bindings", "display-map"], &[], "Print where each rank may run",
+        |p, _| set(&mut p.options.binding.report, true)),
+    flag(&["l", "prepend-rank", "tag-output", "label"], &[], "Start each line with [RANK]",
+        |p, _| set(&mut p.options.output.label, Some("[%r] ".into()))),
+    flag(&["prepend-pattern"], &["TEXT"], "Start each line with TEXT, in which %r is the rank",
+        |p, v| set(&mut p.options.output.label, Some(text(&v[0])?.into()))),
+    flag(&["merge-stderr-to-stdout"], &[], "Send the ranks' errors to standard output",
+        |p, _| set(&mut p.options.output.merge, true)),
+    flag(&["output"], &["tag,merge"], "As -l, -merge-stderr-to-stdout, or both",
+        |p, v| p.options.output.choose(text(&v[0])?)),
+    flag(&["stdin", "s"], &["RANK|none"], "Give standard input to RANK (default: 0)",
+        |p, v| set(&mut p.options.reader, (v[0] != "none").then(|| number(&v[0], 0)).transpose()?)),
+    flag(&["timeout"], &["SECONDS"], "End the job after this long (default: MPIEXEC_TIMEOUT)",
+        |p, v| set(&mut p.options.timeout, Some(number(&v[0], 0)?))),
+    flag(&["usize"], &["N"], "Set MPI_UNIVERSE_SIZE (default: MPIEXEC_UNIVERSE_SIZE)",
+        |p, v| set(&mut p.options.universe_size, Some(number(&v[0], 1)?))),
+    flag(&["help", "h"], &[], "Print this text",
+        |p, _| set(&mut p.options.question, Some(Question::Help))),
+    flag(&["version", "V", "info"], &[], "Print the version",
+        |p, _| set(&mut p.options.question, Some(Question::Version))),
+];
+
+/// Flags of other launchers that ask for what we do anyway, or tune what we do not have.
+#[rustfmt::skip]
+const IGNORED: &[Flag] = &[
+    flag(&["oversubscribe", "allow-run-as-root", "use-hwthread-cpus", "envall", "genvall", "quiet",
+           "q", "verbose", "v", "noprefix", "enable-x", "disable-x", "ordered-output"],
+        &[], "", |_, _| Ok(())),
+    flag(&["launcher", "launcher-exec", "bootstrap", "bootstrap-exec", "rmk", "demux", "iface",
+           "localhost", "nameserver", "ompi-server", "prefix", "rank-by", "tune", "arch", "soft"],
+        &["X"], "", |_, _| Ok(())),
+    flag(&["mca", "gmca", "omca", "prtemca", "pmixmca", "gpmixmca"],
+        &["KEY", "VALUE"], "", |_, _| Ok(())),
+];
+
+fn all() -> impl Iterator<Item = &'static Flag> {
+    FOR_ONE_PROGRAM.iter().chain(FOR_THE_JOB).chain(IGNORED)
+}
+
+pub fn find(name: &str) -> Option<&'static Flag> {
+    all().find(|flag| flag.names.contains(&name))
+}
+
+/// The flag that `name` is probably a slip for.
+pub fn nearest(name: &str) -> Option<&'static str> {
+    let names = all().flat_map(|flag| flag.names);
+    let distances = names.map(|known| (strsim::damerau_levenshtein(name, known), *known));
+    let (distance, known) = distances.min_by_key(|(distance, _)| *distance)?;
+    (distance <= name.len().div_ceil(4) && distance < name.len()).then_some(known)
+}
+
+pub fn help() -> String {
+    let spelling = |flag: &Flag| format!("-{} {}", flag.names.join(", -"), flag.values.join(" "));
+    let mut text = String::from(
+        "Usage: mpiexec [FLAGS] PROGRAM [ARGUMENTS] [: [FLAGS] PROGRAM [ARGUMENTS]]...\n\
+         Runs an MPI job on this host. Every flag takes one dash or two.\n",
+    );
+    for (title, flags) in [("For one program", FOR_ONE_PROGRAM), ("For the job", FOR_THE_JOB)] {
+        text += &format!("\n{title}:\n");
+        for flag in flags {
+            text += &format!("  {:<40} {}\n", spelling(flag), flag.help);
+        }
+    }
+    text += "\nAccepted and ignored:\n";
+    IGNORED.iter().fold(text, |text, flag| text + "  " + spelling(flag).trim_end() + "\n")
+}

@@ -1,0 +1,30 @@
+//! Standard input for the one rank that reads it.
+
+use std::io::{self, IsTerminal};
+use std::os::fd::{AsFd, OwnedFd};
+use std::time::Duration;
+
+use nix::errno::Errno;
+use nix::unistd::{getpgrp, tcgetpgrp};
+
+const BACKGROUND_PAUSE: Duration = Duration::from_millis(200);
+
+/// Our own input, so that nothing is copied and nothing is taken that the rank does not read. Only
+/// a terminal is relayed, because ranks are not in its foreground process group.
+pub fn open() -> io::Result<OwnedFd> {
+    if !io::stdin().is_terminal() {
+        return io::stdin().as_fd().try_clone_to_owned();
+    }
+    let (reader, mut writer) = io::pipe()?;
+    std::thread::Builder::new().spawn(move || {
+        // SIGTTIN is blocked, so in the background a read fails where it would stop us. Nothing
+        // announces a return to the foreground.
+        while let Err(error) = io::copy(&mut io::stdin(), &mut writer)
+            && error.raw_os_error() == Some(Errno::EIO as i32)
+            && tcgetpgrp(io::stdin()).is_ok_and(|foreground| foreground != getpgrp())
+        {
+            std::thread::sleep(BACKGROUND_PAUSE);
+        }
+    })?;
+    Ok(reader.into())
+}

@@ -1,0 +1,99 @@
+//! The ranks' standard output and error.
+
+mod copier;
+mod sink;
+
+use std::io::{self, PipeReader, Write};
+use std::net::Shutdown;
+use std::os::fd::{AsFd, BorrowedFd};
+use std::os::unix::net::UnixStream;
+use std::sync::mpsc::{Sender, channel};
+use std::thread::JoinHandle;
+
+use bootstrap::protocol::Seat;
+
+use super::options::Rejection;
+use crate::failure::Failure;
+use copier::Copier;
+
+#[derive(Clone, Debug, Default)]
+pub struct Style {
+    /// What goes before each line, with `%r` for the rank.
+    pub label: Option<String>,
+    pub merge: bool,
+}
+
+impl Style {
+    pub fn choose(&mut self, list: &str) -> Result<(), Rejection> {
+        for choice in list.to_lowercase().split(',') {
+            match choice {
+                "tag" | "rank" => self.label = Some("[%r] ".into()),
+                "merge" | "merge-stderr-to-stdout" => self.merge = true,
+                _ => return Err(format!("{choice:?} is neither tag nor merge")),
+            }
+        }
+        Ok(())
+    }
+
+    fn label_for(&self, Seat { job, rank }: Seat) -> Vec<u8> {
+        let name = if job == 0 { rank.to_string() } else { format!("{job}.{rank}") };
+        self.label.as_deref().unwrap_or_default().replace("%r", &name).into()
+    }
+}
+
+/// A rank's standard output and error.
+pub struct Source {
+    pub seat: Seat,
+    pub pipes: [PipeReader; 2],
+}
+
+enum Order {
+    Copy(Vec<Source>),
+    /// There will be no more sources. The text is to be our last line.
+    Finish(Option<String>),
+}
+
+/// The supervisor's handle on the thread. It is readable once the thread has finished.
+pub struct Output {
+    orders: Option<Sender<Order>>,
+    bell: UnixStream,
+    thread: Option<JoinHandle<bool>>,
+}
+
+impl Output {
+    pub fn start(style: Style) -> io::Result<Self> {
+        let ((orders, inbox), (bell, their_bell)) = (channel(), UnixStream::pair()?);
+        bell.set_nonblocking(true)?;
+        let copier = Copier::new(style, inbox, their_bell)?;
+        let thread = std::thread::Builder::new().spawn(|| copier.run())?;
+        Ok(Self { orders: Some(orders), bell, thread: Some(thread) })
+    }
+
+    pub fn add(&mut self, sources: Vec<Source>) {
+        self.order(Order::Copy(sources));
+        // If the bell is full, it is ringing already.
+        let _ = self.bell.write(&[0]);
+    }
+
+    /// Has the rest copied, and then the verdict printed. Only the first call counts.
+    pub fn finish(&mut self, verdict: Option<&Failure>) -> io::Result<()> {
+        self.order(Order::Finish(verdict.map(|failure| failure.text.clone())));
+        self.orders.take().map_or(Ok(()), |_| self.bell.shutdown(Shutdown::Write))
+    }
+
+    fn order(&self, order: Order) {
+        // If the thread has failed, its end of the bell says so.
+        let _ = self.orders.as_ref().map(|orders| orders.send(order));
+    }
+
+    /// Whether nothing was lost, except to a reader that left.
+    pub fn was_all_written(&mut self) -> bool {
+        self.thread.take().is_some_and(|thread| thread.join().unwrap_or(false))
+    }
+}
+
+impl AsFd for Output {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.bell.as_fd()
+    }
+}

@@ -1,0 +1,260 @@
+//! The event loop that runs jobs and decides how they ended.
+
+mod ending;
+mod requests;
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap, HashMap};
+use std::os::fd::AsFd;
+use std::os::unix::process::ExitStatusExt;
+use std::process::{ExitCode, ExitStatus};
+use std::time::{Duration, Instant};
+
+use bootstrap::protocol::{Program, Seat};
+use bootstrap::{Door, Key, Link, settings};
+use nix::sys::signalfd::SignalFd;
+use nix::unistd::Pid;
+
+use super::job::{Circumstances, Job};
+use super::options::Options;
+use super::output::{Output, Style};
+use super::start::{Placement, Starter};
+use super::watchlist::{Event, Watchlist};
+use super::{input, signals};
+use crate::failure::{Failure, Result};
+
+/// How long a script has to pass on the status of an MPI program that died under it.
+const SCRIPT_GRACE: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Alarm {
+    Timeout {
+        seconds: u32,
+    },
+    Deserted {
+        job: u32,
+        rank: u32,
+    },
+    Terminate,
+    Kill,
+    /// Stop waiting for a reader of our output.
+    GiveUp,
+}
+
+pub struct Supervisor {
+    list: Watchlist,
+    door: Door,
+    signals: SignalFd,
+    starter: Starter,
+    output: Output,
+    alarms: BinaryHeap<Reverse<(Instant, Alarm)>>,
+    jobs: BTreeMap<u32, Job>,
+    jobs_started: u32,
+    /// The ranks whose fate matters; those of a spawn that failed are not among them.
+    seats: HashMap<Pid, Seat>,
+    /// Who waits to hear that all ranks of a spawned job have joined.
+    spawners: HashMap<u32, Link>,
+    usable_cpus: u32,
+    universe_size: u32,
+    /// Whether a lone process that started us may still spawn.
+    serving_parent: bool,
+    /// The first failure. From then on we are ending all jobs.
+    verdict: Option<Failure>,
+    /// Whether SIGTERM is on its way to the ranks because of a failure.
+    terminated: bool,
+    /// Whether we were told to stop by a signal.
+    interrupted: bool,
+    /// The exit status, once there is nothing left to wait for.
+    done: Option<u8>,
+}
+
+impl Supervisor {
+    fn new(ranks: u64, universe_size: Option<u32>, style: Style) -> Result<Self> {
+        let signals = signals::intercept()?;
+        let key = Key::random()?;
+        let starter = Starter::new(key, ranks)?;
+        starter.check_room(ranks)?;
+        let (door, output) = (Door::open(key)?, Output::start(style)?);
+        let mut list = Watchlist::new()?;
+        list.watch(&door, Event::Door)?;
+        list.watch(&signals, Event::Signal)?;
+        list.watch(&output, Event::Drained)?;
+        let usable_cpus = os::cpus::usable();
+        Ok(Self {
+            list,
+            door,
+            signals,
+            starter,
+            output,
+            alarms: BinaryHeap::new(),
+            jobs: BTreeMap::new(),
+            jobs_started: 0,
+            seats: HashMap::new(),
+            spawners: HashMap::new(),
+            usable_cpus,
+            universe_size: universe_size.unwrap_or(usable_cpus.max(ranks as u32)),
+            serving_parent: false,
+            verdict: None,
+            terminated: false,
+            interrupted: false,
+            done: None,
+        })
+    }
+
+    /// Starts the job that the command line describes.
+    pub fn launch(options: &Options) -> Result<Self> {
+        settings::check()?;
+        let ranks = count_ranks(&options.programs);
+        if let Some(reader) = options.reader.filter(|&reader| u64::from(reader) >= ranks) {
+            return Err(Failure::usage(format!("-stdin: a job of {ranks} has no rank {reader}")));
+        }
+        let universe_size = options.universe_size.or(settings::UNIVERSE_SIZE.get()?);
+        let mut supervisor = Self::new(ranks, universe_size, options.output.clone())?;
+        if let Some(confined) = options.binding.cpu_count() {
+            supervisor.usable_cpus = supervisor.usable_cpus.min(confined);
+        }
+        if let Some(seconds @ 1..) = options.timeout.or(settings::TIMEOUT.get()?) {
+            supervisor.set_alarm(Duration::from_secs(seconds.into()), Alarm::Timeout { seconds });
+        }
+        let input = options.reader.map(|_| input::open()).transpose()?;
+        let input = options.reader.zip(input.as_ref().map(AsFd::as_fd));
+        let placement = Placement { binding: &options.binding, input };
+        supervisor.start_job(&options.programs, &placement, None)?;
+        Ok(supervisor)
+    }
+
+    fn start_job(
+        &mut self,
+        programs: &[Program],
+        placement: &Placement<'_>,
+        parent_port: Option<Key>,
+    ) -> Result<u32> {
+        let size = count_ranks(programs);
+        let all = size + self.seats.len() as u64 + u64::from(self.serving_parent);
+        self.starter.check_room(all)?;
+        let crowded = all > self.usable_cpus.into();
+        let circumstances =
+            Circumstances { universe_size: self.universe_size, crowded, parent_port };
+        let number = self.jobs_started;
+        let (mut job, mut sources) = (Job::new(number, size as u32, circumstances), Vec::new());
+        self.jobs_started += 1;
+        let started = self.starter.start(&mut job, programs, placement, &mut sources);
+        started.inspect_err(|_| job.kill(&mut self.list))?;
+        self.output.add(sources);
+        self.seats.extend(job.processes());
+        self.jobs.insert(number, job);
+        Ok(number)
+    }
+
+    /// Serves the jobs until they have ended and their output is out.
+    pub fn run(mut self) -> Result<ExitCode> {
+        loop {
+            if self.jobs.is_empty() && !self.serving_parent {
+                self.output.finish(self.verdict.as_ref())?;
+            }
+            let alarm = self.alarms.peek().map(|Reverse((time, _))| *time);
+            let due = alarm.is_some_and(|time| time <= Instant::now());
+            let event = if due { None } else { self.list.next(alarm)? };
+            if let Err(failure) = self.handle(event) {
+                self.fail(failure, Duration::ZERO);
+            }
+            if let Some(status) = self.done {
+                return Ok(ExitCode::from(status));
+            }
+        }
+    }
+
+    fn handle(&mut self, event: Option<Event>) -> Result<()> {
+        match event {
+            Some(Event::Door) => self.admit(),
+            Some(Event::Request(token)) => self.serve(token),
+            Some(Event::Lifeline(seat)) => self.hear_from(seat),
+            Some(Event::Parent(token)) => self.hear_from_parent(token),
+            Some(Event::Signal) => self.take_signals(),
+            Some(Event::Drained) => {
+                let lost = u8::from(!self.output.was_all_written());
+                self.done = Some(self.verdict.as_ref().map_or(lost, |verdict| verdict.status));
+                Ok(())
+            }
+            None => self.alarms.pop().map_or(Ok(()), |Reverse((_, alarm))| self.ring(alarm)),
+        }
+    }
+
+    fn set_alarm(&mut self, after: Duration, alarm: Alarm) {
+        self.alarms.push(Reverse((Instant::now() + after, alarm)));
+    }
+
+    fn hear_from(&mut self, Seat { job: number, rank }: Seat) -> Result<()> {
+        let job = self.jobs.get_mut(&number).expect("a lifeline closes with its job");
+        let heard = job.listen(rank, &mut self.list);
+        if job.is_deserted(rank) {
+            self.set_alarm(SCRIPT_GRACE, Alarm::Deserted { job: number, rank });
+        }
+        self.settle(number, heard)
+    }
+
+    fn reap(&mut self) -> Result<()> {
+        while let Some((pid, status)) = os::process::reap() {
+            if let Some(seat) = self.seats.remove(&pid) {
+                self.note_exit(seat, status)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn note_exit(&mut self, Seat { job: number, rank }: Seat, status: ExitStatus) -> Result<()> {
+        let job = self.jobs.get_mut(&number).expect("a job outlasts its ranks");
+        job.note_exit(rank);
+        let outcome = (job.listen(rank, &mut self.list))
+            .and_then(|()| check_status(status, || job.name(rank)))
+            .and_then(|()| job.check_finalized(rank))
+            .and_then(|()| job.check_attendance());
+        match outcome {
+            // The others are past their last communication too, and may be printing the reason.
+            Err(failure)
+                if status.code().is_some_and(|code| code != 0) && job.has_finalized(rank) =>
+            {
+                self.fail(failure, ending::FINALIZED_GRACE);
+                self.settle(number, Ok(()))
+            }
+            outcome => self.settle(number, outcome),
+        }
+    }
+
+    /// Acts on the latest news of a job: a failure, the last rank's joining, or its end.
+    fn settle(&mut self, number: u32, outcome: Result<()>) -> Result<()> {
+        if let Err(failure) = outcome {
+            match self.spawners.remove(&number) {
+                Some(spawner) => self.abandon_spawn(number, &spawner, failure),
+                None => self.fail(failure, Duration::ZERO),
+            }
+        }
+        let Some(job) = self.jobs.get_mut(&number) else { return Ok(()) };
+        if job.is_complete()
+            && let Some(spawner) = self.spawners.remove(&number)
+        {
+            requests::answer_spawn(&spawner, Ok(()));
+        }
+        if job.running == 0 && self.verdict.is_none() {
+            self.jobs.remove(&number).map_or(Ok(()), |job| job.retire(&mut self.list))?;
+        } else if job.running == 0 && job.holding == 0 {
+            self.jobs.remove(&number);
+        }
+        Ok(())
+    }
+}
+
+fn count_ranks(programs: &[Program]) -> u64 {
+    programs.iter().map(|program| u64::from(program.count)).sum()
+}
+
+fn check_status(status: ExitStatus, who: impl Fn() -> String) -> Result<()> {
+    match (status.signal(), status.code().unwrap_or(0)) {
+        (Some(signal), _) => {
+            let text = format!("{} was killed by {}", who(), signals::describe(signal));
+            Err(Failure::new(128 + signal as u8, text))
+        }
+        (None, 0) => Ok(()),
+        (None, code) => Err(Failure::new(code as u8, format!("{} exited with code {code}", who()))),
+    }
+}
