@@ -182,3 +182,51 @@ fn read<const N: usize>(socket: &UnixStream, deadline: Option<Instant>) -> io::R
     }
     Ok(bytes)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::{Read, Write};
+
+    use super::*;
+    use crate::service::Service;
+
+    #[test]
+    fn strangers_neither_get_in_nor_hold_others_up() {
+        let key = Key::random().unwrap();
+        let _service = Service::start(key, |link| link.send(&7_u8)).unwrap();
+        let stranger = || os::socket::connect(&key.address()).unwrap();
+        let (_silent, mut slow, mut wrong) = (stranger(), stranger(), stranger());
+        slow.write_all(&[1; ANSWER - 1]).unwrap();
+        wrong.write_all(&[1; ANSWER]).unwrap();
+        assert_eq!(call(&key, None).unwrap().receive::<u8>().unwrap(), 7);
+        let mut heard = Vec::new();
+        wrong.read_to_end(&mut heard).unwrap();
+        assert_eq!(heard.len(), size_of::<Nonce>());
+    }
+
+    #[test]
+    fn a_full_door_turns_the_silent_away_and_admits_all_others() {
+        let key = Key::random().unwrap();
+        let mut door = Door::open(key).unwrap();
+        door.room = 2;
+        let _silent = [(); 5].map(|()| os::socket::connect(&key.address()).unwrap());
+        let (_keep, stop) = UnixStream::pair().unwrap();
+        let callers = [(); 20].map(|()| std::thread::spawn(move || call(&key, None)));
+        for _ in &callers {
+            assert!(door.admit(stop.as_fd(), None).unwrap().is_some());
+            assert!(door.waiting.len() <= 2);
+        }
+        assert!(callers.into_iter().all(|caller| caller.join().unwrap().is_ok()));
+    }
+
+    #[test]
+    fn a_listener_without_the_secret_is_not_believed() {
+        let key = Key::random().unwrap();
+        let listener = os::socket::listen(&key.address()).unwrap();
+        listener.set_nonblocking(false).unwrap();
+        let caller = std::thread::spawn(move || call(&key, None));
+        let (mut socket, _) = listener.accept().unwrap();
+        socket.write_all(&[0; size_of::<Nonce>() + size_of::<Proof>()]).unwrap();
+        assert_eq!(caller.join().unwrap().unwrap_err().kind(), ErrorKind::PermissionDenied);
+    }
+}

@@ -4,7 +4,7 @@ use std::io;
 use std::net::Shutdown;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
-use std::thread::{self, JoinHandle};
+use std::thread::JoinHandle;
 
 use crate::{Door, Key, Link};
 
@@ -29,8 +29,7 @@ impl Service {
                 let _ = answer(link);
             }
         };
-        let builder = thread::Builder::new().name("oxmpi-service".into());
-        let thread = os::process::with_signals_blocked(|| builder.spawn(serve))?;
+        let thread = os::thread::spawn_without_signals("oxmpi-service", serve)?;
         Ok(Self { stop, thread: Some(thread) })
     }
 }

@@ -1,4 +1,4 @@
-//! Starting processes and threads, and tying one process's life to another's.
+//! Starting processes, and tying one process's life to another's.
 
 use std::ffi::{CStr, OsStr, c_char, c_int, c_void};
 use std::io;
@@ -12,7 +12,7 @@ use std::process::ExitStatus;
 use nix::errno::Errno;
 use nix::sched::{CpuSet, sched_setaffinity};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
-use nix::sys::signal::{SigHandler, SigSet, SigmaskHow, Signal, signal};
+use nix::sys::signal::{SigHandler, SigSet, Signal, signal};
 use nix::unistd::{self, Pid};
 
 /// A process to start. It is killed when the thread that started it ends.
@@ -179,16 +179,6 @@ fn control(socket: &UnixStream, command: c_int, value: c_int) -> io::Result<()> 
     // SAFETY: every command passed here takes an integer and touches no memory.
     Errno::result(unsafe { libc::fcntl(socket.as_raw_fd(), command, value) })?;
     Ok(())
-}
-
-/// Runs `start` with all signals blocked, so that a thread which it starts never takes one of the
-/// application's.
-pub fn with_signals_blocked<T>(start: impl FnOnce() -> T) -> T {
-    let before = SigSet::all().thread_swap_mask(SigmaskHow::SIG_SETMASK);
-    let outcome = start();
-    // Neither call can fail with a valid `how`.
-    let _ = before.and_then(|mask| mask.thread_set_mask());
-    outcome
 }
 
 /// Writes out what C's output streams have buffered.

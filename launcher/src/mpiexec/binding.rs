@@ -172,7 +172,9 @@ fn level(name: &str) -> Result<Level, Rejection> {
         "numa" => Level::Numa,
         "socket" | "package" => Level::Package,
         _ => {
-            return Err(format!("{name:?} is not hwthread, core, l1cache..l3cache, numa or socket"));
+            return Err(format!(
+                "{name:?} is not hwthread, core, l1cache..l3cache, numa or socket"
+            ));
         }
     })
 }

@@ -140,7 +140,8 @@ impl Job {
         let index = self.ranks[rank as usize].worlds_joined;
         if index == self.worlds.len() {
             let segment = os::Segment::sparse()?;
-            let (id, offer) = (JobId::random(self.circumstances.crowded)?, bootstrap::share(&segment)?);
+            let (id, offer) =
+                (JobId::random(self.circumstances.crowded)?, bootstrap::share(&segment)?);
             self.worlds.push(Some(World { id, segment, offer, joined: 0 }));
         }
         let seat = Seat { job: self.number, rank };
