@@ -90,7 +90,11 @@ impl Type {
     }
 
     /// `MPI_Type_indexed`.
-    pub fn indexed<N: Number>(lengths: &[N], displacements: &[N], old: &Self) -> Result<Id<Self>> {
+    pub fn indexed(
+        lengths: &[impl Number],
+        displacements: &[impl Number],
+        old: &Self,
+    ) -> Result<Id<Self>> {
         let datatype = old.datatype.indexed(blocks(lengths, displacements)?)?;
         listed(Combiner::Indexed, lengths, displacements).part(old).made(datatype)
     }
@@ -106,9 +110,9 @@ impl Type {
     }
 
     /// `MPI_Type_create_indexed_block`.
-    pub fn indexed_block<N: Number>(
-        length: N,
-        displacements: &[N],
+    pub fn indexed_block(
+        length: impl Number,
+        displacements: &[impl Number],
         old: &Self,
     ) -> Result<Id<Self>> {
         let datatype = old.datatype.indexed(equal_blocks(length, displacements)?)?;
@@ -145,10 +149,10 @@ impl Type {
     }
 
     /// `MPI_Type_create_subarray`.
-    pub fn subarray<N: Number>(
-        sizes: &[N],
-        subsizes: &[N],
-        starts: &[N],
+    pub fn subarray(
+        sizes: &[impl Number],
+        subsizes: &[impl Number],
+        starts: &[impl Number],
         order: Order,
         old: &Self,
     ) -> Result<Id<Self>> {
@@ -163,7 +167,9 @@ impl Type {
         let datatype = old.datatype.subarray(&dimensions, order)?;
         Recipe::new(Combiner::Subarray)
             .length::<i32>(sizes.len())
-            .numbers(&[sizes, subsizes, starts].concat())
+            .numbers(sizes)
+            .numbers(subsizes)
+            .numbers(starts)
             .integers([Integer::Order(order)])
             .part(old)
             .made(datatype)

@@ -14,12 +14,10 @@ pub fn get_elements(status: &Status, ty: &Type) -> Result<Option<usize>> {
     Ok(ty.datatype().elements_in(status.bytes))
 }
 
-/// `MPI_Status_set_elements`.
-pub fn set_elements(status: &mut Status, ty: &Type, count: i64) -> Result<()> {
-    let bytes = ty.datatype().bytes_of(crate::count(count)?);
-    let Some(bytes) = bytes.filter(|&bytes| isize::try_from(bytes).is_ok()) else {
-        return fail!(Count, "no message of the datatype has {count} elements");
-    };
-    status.bytes = bytes;
-    Ok(())
+/// The bytes that `MPI_Status_set_elements` puts in a status.
+pub fn bytes_of_elements(ty: &Type, count: i64) -> Result<usize> {
+    match ty.datatype().bytes_of(crate::count(count)?) {
+        Some(bytes) if isize::try_from(bytes).is_ok() => Ok(bytes),
+        _ => fail!(Count, "no message of the datatype has {count} elements"),
+    }
 }

@@ -10,14 +10,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use construct::DistributionKind;
-pub use counting::{get_count, get_elements, set_elements};
+pub use counting::{bytes_of_elements, get_count, get_elements};
 use datatype::Datatype;
 pub use datatype::{Order, Predefined, TypeClass};
 pub use pack::{
     Packed, pack, pack_external, pack_external_size, pack_size, unpack, unpack_external,
 };
 use recipe::Recipe;
-pub use recipe::{Combiner, Contents, Envelope, Integer, Number};
+pub use recipe::{Combiner, Contents, Integer, Number};
 
 use crate::object::object;
 use crate::{

@@ -2,11 +2,12 @@
 
 use crate::{Buffer, Result, Type, fail};
 
-/// The program's buffer of packed bytes.
+/// The program's buffer of packed bytes, and a position in it.
 #[derive(Clone, Copy)]
 pub struct Packed {
     base: *mut u8,
     size: usize,
+    position: usize,
 }
 
 impl Packed {
@@ -16,18 +17,22 @@ impl Packed {
     /// Unless it is null, `base` is valid for `size` bytes during the call that is given it.
     pub unsafe fn new(base: *mut u8, size: i64) -> Result<Self> {
         match usize::try_from(size) {
-            Ok(size) => Ok(Self { base, size }),
+            Ok(size) => Ok(Self { base, size, position: 0 }),
             Err(_) => fail!(Count, "the size {size} is negative"),
         }
     }
 
-    /// Hands `copy` the address of `len` bytes at `position`, and returns the position after them.
-    fn advance(self, position: i64, len: usize, copy: impl FnOnce(*mut u8)) -> Result<usize> {
-        let size = self.size;
-        let Some(position) = usize::try_from(position).ok().filter(|&position| position <= size)
-        else {
-            return fail!(Arg, "the position {position} is outside 0..={size}");
-        };
+    /// Moves to a position, if it is within the buffer.
+    pub fn at(self, position: i64) -> Result<Self> {
+        match usize::try_from(position) {
+            Ok(position) if position <= self.size => Ok(Self { position, ..self }),
+            _ => fail!(Arg, "the position {position} is outside 0..={}", self.size),
+        }
+    }
+
+    /// Hands `copy` the address of the next `len` bytes, and returns the position after them.
+    fn advance(self, len: usize, copy: impl FnOnce(*mut u8)) -> Result<usize> {
+        let Self { size, position, .. } = self;
         if len > size - position {
             return fail!(
                 Truncate,
@@ -57,16 +62,15 @@ pub fn pack_size(count: i64, ty: &Type) -> Result<usize> {
 }
 
 /// `MPI_Pack`.
-pub fn pack(data: Buffer, packed: Packed, position: i64) -> Result<usize> {
+pub fn pack(data: Buffer, packed: Packed) -> Result<usize> {
     // SAFETY: the buffer holds these bytes, and `advance` checks that they fit.
-    packed.advance(position, data.bytes(), |to| unsafe { data.cursor().pack(to, data.bytes()) })
+    packed.advance(data.bytes(), |to| unsafe { data.cursor().pack(to, data.bytes()) })
 }
 
 /// `MPI_Unpack`.
-pub fn unpack(packed: Packed, position: i64, data: Buffer) -> Result<usize> {
+pub fn unpack(packed: Packed, data: Buffer) -> Result<usize> {
     // SAFETY: the buffer has room for these bytes, and `advance` checks that they exist.
-    packed
-        .advance(position, data.bytes(), |from| unsafe { data.cursor().unpack(from, data.bytes()) })
+    packed.advance(data.bytes(), |from| unsafe { data.cursor().unpack(from, data.bytes()) })
 }
 
 /// `MPI_Pack_external_size`.
@@ -81,24 +85,18 @@ pub fn pack_external_size(datarep: &str, count: i64, ty: &Type) -> Result<usize>
 }
 
 /// `MPI_Pack_external`.
-pub fn pack_external(datarep: &str, data: Buffer, packed: Packed, position: i64) -> Result<usize> {
+pub fn pack_external(datarep: &str, data: Buffer, packed: Packed) -> Result<usize> {
     let len = pack_external_size(datarep, data.count() as i64, data.ty())?;
     // SAFETY: the buffer holds these items, and `advance` checks that they fit.
-    packed.advance(position, len, |to| unsafe {
-        data.datatype().pack_external(data.base(), data.count(), to)
-    })
+    packed
+        .advance(len, |to| unsafe { data.datatype().pack_external(data.base(), data.count(), to) })
 }
 
 /// `MPI_Unpack_external`.
-pub fn unpack_external(
-    datarep: &str,
-    packed: Packed,
-    position: i64,
-    data: Buffer,
-) -> Result<usize> {
+pub fn unpack_external(datarep: &str, packed: Packed, data: Buffer) -> Result<usize> {
     let len = pack_external_size(datarep, data.count() as i64, data.ty())?;
     // SAFETY: the buffer has room for these items, and `advance` checks that they exist.
-    packed.advance(position, len, |from| unsafe {
+    packed.advance(len, |from| unsafe {
         data.datatype().unpack_external(from, data.base(), data.count())
     })
 }

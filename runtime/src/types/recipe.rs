@@ -44,48 +44,39 @@ pub enum Integer {
     Undefined,
 }
 
-/// A constructor's arguments, sorted by their C type and otherwise in the order given.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Contents<T = Id<Type>> {
-    /// Those of type `int`.
-    pub integers: Vec<Integer>,
-    /// Those of type `MPI_Aint`.
-    pub addresses: Vec<isize>,
-    /// Those of type `MPI_Count`.
-    pub large_counts: Vec<i64>,
-    /// The older types.
-    pub types: Vec<T>,
-}
-
-/// The numbers of integers, addresses, large counts and types in a type's [`Contents`].
-pub type Envelope = [usize; 4];
+/// A constructor's arguments in the order given, sorted by their C type: `int`, `MPI_Aint`,
+/// `MPI_Count` and `MPI_Datatype`.
+pub type Contents = (Vec<Integer>, Vec<i64>, Vec<i64>, Vec<Id<Type>>);
 
 /// A number as a constructor receives it: `i32` is `int`, `isize` is `MPI_Aint` and `i64` is
 /// `MPI_Count`. That alone tells a large-count call from the ordinary one.
 pub trait Number: Copy + TryFrom<usize> {
+    /// Which of those it is.
+    const C_TYPE: CType;
     /// Its value.
     fn get(self) -> isize;
-    /// Appends it to the list for its C type.
-    fn record<T>(self, contents: &mut Contents<T>);
+}
+
+/// The C type of a [`Number`].
+pub enum CType {
+    Int,
+    Aint,
+    Count,
 }
 
 macro_rules! number {
-    ($type:ty, $list:ident, $wrap:path) => {
+    ($($type:ty => $c_type:ident),*) => {$(
         impl Number for $type {
+            const C_TYPE: CType = CType::$c_type;
+
             fn get(self) -> isize {
                 self as isize
             }
-
-            fn record<T>(self, contents: &mut Contents<T>) {
-                contents.$list.push($wrap(self));
-            }
         }
-    };
+    )*};
 }
 
-number!(i32, integers, Integer::Plain);
-number!(isize, addresses, std::convert::identity);
-number!(i64, large_counts, std::convert::identity);
+number!(i32 => Int, isize => Aint, i64 => Count);
 
 /// An older type, remembered without its handle, name or attributes.
 enum Part {
@@ -95,18 +86,24 @@ enum Part {
 
 pub(super) struct Recipe {
     combiner: Combiner,
-    arguments: Contents<Part>,
+    integers: Vec<Integer>,
+    addresses: Vec<i64>,
+    large_counts: Vec<i64>,
+    parts: Vec<Part>,
 }
 
 impl Recipe {
     pub fn new(combiner: Combiner) -> Self {
-        let arguments =
-            Contents { integers: vec![], addresses: vec![], large_counts: vec![], types: vec![] };
-        Self { combiner, arguments }
+        Self { combiner, integers: vec![], addresses: vec![], large_counts: vec![], parts: vec![] }
     }
 
     pub fn numbers<N: Number>(mut self, numbers: &[N]) -> Self {
-        numbers.iter().for_each(|number| number.record(&mut self.arguments));
+        let values = numbers.iter().map(|number| number.get() as i64);
+        match N::C_TYPE {
+            CType::Int => self.integers.extend(values.map(|value| Integer::Plain(value as i32))),
+            CType::Aint => self.addresses.extend(values),
+            CType::Count => self.large_counts.extend(values),
+        }
         self
     }
 
@@ -116,12 +113,12 @@ impl Recipe {
     }
 
     pub fn integers(mut self, integers: impl IntoIterator<Item = Integer>) -> Self {
-        self.arguments.integers.extend(integers);
+        self.integers.extend(integers);
         self
     }
 
     pub fn part(mut self, old: &Type) -> Self {
-        self.arguments.types.push(match &old.recipe {
+        self.parts.push(match &old.recipe {
             Some(recipe) if !old.is_permanent() => {
                 Part::Derived(old.datatype.clone(), recipe.clone())
             }
@@ -139,11 +136,11 @@ impl Recipe {
 impl Drop for Recipe {
     /// Takes over the parts of each recipe that dies with it, so that no drop nests.
     fn drop(&mut self) {
-        while let Some(part) = self.arguments.types.pop() {
+        while let Some(part) = self.parts.pop() {
             if let Part::Derived(_, recipe) = part
                 && let Some(mut recipe) = Arc::into_inner(recipe)
             {
-                self.arguments.types.append(&mut recipe.arguments.types);
+                self.parts.append(&mut recipe.parts);
             }
         }
     }
@@ -154,10 +151,10 @@ impl Type {
         self.recipe.as_ref().map_or(Combiner::Named, |recipe| recipe.combiner)
     }
 
-    fn envelope(&self) -> Envelope {
+    fn envelope(&self) -> [usize; 4] {
         self.recipe.as_ref().map_or([0; 4], |recipe| {
-            let Contents { integers, addresses, large_counts, types } = &recipe.arguments;
-            [integers.len(), addresses.len(), large_counts.len(), types.len()]
+            let Recipe { integers, addresses, large_counts, parts, .. } = &**recipe;
+            [integers.len(), addresses.len(), large_counts.len(), parts.len()]
         })
     }
 
@@ -180,12 +177,23 @@ impl Type {
 
     /// `MPI_Type_get_contents_c`, given the room in the caller's arrays. Each older type that is not
     /// predefined comes back as a new committed object, which the caller frees.
-    pub fn get_contents(&self, room: Envelope) -> Result<Contents> {
+    pub fn get_contents_large(
+        &self,
+        integers: usize,
+        addresses: usize,
+        large_counts: usize,
+        types: usize,
+    ) -> Result<Contents> {
         let Some(recipe) = &self.recipe else {
             return fail!(Type, "a named datatype has no contents");
         };
-        let lists = ["integers", "addresses", "large counts", "datatypes"];
-        for ((needed, room), list) in self.envelope().into_iter().zip(room).zip(lists) {
+        let lists = [
+            (integers, "integers"),
+            (addresses, "addresses"),
+            (large_counts, "large counts"),
+            (types, "datatypes"),
+        ];
+        for (needed, (room, list)) in self.envelope().into_iter().zip(lists) {
             if room < needed {
                 return fail!(
                     Arg,
@@ -199,12 +207,21 @@ impl Type {
                 Self::derived(datatype.clone(), recipe.clone(), true).into_handle()
             }
         };
-        let arguments = &recipe.arguments;
-        Ok(Contents {
-            integers: arguments.integers.clone(),
-            addresses: arguments.addresses.clone(),
-            large_counts: arguments.large_counts.clone(),
-            types: arguments.types.iter().map(handle).collect(),
-        })
+        let types = recipe.parts.iter().map(handle).collect();
+        Ok((recipe.integers.clone(), recipe.addresses.clone(), recipe.large_counts.clone(), types))
+    }
+
+    /// `MPI_Type_get_contents`, which knows no large counts.
+    #[expect(clippy::type_complexity, reason = "it is `Contents` without one list")]
+    pub fn get_contents(
+        &self,
+        integers: usize,
+        addresses: usize,
+        types: usize,
+    ) -> Result<(Vec<Integer>, Vec<i64>, Vec<Id<Self>>)> {
+        self.get_envelope()?;
+        let (integers, addresses, _, types) =
+            self.get_contents_large(integers, addresses, 0, types)?;
+        Ok((integers, addresses, types))
     }
 }
