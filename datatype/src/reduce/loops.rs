@@ -45,6 +45,8 @@ pub(super) unsafe fn vector<T: Copy, Op: Combine<T>, const LANES: usize>(
             scalar::<T, Op>(left.add(at), right.add(at), results.as_mut_ptr().cast(), LANES);
             out.add(at).cast::<[T; LANES]>().write_unaligned(results.assume_init());
             at += group;
+            // Without this the compiler may also vectorise across groups, with slow shuffles.
+            std::hint::black_box(());
         }
         scalar::<T, Op>(left.add(at), right.add(at), out.add(at), elements % LANES);
     }
