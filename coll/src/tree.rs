@@ -1,0 +1,73 @@
+//! Spanning trees in which every subtree is a range of ranks.
+//!
+//! So a reduction up the tree keeps rank order for any root, and a gather moves one piece of buffer an edge.
+
+use std::ops::Range;
+
+use smallvec::SmallVec;
+
+use crate::plan::{Plan, powers_of_two_below};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Shape {
+    /// Aligned blocks of 2, 4, 8.. ranks merge in pairs. The root leads each block it is in, and the first rank the rest.
+    Binomial,
+    /// Every rank is a child of the root.
+    Flat,
+}
+
+pub(crate) struct Child {
+    pub rank: u32,
+    pub subtree: Range<u32>,
+}
+
+/// One rank's place in a tree.
+pub(crate) struct Tree {
+    pub parent: Option<u32>,
+    /// Smallest first. Each subtree adjoins this rank and the subtrees before it.
+    pub children: SmallVec<[Child; 16]>,
+    pub subtree: Range<u32>,
+}
+
+impl Tree {
+    pub fn new(plan: &Plan, shape: Shape, root: u32) -> Tree {
+        let (me, size) = (plan.me, plan.size);
+        let mut tree = Tree { parent: None, children: SmallVec::new(), subtree: me..me + 1 };
+        match shape {
+            Shape::Binomial => tree.merge_blocks(me, size, root),
+            Shape::Flat if me == root => {
+                (root + 1..size)
+                    .chain((0..root).rev())
+                    .for_each(|rank| tree.adopt(rank, rank..rank + 1));
+            }
+            Shape::Flat => tree.parent = Some(root),
+        }
+        tree
+    }
+
+    fn merge_blocks(&mut self, me: u32, size: u32, root: u32) {
+        for width in powers_of_two_below(size) {
+            let start = (me & !(width - 1)) ^ width;
+            let other = start..size.min(start + width);
+            if other.contains(&root) {
+                self.parent = Some(root);
+                return;
+            } else if start < me && me != root {
+                self.parent = Some(start);
+                return;
+            } else if start < size {
+                self.adopt(start, other);
+            }
+        }
+    }
+
+    fn adopt(&mut self, rank: u32, subtree: Range<u32>) {
+        self.subtree = self.subtree.start.min(subtree.start)..self.subtree.end.max(subtree.end);
+        self.children.push(Child { rank, subtree });
+    }
+
+    /// The positions of `ranks` within this rank's subtree.
+    pub fn relative(&self, ranks: &Range<u32>) -> Range<u32> {
+        ranks.start - self.subtree.start..ranks.end - self.subtree.start
+    }
+}

@@ -1,0 +1,221 @@
+//! The table that picks an algorithm, and the setting that overrides it.
+//!
+//! A choice rests only on what every member knows to be the same: packed bytes, the number of ranks, whether the
+//! operation commutes, and whether the ranks outnumber their CPUs.
+
+mod force;
+mod rule;
+
+pub use force::{UnknownAlgorithm, algorithms, force};
+use rule::{Rule, Table, pick};
+
+use crate::tree::Shape;
+
+/// Large data moves in pieces of this size, so that a piece is still in cache when it is sent on.
+pub(crate) const SEGMENT_BYTES: usize = kib(256);
+/// How many peers a rank exchanges with at a time in an all-to-all.
+pub(crate) const WINDOW: usize = 32;
+/// The same when ranks outnumber CPUs, where each wait costs a context switch.
+pub(crate) const CROWDED_WINDOW: usize = 256;
+
+/// Up to this size, the blocks that a group gathers to a root in the other group, or gets from one, travel together.
+pub(crate) const RELAYED_BLOCK_BYTES: usize = kib(1);
+
+const fn kib(count: usize) -> usize {
+    count << 10
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Barrier {
+    Dissemination,
+    Tree(Shape),
+}
+
+pub(crate) static BARRIER: Table<Barrier> = Table::new(
+    "barrier",
+    &[
+        ("dissemination", Barrier::Dissemination),
+        ("binomial", Barrier::Tree(Shape::Binomial)),
+        ("flat", Barrier::Tree(Shape::Flat)),
+    ],
+    &[
+        pick(Barrier::Dissemination).up_to_ranks(2),
+        pick(Barrier::Tree(Shape::Flat)).if_crowded(),
+        pick(Barrier::Dissemination),
+    ],
+);
+
+#[derive(Clone, Copy)]
+pub(crate) enum Bcast {
+    Tree(Shape),
+    ScatterAllgather,
+}
+
+/// By the bytes of the message.
+pub(crate) static BCAST: Table<Bcast> = Table::new(
+    "bcast",
+    &[
+        ("binomial", Bcast::Tree(Shape::Binomial)),
+        ("flat", Bcast::Tree(Shape::Flat)),
+        ("scatter_allgather", Bcast::ScatterAllgather),
+    ],
+    &[
+        pick(Bcast::Tree(Shape::Flat)).if_crowded().up_to(kib(64)),
+        pick(Bcast::Tree(Shape::Binomial)).if_crowded(),
+        pick(Bcast::Tree(Shape::Binomial)).up_to_ranks(4),
+        pick(Bcast::Tree(Shape::Binomial)).up_to(kib(64)),
+        pick(Bcast::ScatterAllgather),
+    ],
+);
+
+const SHAPES: &[(&str, Shape)] = &[("binomial", Shape::Binomial), ("flat", Shape::Flat)];
+const SHAPE_RULES: &[Rule<Shape>] = &[
+    pick(Shape::Flat).if_crowded(),
+    pick(Shape::Flat).up_to_ranks(8),
+    pick(Shape::Binomial).up_to(kib(1)),
+    pick(Shape::Flat),
+];
+
+/// By the bytes of one block.
+pub(crate) static GATHER: Table<Shape> = Table::new("gather", SHAPES, SHAPE_RULES);
+/// By the bytes of one block.
+pub(crate) static SCATTER: Table<Shape> = Table::new("scatter", SHAPES, SHAPE_RULES);
+
+#[derive(Clone, Copy)]
+pub(crate) enum Allgather {
+    Bruck,
+    Ring,
+    Flat,
+    Pairwise,
+}
+
+/// By the bytes of all blocks together.
+pub(crate) static ALLGATHER: Table<Allgather> = Table::new(
+    "allgather",
+    &[
+        ("bruck", Allgather::Bruck),
+        ("ring", Allgather::Ring),
+        ("flat", Allgather::Flat),
+        ("pairwise", Allgather::Pairwise),
+    ],
+    &[
+        pick(Allgather::Pairwise).up_to_ranks(3),
+        pick(Allgather::Flat).if_crowded().up_to_per_rank(kib(4)),
+        pick(Allgather::Pairwise).if_crowded(),
+        pick(Allgather::Bruck).up_to_per_rank(kib(16)),
+        pick(Allgather::Ring),
+    ],
+);
+
+#[derive(Clone, Copy)]
+pub(crate) enum Alltoall {
+    Bruck,
+    Pairwise,
+}
+
+/// By the bytes of one block.
+pub(crate) static ALLTOALL: Table<Alltoall> = Table::new(
+    "alltoall",
+    &[("bruck", Alltoall::Bruck), ("pairwise", Alltoall::Pairwise)],
+    &[
+        pick(Alltoall::Pairwise).up_to_ranks(16),
+        pick(Alltoall::Pairwise).if_crowded().up_to_ranks(64),
+        pick(Alltoall::Bruck).up_to(256),
+        pick(Alltoall::Pairwise),
+    ],
+);
+
+#[derive(Clone, Copy)]
+pub(crate) enum Reduce {
+    Tree(Shape),
+    Halving,
+}
+
+/// By the bytes of the vector.
+pub(crate) static REDUCE: Table<Reduce> = Table::new(
+    "reduce",
+    &[
+        ("binomial", Reduce::Tree(Shape::Binomial)),
+        ("flat", Reduce::Tree(Shape::Flat)),
+        ("halving", Reduce::Halving),
+    ],
+    &[
+        pick(Reduce::Tree(Shape::Flat)).if_crowded().up_to(kib(64)),
+        pick(Reduce::Tree(Shape::Binomial)).if_crowded(),
+        pick(Reduce::Tree(Shape::Binomial)).up_to_ranks(4),
+        pick(Reduce::Tree(Shape::Binomial)).up_to(kib(32)),
+        pick(Reduce::Tree(Shape::Binomial)).up_to_per_rank(kib(1)),
+        pick(Reduce::Halving),
+    ],
+);
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Allreduce {
+    Doubling,
+    HalvingDoubling,
+    /// It needs an operation that commutes.
+    Ring,
+    Tree(Shape),
+}
+
+/// By the bytes of the vector.
+pub(crate) static ALLREDUCE: Table<Allreduce> = Table::new(
+    "allreduce",
+    &[
+        ("doubling", Allreduce::Doubling),
+        ("halving_doubling", Allreduce::HalvingDoubling),
+        ("ring", Allreduce::Ring),
+        ("binomial", Allreduce::Tree(Shape::Binomial)),
+        ("flat", Allreduce::Tree(Shape::Flat)),
+    ],
+    &[
+        pick(Allreduce::Doubling).up_to_ranks(2).up_to(kib(16)),
+        pick(Allreduce::Tree(Shape::Flat)).if_crowded().up_to(kib(64)),
+        pick(Allreduce::Doubling).up_to(kib(4)),
+        pick(Allreduce::HalvingDoubling).up_to_per_rank(kib(16)),
+        pick(Allreduce::Ring).unless_power_of_two(),
+        pick(Allreduce::HalvingDoubling),
+    ],
+);
+
+#[derive(Clone, Copy)]
+pub(crate) enum ReduceScatter {
+    Pairwise,
+    Halving,
+    Tree(Shape),
+}
+
+/// By the bytes of all blocks together.
+pub(crate) static REDUCE_SCATTER: Table<ReduceScatter> = Table::new(
+    "reduce_scatter",
+    &[
+        ("pairwise", ReduceScatter::Pairwise),
+        ("halving", ReduceScatter::Halving),
+        ("binomial", ReduceScatter::Tree(Shape::Binomial)),
+        ("flat", ReduceScatter::Tree(Shape::Flat)),
+    ],
+    &[
+        pick(ReduceScatter::Pairwise).up_to_ranks(3),
+        pick(ReduceScatter::Tree(Shape::Flat)).if_crowded().up_to(kib(64)),
+        pick(ReduceScatter::Halving).up_to_per_rank(kib(8)),
+        pick(ReduceScatter::Pairwise),
+    ],
+);
+
+#[derive(Clone, Copy)]
+pub(crate) enum Scan {
+    Doubling,
+    Chain,
+}
+
+/// By the bytes of the vector. A chain pays once there are enough segments to keep every rank busy.
+pub(crate) static SCAN: Table<Scan> = Table::new(
+    "scan",
+    &[("doubling", Scan::Doubling), ("chain", Scan::Chain)],
+    &[
+        pick(Scan::Chain).up_to_ranks(3),
+        pick(Scan::Chain).if_crowded(),
+        pick(Scan::Doubling).up_to_per_rank(SEGMENT_BYTES / 4),
+        pick(Scan::Chain),
+    ],
+);

@@ -1,0 +1,99 @@
+//! What a table of algorithms is made of, and how it is consulted.
+
+use std::sync::atomic::AtomicU8;
+use std::sync::atomic::Ordering::Relaxed;
+
+use crate::plan::Plan;
+
+/// The conditions under which an algorithm is the best one.
+#[derive(Clone, Copy)]
+pub(super) struct Rule<A> {
+    algorithm: A,
+    most_bytes: usize,
+    most_bytes_per_rank: usize,
+    most_ranks: u32,
+    crowded_only: bool,
+    skip_powers_of_two: bool,
+}
+
+pub(super) const fn pick<A>(algorithm: A) -> Rule<A> {
+    Rule {
+        algorithm,
+        most_bytes: usize::MAX,
+        most_bytes_per_rank: usize::MAX,
+        most_ranks: u32::MAX,
+        crowded_only: false,
+        skip_powers_of_two: false,
+    }
+}
+
+impl<A: Copy> Rule<A> {
+    pub(super) const fn up_to(self, most_bytes: usize) -> Self {
+        Rule { most_bytes, ..self }
+    }
+
+    pub(super) const fn up_to_per_rank(self, most_bytes_per_rank: usize) -> Self {
+        Rule { most_bytes_per_rank, ..self }
+    }
+
+    pub(super) const fn up_to_ranks(self, most_ranks: u32) -> Self {
+        Rule { most_ranks, ..self }
+    }
+
+    pub(super) const fn if_crowded(self) -> Self {
+        Rule { crowded_only: true, ..self }
+    }
+
+    pub(super) const fn unless_power_of_two(self) -> Self {
+        Rule { skip_powers_of_two: true, ..self }
+    }
+
+    #[inline]
+    fn holds(&self, plan: &Plan, bytes: usize) -> bool {
+        bytes <= self.most_bytes
+            && bytes <= self.most_bytes_per_rank.saturating_mul(plan.size as usize)
+            && plan.size <= self.most_ranks
+            && (!self.crowded_only || plan.is_crowded())
+            && !(self.skip_powers_of_two && plan.size.is_power_of_two())
+    }
+}
+
+/// The algorithms of one collective.
+pub(crate) struct Table<A: 'static> {
+    pub(super) collective: &'static str,
+    pub(super) algorithms: &'static [(&'static str, A)],
+    /// The first that holds wins, and the last always holds.
+    rules: &'static [Rule<A>],
+    /// An index into `algorithms`, or one past any when the rules decide.
+    pub(super) forced: AtomicU8,
+}
+
+impl<A: Copy> Table<A> {
+    pub(super) const fn new(
+        name: &'static str,
+        algorithms: &'static [(&'static str, A)],
+        rules: &'static [Rule<A>],
+    ) -> Self {
+        Table { collective: name, algorithms, rules, forced: AtomicU8::new(u8::MAX) }
+    }
+
+    #[inline]
+    pub fn choose(&self, plan: &Plan, bytes: usize) -> A {
+        self.choose_among(plan, bytes, |_| true)
+    }
+
+    /// Passes over algorithms that are not `allowed`, even a forced one.
+    #[inline]
+    pub fn choose_among(&self, plan: &Plan, bytes: usize, allowed: impl Fn(A) -> bool) -> A {
+        match self.algorithms.get(usize::from(self.forced.load(Relaxed))) {
+            Some(&(_, forced)) if allowed(forced) => forced,
+            _ => {
+                let rule = self
+                    .rules
+                    .iter()
+                    .find(|rule| rule.holds(plan, bytes) && allowed(rule.algorithm));
+                rule.expect("the last rule always holds").algorithm
+            }
+        }
+    }
+}
