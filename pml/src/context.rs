@@ -20,7 +20,7 @@ impl Context {
     #[inline]
     #[must_use]
     pub fn derive(self, salt: u64) -> Self {
-        Self(scramble(self.0 ^ scramble(salt)))
+        Self(scramble(scramble(self.0) ^ salt))
     }
 
     /// The context as a number, to send to another process.

@@ -1,1 +1,122 @@
+//! Several endpoints on real segments, driven from one thread.
 
+use std::os::fd::{AsFd, OwnedFd};
+
+use bootstrap::{JobId, ProcessId};
+use os::Segment;
+
+use super::layout::LANES;
+use super::{Endpoint, FRAMES_BEFORE_LANE, Path};
+use crate::{Drowse, FRAME_LIMIT};
+
+struct Rank {
+    endpoint: Endpoint,
+    path: Option<Path>,
+    sent: u64,
+}
+
+fn job(id: u64, size: u32) -> (OwnedFd, Vec<Rank>) {
+    let segment = Segment::sparse().unwrap();
+    let join = |rank| {
+        let me = ProcessId { job: JobId::new(id, false), rank };
+        Rank { endpoint: Endpoint::new(me, size, segment.as_fd()).unwrap(), path: None, sent: 0 }
+    };
+    let ranks = (0..size).map(join).collect();
+    (segment, ranks)
+}
+
+fn payload(number: u64, len: usize) -> Vec<u8> {
+    (0..len).map(|at| (at as u64 * 7 + number) as u8).collect()
+}
+
+impl Rank {
+    fn id(&self) -> ProcessId {
+        self.endpoint.identity().0
+    }
+
+    fn send(&mut self, to: ProcessId, len: usize) -> bool {
+        let bytes = payload(self.sent, len);
+        // SAFETY: the frame has room for `len` bytes.
+        let fill = |frame: *mut u8| unsafe { frame.copy_from_nonoverlapping(bytes.as_ptr(), len) };
+        let sent = self.endpoint.try_send(to, &mut self.path, [self.sent, 0, 0], len, fill);
+        self.sent += u64::from(sent);
+        sent
+    }
+
+    /// The sender and number of the next frame, whose bytes it checks.
+    fn receive(&mut self) -> Option<(ProcessId, u64)> {
+        let frame = self.endpoint.receive()?;
+        // SAFETY: the frame has not been released.
+        let bytes = unsafe { std::slice::from_raw_parts(frame.data, frame.len) };
+        assert_eq!(bytes, payload(frame.label[0], frame.len));
+        self.endpoint.release();
+        Some((frame.from, frame.label[0]))
+    }
+}
+
+#[test]
+fn frames_of_every_length_arrive_whole_and_in_order_from_more_senders_than_lanes() {
+    let lengths = [0, 1, 20, 21, 32, 33, 64, 65, 1000, 5000, FRAME_LIMIT - 1, FRAME_LIMIT];
+    let (_segment, mut ranks) = job(1, LANES + 4);
+    let receiver = ranks[0].id();
+    let mut luck = fastrand::Rng::with_seed(1);
+    let mut expected = vec![0; ranks.len()];
+    for round in 0..200 {
+        for _ in 0..luck.usize(..100) {
+            let sender = luck.usize(..ranks.len());
+            ranks[sender].send(receiver, lengths[luck.usize(..lengths.len())]);
+        }
+        for _ in 0..if round == 199 { usize::MAX } else { luck.usize(..100) } {
+            let Some((from, number)) = ranks[0].receive() else { break };
+            assert_eq!(number, expected[from.rank as usize]);
+            expected[from.rank as usize] += 1;
+        }
+    }
+    assert!(ranks.iter().map(|rank| rank.sent).eq(expected));
+    assert_eq!(ranks[0].endpoint.sources.len() as u32, 1 + LANES);
+}
+
+#[test]
+fn freeing_room_rings_a_blocked_sender() {
+    // Long frames fill the inbox before the sender earns a lane. Short ones fill the lane.
+    for len in [FRAME_LIMIT, 0] {
+        let (_segment, mut ranks) = job(1, 2);
+        let receiver = ranks[0].id();
+        while ranks[1].send(receiver, len) {}
+        let porch = ranks[1].endpoint.host.porch();
+        porch.application_bell().arm(Drowse::Light);
+        while ranks[0].receive().is_some() {}
+        assert!(porch.application_bell().disarm());
+        assert!(ranks[1].send(receiver, len));
+    }
+}
+
+#[test]
+fn a_closed_rank_blocks_nobody() {
+    let (_segment, mut ranks) = job(1, 2);
+    let receiver = ranks[0].id();
+    while ranks[1].send(receiver, FRAME_LIMIT) {}
+    ranks[0].endpoint.close();
+    assert!((0..1000).all(|_| ranks[1].send(receiver, FRAME_LIMIT)));
+}
+
+#[test]
+fn a_finished_job_is_forgotten_after_its_last_frame_and_its_lane_is_used_again() {
+    let (segment, mut home) = job(1, 1);
+    let parent = &mut home[0];
+    for id in 2..u64::from(LANES) + 4 {
+        let (child_segment, mut children) = job(id, 1);
+        let child = &mut children[0];
+        child.endpoint.host.attach(parent.id().job, 1, segment.as_fd()).unwrap();
+        parent.endpoint.host.attach(child.id().job, 1, child_segment.as_fd()).unwrap();
+        assert!((0..2 * FRAMES_BEFORE_LANE).all(|_| child.send(parent.id(), 100)));
+        child.endpoint.close();
+        for number in 0..child.sent {
+            assert!(parent.endpoint.forget_finished_jobs().is_empty());
+            assert_eq!(parent.receive(), Some((child.id(), number)));
+        }
+        assert_eq!(parent.endpoint.sources.len(), 2);
+        assert_eq!(parent.endpoint.forget_finished_jobs(), [child.id().job]);
+        assert_eq!(parent.endpoint.sources.len(), 1);
+    }
+}

@@ -1,0 +1,114 @@
+//! Waiting, waking and the helper thread, with threads for ranks on a real segment. A failure here
+//! is a wait that never ends.
+
+mod common;
+
+use std::os::fd::AsFd;
+use std::sync::Barrier;
+use std::thread::{scope, sleep};
+use std::time::Duration;
+
+use common::{cursor, pattern};
+use oxmpi_pml::{Channel, Context, EAGER_LIMIT, Group, JobId, Mode, Pattern, Pml, ProcessId};
+use transport::Transport;
+
+/// Runs `body` on every rank of a job with CPUs to spare, and then of a crowded one.
+fn run(size: u32, body: impl Fn(&Pml, &Channel) + Sync) {
+    for job in [JobId::new(1, false), JobId::new(1, true)] {
+        let (segment, body) = (&os::Segment::sparse().unwrap(), &body);
+        let finished = &Barrier::new(size as usize);
+        scope(|ranks| {
+            for rank in 0..size {
+                ranks.spawn(move || {
+                    let me = ProcessId { job, rank };
+                    let pml =
+                        Pml::new(Transport::shared_memory(me, size, segment.as_fd()).unwrap());
+                    body(&pml, &Channel::intra(Context::root(job), Group::job(job, size), rank));
+                    finished.wait();
+                    pml.shut_down();
+                });
+            }
+        });
+    }
+}
+
+fn receive(pml: &Pml, world: &Channel, source: u32, tag: i32, len: usize) -> Vec<u8> {
+    let mut buffer = vec![0; len];
+    pml.recv(Pattern::new(world.context(), Some(source), Some(tag)), cursor(&mut buffer));
+    buffer
+}
+
+#[test]
+fn a_long_message_moves_while_either_side_is_outside_the_library() {
+    const LEN: usize = 4 << 20;
+    let arrived = Barrier::new(2);
+    for absent in 0..2 {
+        run(2, |pml, world| {
+            let mut bytes = if world.rank() == 0 { pattern(1, LEN) } else { vec![0; LEN] };
+            let request = match world.rank() {
+                0 => pml.lock().isend(world.route(1, 0), cursor(&mut bytes), Mode::Standard),
+                _ => pml.lock().irecv(Pattern::any(world.context()), cursor(&mut bytes)),
+            };
+            if world.rank() == absent {
+                arrived.wait();
+                pml.wait(request);
+            } else {
+                pml.wait(request);
+                arrived.wait();
+            }
+            assert!(bytes == pattern(1, LEN));
+        });
+    }
+}
+
+#[test]
+fn eager_sends_that_overflow_the_ring_complete_and_arrive_with_one_side_away_at_a_time() {
+    const MESSAGES: usize = 40;
+    let turn = Barrier::new(2);
+    run(2, |pml, world| {
+        for number in (0..MESSAGES).filter(|_| world.rank() == 0) {
+            pml.send(world.route(1, 0), cursor(&mut pattern(number, EAGER_LIMIT)), Mode::Standard);
+        }
+        turn.wait();
+        for number in (0..MESSAGES).filter(|_| world.rank() == 1) {
+            assert!(receive(pml, world, 0, 0, EAGER_LIMIT) == pattern(number, EAGER_LIMIT));
+        }
+        turn.wait();
+    });
+}
+
+#[test]
+fn many_threads_that_fall_asleep_each_get_their_message() {
+    run(2, |pml, world| {
+        let peer = 1 - world.rank();
+        scope(|threads| {
+            for tag in 0..4 {
+                threads.spawn(move || {
+                    for round in 0..60 {
+                        let mut bytes = pattern(round, 100_000 * (round % 2));
+                        if (round as u32 + world.rank()).is_multiple_of(2) {
+                            // Long enough, now and then, for the receiver to fall asleep.
+                            sleep(Duration::from_millis((round as u64 + tag as u64) % 5));
+                            pml.send(world.route(peer, tag), cursor(&mut bytes), Mode::Standard);
+                        } else {
+                            assert!(receive(pml, world, peer, tag, bytes.len()) == bytes);
+                        }
+                    }
+                });
+            }
+        });
+    });
+}
+
+#[test]
+fn a_sleeping_thread_wakes_when_another_completes_its_request() {
+    run(1, |pml, world| {
+        let request = pml.lock().start_manual(world.context());
+        scope(|threads| {
+            let waiter = threads.spawn(|| pml.wait(request));
+            sleep(Duration::from_millis(150));
+            pml.lock().complete(request, oxmpi_pml::Status { tag: 9, ..Default::default() });
+            assert_eq!(waiter.join().unwrap().tag, 9);
+        });
+    });
+}
