@@ -1,53 +1,21 @@
 """Compiles the suite's programs on demand, each source once."""
 
 import re
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from harness.cache import cached, digest
+from harness.header import MPI_NAME, Header
 from harness.jobs import run
 from harness.prefix import Abi, Prefix
 
 CONFIG = Path(__file__).with_name("mpitestconf.h")
-MPI_NAME = re.compile(r"\bP?MPI\w*")
-PROTOTYPE = re.compile(r"(?!typedef)[\w *]+?\b(P?MPI\w+) ?\(")
 
 # With a section for each function, the linker drops the helpers that a test does not call, and
 # with them their need for MPI functions that the library may lack.
 COMPILE = ("cc", "-c", "-O0", "-w", "-pthread", "-ffunction-sections", "-fdata-sections")
 # With no run path, a program runs on the library of whichever mpiexec starts it.
 LINK = ("cc", "-pthread", "-Wl,--gc-sections", "-Wl,-z,now")
-
-
-@dataclass(frozen=True)
-class Header:
-    """An mpi.h, split so that an object depends only on the parts that its source names."""
-
-    types: str
-    definitions: dict[str, str]
-
-    @staticmethod
-    def read(path: Path) -> "Header":
-        text = run(["cc", "-E", "-dD", "-P", f"-I{path.parent}", path]).checked()
-        definitions = dict(re.findall(r"(?m)^#define (P?MPI\w*)(.*)", text))
-        types = []
-        for statement in " ".join(re.sub(r"(?m)^#.*", "", text).split()).split(";"):
-            if prototype := PROTOTYPE.match(statement.strip()):
-                definitions[prototype[1]] = statement
-            else:
-                types.append(statement)
-        return Header(digest(types), definitions)
-
-    def fingerprint(self, names: frozenset[str]) -> str:
-        used: dict[str, str] = {}
-        pending = list(names)
-        while pending:
-            name = pending.pop()
-            if name in self.definitions and name not in used:
-                used[name] = self.definitions[name]
-                pending += MPI_NAME.findall(used[name])
-        return digest(self.types, sorted(used.items()))
 
 
 @cache
@@ -114,7 +82,7 @@ class Builder:
     def _object(self, source: Path, *flags: str) -> Path:
         command = [*COMPILE, *flags, str(source)]
         names = _mpi_names(source, self.suite_includes).union(MPI_NAME.findall(" ".join(flags)))
-        key = digest(command, _text(CONFIG), self.header.fingerprint(names))
+        key = digest(command, _text(CONFIG), self.header.statements, self.header.definitions(names))
         includes = [f"-I{folder}" for folder in self.includes]
         return cached(
             f"mpich/{self.abi.name}/{source.stem}-{key}.o",

@@ -14,6 +14,8 @@ from harness.jobs import CommandError, run
 
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
 TIME_LIMIT = 900
+# Asks for the same file on every machine.
+X86_WHEEL = ("--platform=manylinux_2_28_x86_64", "--only-binary=:all:")
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,42 @@
+"""Reads what an mpi.h declares."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.jobs import run
+
+MPI_NAME = re.compile(r"\bP?MPI\w*")
+PROTOTYPE = re.compile(r"(?!typedef)[\w *]+?\b(P?MPI\w+) ?\(")
+
+
+@dataclass(frozen=True)
+class Header:
+    """Macros and prototypes by name, and every other statement in order."""
+
+    macros: dict[str, str]
+    prototypes: dict[str, str]
+    statements: list[str]
+
+    @staticmethod
+    def read(path: Path) -> "Header":
+        text = run(["cc", "-E", "-dD", "-P", f"-I{path.parent}", path]).checked()
+        header = Header(dict(re.findall(r"(?m)^#define (P?MPI\w*)(.*)", text)), {}, [])
+        for statement in " ".join(re.sub(r"(?m)^#.*", "", text).split()).split(";"):
+            if prototype := PROTOTYPE.match(statement.strip()):
+                header.prototypes[prototype[1]] = statement
+            else:
+                header.statements.append(statement)
+        return header
+
+    def definitions(self, names: frozenset[str]) -> list[tuple[str, str]]:
+        """The macros and prototypes among `names`, and those that they use in turn."""
+        used: dict[str, str] = {}
+        pending = list(names)
+        while pending:
+            name = pending.pop()
+            text = self.prototypes.get(name, self.macros.get(name))
+            if text is not None and name not in used:
+                used[name] = text
+                pending += MPI_NAME.findall(text)
+        return sorted(used.items())

@@ -1,0 +1,1 @@
+"""Runners for other projects' programs and test suites."""

@@ -1,0 +1,117 @@
+"""Runs mpi4py's tests on oxmpi: its wheel on the MPICH ABI, or its source on the standard ABI."""
+
+import argparse
+import re
+import sys
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from harness.cache import cached, digest
+from harness.downloads import PIP, TIME_LIMIT, Download, from_pypi
+from harness.jobs import CommandError, Word, run
+from harness.prefix import ABIS, MPICH, PREFIX, Abi
+
+VERSION = "4.1.2"
+SOURCE = Download(
+    f"mpi4py-{VERSION}.tar.gz",
+    "56860286dc45f20e8821e93cb06669e30462348bf866f685553fa4b712d58d02",
+    from_pypi("--no-binary", "mpi4py", f"mpi4py=={VERSION}"),
+)
+# Their files differ with the version of Python, so these are pinned by version alone.
+WHEEL = f"mpi4py=={VERSION}"
+NUMPY = "numpy==2.2.6"
+DEFAULT_RANKS = {"mpich": [1, 2, 3, 5], "standard": [2]}
+
+
+def install(requirement: Word, key: object, env: dict[str, str] | None = None) -> Path:
+    """A folder for PYTHONPATH that holds one package."""
+    options = ["--no-deps", "--no-cache-dir", "--only-binary=mpi4py" if not env else "--no-compile"]
+    command = [*PIP, "install", *options, requirement]
+    return cached(
+        f"mpi4py/package-{digest(sys.version, requirement, key)}",
+        lambda draft: run([*command, "--target", draft], env=env, limit=TIME_LIMIT).checked(),
+    )
+
+
+def mpi4py_for(abi: Abi) -> Path:
+    if abi == MPICH:
+        return install(WHEEL, None)
+    env = {"MPICC": str(PREFIX.program("mpicc_abi")), "CFLAGS": "-O0"}
+    return install(SOURCE.file(), (env, (PREFIX.path / abi.headers / "mpi.h").read_bytes()), env)
+
+
+@dataclass(frozen=True)
+class Suite:
+    """Runs Python scripts as jobs in which each rank keeps a log of its own."""
+
+    env: dict[str, str]
+    time_limit: float
+
+    def check_library(self) -> None:
+        script = "from mpi4py import MPI; print(MPI.Get_library_version())"
+        version = PREFIX.mpiexec("-n", 1, sys.executable, "-c", script, env=self.env).checked()
+        if not version.startswith("oxmpi"):
+            raise CommandError(f"mpi4py loaded another MPI: {version}")
+
+    def passes(self, name: str, ranks: int, *arguments: Word) -> bool:
+        with TemporaryDirectory() as folder:
+            logged = ("sh", "-c", 'exec "$@" >"log.$PMI_RANK" 2>&1', "sh", sys.executable)
+            job = PREFIX.mpiexec(
+                *("-n", str(ranks), *logged, *map(str, arguments)),
+                limit=self.time_limit,
+                cwd=Path(folder),
+                env=self.env,
+            )
+            logs = [log.read_text(errors="replace") for log in sorted(Path(folder).glob("log.*"))]
+        summary = re.search(r"(?m)^Ran [1-9].*\n+OK.*", logs[0] if logs else "")
+        title = f"{name} at {ranks} ranks"
+        if job.status == 0 and summary:
+            print(f"passed {title}: {' '.join(summary[0].split())}")
+        else:
+            print(f"failed {title}: {job.ending}\n{job.output}")
+            for rank, log in enumerate(logs):
+                failures = re.search(r"(?ms)^={20,}$.*", log)
+                print(f"--- rank {rank}\n{failures[0] if failures else log[-1500:]}")
+        skips = Counter(re.findall(r"""\bskipped (['"].*)""", logs[0] if logs else ""))
+        for reason, count in skips.most_common():
+            print(f"{count:6} skipped: {reason}")
+        sys.stdout.flush()
+        return job.status == 0 and summary is not None
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("ranks", nargs="*", type=int, help="job sizes (default: 1 2 3 5, or 2 on the standard ABI)")
+    add("--abi", choices=ABIS, default="mpich")
+    add("--only", action="append", metavar="TEST", help="a module, class or method, or `futures`")
+    add("--time-limit", type=float, default=1800, metavar="SECONDS", help="for each job")
+    options = parser.parse_args()
+
+    top = cached(f"mpi4py/source-{VERSION}", SOURCE.unpack) / f"mpi4py-{VERSION}"
+    packages = f"{mpi4py_for(ABIS[options.abi])}:{install(NUMPY, None)}"
+    # The wheel looks beside Python for a library before it asks the loader.
+    env = {"PYTHONPATH": packages, "MPI4PY_LIBMPI": str(PREFIX.path / "lib/libmpi.so.12")}
+    suite = Suite(env, options.time_limit)
+    suite.check_library()
+
+    results = []
+    tests = [test for test in options.only or [] if test != "futures"]
+    if tests or not options.only:
+        for ranks in options.ranks or DEFAULT_RANKS[options.abi]:
+            results.append(suite.passes("the suite", ranks, top / "test/main.py", "-v", *tests))
+    if not options.only or "futures" in options.only:
+        futures = (top / "demo/futures/test_futures.py", "-v")
+        results.append(suite.passes("futures, pooled", 2, "-m", "mpi4py.futures", *futures))
+        results.append(suite.passes("futures, spawned", 1, *futures))
+    print(f"{results.count(True)} runs passed, {results.count(False)} failed")
+    return not all(results)
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except CommandError as error:
+        sys.exit(str(error))
