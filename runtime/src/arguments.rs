@@ -1,6 +1,6 @@
 //! Checked arguments: below the entry points, a wrong value cannot be written down.
 
-use crate::{Result, fail};
+use crate::{Class, Error, Result, fail};
 
 /// Where a message comes from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +60,8 @@ impl Tag {
 /// Checks a number of elements.
 #[inline]
 pub fn count(raw: i64) -> Result<usize> {
-    usize::try_from(raw).or_else(|_| fail!(Count, "the count {raw} is negative"))
+    usize::try_from(raw)
+        .map_err(|_| Error::new(Class::Count, format_args!("the count {raw} is negative")))
 }
 
 /// When a send may complete.
@@ -87,6 +88,26 @@ pub enum ThreadLevel {
     Serialized,
     /// Any thread calls MPI at any time.
     Multiple,
+}
+
+impl ThreadLevel {
+    /// The name of its C constant, which is also how an info object gives it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Single => "MPI_THREAD_SINGLE",
+            Self::Funneled => "MPI_THREAD_FUNNELED",
+            Self::Serialized => "MPI_THREAD_SERIALIZED",
+            Self::Multiple => "MPI_THREAD_MULTIPLE",
+        }
+    }
+
+    pub(crate) fn named(name: &str) -> Result<Self> {
+        let levels = [Self::Single, Self::Funneled, Self::Serialized, Self::Multiple];
+        match levels.into_iter().find(|level| level.name() == name) {
+            Some(level) => Ok(level),
+            None => fail!(InfoValue, "{name:?} is not the name of a thread level"),
+        }
+    }
 }
 
 /// How alike two groups or communicators are, from most to least.

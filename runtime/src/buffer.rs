@@ -72,4 +72,38 @@ impl<'a> Buffer<'a> {
         // SAFETY: the caller of `new` vouched for the memory.
         unsafe { Cursor::new(self.base, self.count, self.datatype()) }
     }
+
+    /// The same memory, for use after the datatype's handle may have been freed.
+    pub(crate) fn keep(&self) -> Kept {
+        Kept { base: self.base, count: self.count, datatype: self.datatype().clone() }
+    }
+}
+
+/// The buffer of a persistent operation.
+pub(crate) struct Kept {
+    base: *mut u8,
+    count: usize,
+    datatype: Datatype,
+}
+
+// SAFETY: the program lends the memory to the operation, whichever thread drives that.
+unsafe impl Send for Kept {}
+// SAFETY: sharing it shares only an address.
+unsafe impl Sync for Kept {}
+
+impl Kept {
+    /// A cursor at the start of the data.
+    #[inline]
+    pub fn cursor(&self) -> Cursor {
+        self.part(0, self.count)
+    }
+
+    /// A cursor over `count` elements, starting with number `first`.
+    #[inline]
+    pub fn part(&self, first: usize, count: usize) -> Cursor {
+        assert!(first + count <= self.count);
+        let base = self.base.wrapping_offset(first.cast_signed() * self.datatype.extent());
+        // SAFETY: it lies within the memory that the caller of `Buffer::new` vouched for.
+        unsafe { Cursor::new(base, count, &self.datatype) }
+    }
 }

@@ -1,7 +1,9 @@
 //! Errors: a code for the program and a text for its author.
 
 use std::fmt;
+use std::sync::Arc;
 
+use crate::errhandler::{Handled, Raises};
 use crate::{Class, Status};
 
 /// The outcome of an MPI call.
@@ -21,15 +23,16 @@ pub enum Code {
 }
 
 /// A failed MPI call. One pointer wide, so that success stays cheap.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Error(Box<Detail>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 struct Detail {
     code: Code,
     text: String,
     status: Option<Status>,
     index: Option<usize>,
+    origin: Option<Arc<dyn Raises>>,
 }
 
 /// An `Err` of the named [`Class`] with a formatted text.
@@ -51,7 +54,13 @@ impl Error {
     /// An error with any code, such as one that a callback returned.
     #[cold]
     pub fn from_code(code: Code, text: impl fmt::Display) -> Self {
-        Self(Box::new(Detail { code, text: text.to_string(), status: None, index: None }))
+        Self(Box::new(Detail {
+            code,
+            text: text.to_string(),
+            status: None,
+            index: None,
+            origin: None,
+        }))
     }
 
     /// What the call returns.
@@ -88,6 +97,35 @@ impl Error {
     pub fn index(&self) -> Option<usize> {
         self.0.index
     }
+
+    /// Sends the error to this object's handler, whichever object the call was given.
+    pub fn on(self, object: &impl Handled) -> Self {
+        self.with_origin(Some(Arc::new(object.hold())))
+    }
+
+    pub(crate) fn origin(&self) -> Option<&dyn Raises> {
+        self.0.origin.as_deref()
+    }
+
+    pub(crate) fn with_origin(mut self, origin: Option<Arc<dyn Raises>>) -> Self {
+        self.0.origin = origin;
+        self
+    }
+
+    pub(crate) fn with_status(mut self, status: Status) -> Self {
+        self.0.status = Some(status);
+        self
+    }
+
+    pub(crate) fn with_index(mut self, index: usize) -> Self {
+        self.0.index = Some(index);
+        self
+    }
+
+    pub(crate) fn reclassed(mut self, class: Class) -> Self {
+        self.0.code = Code::Class(class);
+        self
+    }
 }
 
 impl fmt::Display for Error {
@@ -97,3 +135,25 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.code())
+    }
+}
+
+/// Why a request or a task failed.
+impl From<pml::Failure> for Error {
+    #[cold]
+    fn from(failure: pml::Failure) -> Self {
+        if let Some(error) = failure.downcast_ref::<Error>() {
+            error.clone()
+        } else if let Some(error) = failure.downcast_ref::<datatype::Error>() {
+            error.clone().into()
+        } else if failure.is::<pml::Truncated>() {
+            Self::new(Class::Truncate, failure)
+        } else {
+            Self::new(Class::Other, failure)
+        }
+    }
+}

@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 
 use crate::object::object;
-use crate::{Id, Object, Result, fail, lock};
+use crate::{Id, Object, Result, environment, fail, lock};
 
 /// Keys and their values, in the order first set.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -48,7 +48,7 @@ pub struct Info {
 
 object!(Info, Info, "info object", reserved: 1,
     fn predefined(id: u32) -> Option<Self> {
-        Some(Self { id: Id::new(id), hints: Mutex::default() })
+        Some(Self { id: Id::new(id), hints: Mutex::new(environment::describe(&[])) })
     }
 );
 
@@ -59,6 +59,11 @@ impl Info {
     /// `MPI_Info_create`.
     pub fn new() -> Result<Id<Self>> {
         Ok(Self::from_hints(Hints::default()))
+    }
+
+    /// `MPI_Info_create_env`. With no arguments, it describes the process's real ones.
+    pub fn create_env(arguments: &[String]) -> Result<Id<Self>> {
+        Ok(Self::from_hints(environment::describe(arguments)))
     }
 
     /// A new object for the program.

@@ -8,16 +8,30 @@
 
 mod arguments;
 mod attribute;
+pub mod bsend;
 mod buffer;
 mod class;
+pub mod codes;
+mod comm;
+mod context;
+pub mod environment;
+pub mod errhandler;
 mod error;
+pub mod grequest;
+mod group;
 mod info;
+mod instance;
 mod name;
 mod object;
 pub mod op;
-pub mod status;
+pub mod p2p;
+pub mod partitioned;
+pub mod request;
+mod session;
+mod status;
 mod table;
 pub mod types;
+pub mod world;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -25,11 +39,18 @@ pub use arguments::{Comparison, Dest, Root, SendMode, Source, SplitType, Tag, Th
 pub use attribute::{Attributes, Copier, Deleter, Keyval, Stored, Value};
 pub use buffer::Buffer;
 pub use class::Class;
+pub use comm::{Attribute, Comm};
+pub use errhandler::{Errhandler, Handled, HandlerSlot, Raises};
 pub use error::{Code, Error, Result};
+pub use group::Group;
 pub use info::{Hints, Info};
+pub use instance::Instance;
 pub use name::Name;
 pub use object::{Held, Id, Kind, Object, Table};
 pub use op::Op;
+pub use p2p::Message;
+pub use request::{Request, Requests, Statuses};
+pub use session::Session;
 pub use status::Status;
 pub use types::Type;
 

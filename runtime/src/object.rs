@@ -116,6 +116,20 @@ impl<T: Object> Table<T> {
         None
     }
 
+    /// Adds a predefined object that exists only for a time. Its memory is never freed.
+    pub(crate) fn install(&self, value: T) -> Held<T> {
+        let held = Held(self.store(value).expect("a predefined object is installed once"));
+        std::mem::forget(held.clone());
+        held
+    }
+
+    /// Makes the program's handles to an object invalid. The object goes with its last [`Held`].
+    pub(crate) fn withdraw(&self, held: Held<T>) {
+        self.slots.empty(held.id().get());
+        let handles = held.entry().handles.swap(0, Ordering::Relaxed);
+        held.entry().holds.fetch_sub(handles, Ordering::Relaxed);
+    }
+
     #[cold]
     fn miss(&self, id: u32) -> Result<&'static T> {
         if id < self.reserved
@@ -329,7 +343,7 @@ mod tests {
         let id = held.clone().into_handle().get();
         assert!(held.release_handle().is_ok());
         assert!(held.release_handle().is_err());
-        assert!(Thing::lookup(id).is_ok());
+        assert_eq!(Thing::lookup(id).unwrap().value, 1);
         drop(held);
         assert!(Thing::lookup(id).is_err());
         assert!(Thing::lookup(0).unwrap().release_handle().is_err());

@@ -1,6 +1,9 @@
 //! What a completed operation reports.
 
-use crate::{Result, Source, Tag};
+use crate::{Error, Result, Source, Tag};
+
+/// The source that stands for `MPI_PROC_NULL` in a status of the message layer.
+pub(crate) const NULL_SOURCE: u32 = pml::NO_SOURCE - 1;
 
 /// An `MPI_Status`, apart from its error field, which few calls may write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,37 +23,24 @@ impl Status {
     pub const EMPTY: Self = Self { source: Source::Any, tag: None, bytes: 0, cancelled: false };
     /// The status of a receive from `MPI_PROC_NULL`.
     pub const PROC_NULL: Self = Self { source: Source::Null, ..Self::EMPTY };
+
+    /// The outcome of a request of the message layer.
+    #[inline]
+    pub fn of(status: pml::Status) -> Result<Self> {
+        let plain = Self::from(&status);
+        status.error.map_or(Ok(plain), |failure| Err(Error::from(failure).with_status(plain)))
+    }
 }
 
-/// `MPI_Status_get_source`.
-pub fn get_source(status: &Status) -> Result<Source> {
-    Ok(status.source)
-}
-
-/// `MPI_Status_get_tag`.
-pub fn get_tag(status: &Status) -> Result<Option<Tag>> {
-    Ok(status.tag)
-}
-
-/// `MPI_Test_cancelled`.
-pub fn test_cancelled(status: &Status) -> Result<bool> {
-    Ok(status.cancelled)
-}
-
-/// `MPI_Status_set_source`.
-pub fn set_source(status: &mut Status, source: Source) -> Result<()> {
-    status.source = source;
-    Ok(())
-}
-
-/// `MPI_Status_set_tag`.
-pub fn set_tag(status: &mut Status, tag: Option<Tag>) -> Result<()> {
-    status.tag = tag;
-    Ok(())
-}
-
-/// `MPI_Status_set_cancelled`.
-pub fn set_cancelled(status: &mut Status, cancelled: bool) -> Result<()> {
-    status.cancelled = cancelled;
-    Ok(())
+impl From<&pml::Status> for Status {
+    #[inline]
+    fn from(status: &pml::Status) -> Self {
+        let source = match status.source {
+            pml::NO_SOURCE => Source::Any,
+            NULL_SOURCE => Source::Null,
+            rank => Source::Rank(rank),
+        };
+        let tag = (status.tag != pml::NO_TAG).then_some(Tag(status.tag));
+        Self { source, tag, bytes: status.bytes, cancelled: status.cancelled }
+    }
 }

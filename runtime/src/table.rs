@@ -70,9 +70,14 @@ impl<T> Slots<T> {
             .is_ok()
     }
 
+    /// Empties a slot.
+    pub fn empty(&self, id: u32) {
+        self.slot(id).store(ptr::null_mut(), Ordering::Relaxed);
+    }
+
     /// Empties a slot and gives its id back.
     pub fn vacate(&self, id: u32) {
-        self.slot(id).store(ptr::null_mut(), Ordering::Relaxed);
+        self.empty(id);
         lock(&self.ids).free.push_back(id);
     }
 

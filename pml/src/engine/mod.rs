@@ -188,7 +188,7 @@ impl Engine {
     }
 
     /// Whether frames wait for room.
-    pub(crate) fn has_backlog(&self) -> bool {
+    pub fn has_backlog(&self) -> bool {
         !self.stuck.is_empty()
     }
 

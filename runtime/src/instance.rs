@@ -1,0 +1,150 @@
+//! The one connection to the job, which the world model and all sessions share.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, Once, OnceLock};
+
+use bootstrap::Membership;
+use pml::{Context, Pml, ProcessId};
+use transport::Transport;
+
+use crate::context::Purpose;
+use crate::{Class, Error, Result, fail, lock};
+
+static INSTANCE: OnceLock<Instance> = OnceLock::new();
+/// How many sessions are open, counting the world model as one.
+static USERS: Mutex<usize> = Mutex::new(0);
+
+/// This process as a member of its job.
+pub struct Instance {
+    membership: Membership,
+    pml: Arc<Pml>,
+    minted: AtomicU64,
+    in_use: AtomicBool,
+    pid: u32,
+}
+
+impl Instance {
+    /// The instance, while MPI is initialised or a session is open.
+    #[inline]
+    pub fn get() -> Result<&'static Self> {
+        match INSTANCE.get() {
+            Some(instance) if instance.in_use.load(Ordering::Relaxed) => Ok(instance),
+            Some(_) => fail!(Other, "MPI has been finalised"),
+            None => fail!(Other, "MPI has not been initialised"),
+        }
+    }
+
+    /// The instance, if it was ever started.
+    pub(crate) fn started() -> Option<&'static Self> {
+        INSTANCE.get()
+    }
+
+    /// Counts one more user. The first joins the job.
+    pub(crate) fn acquire() -> Result<&'static Self> {
+        let mut users = lock(&USERS);
+        let instance = match INSTANCE.get() {
+            Some(instance) if *users > 0 => instance,
+            Some(instance) => {
+                instance.membership.resume();
+                instance
+            }
+            None => {
+                let instance = Self::start()?;
+                INSTANCE.get_or_init(|| instance)
+            }
+        };
+        *users += 1;
+        instance.in_use.store(true, Ordering::Relaxed);
+        Ok(instance)
+    }
+
+    /// Counts one user less. After the last, the process may exit. It may also open a session,
+    /// so its mailbox stays open until it does exit.
+    pub(crate) fn release(&self) {
+        let mut users = lock(&USERS);
+        *users -= 1;
+        if *users == 0 {
+            self.in_use.store(false, Ordering::Relaxed);
+            self.pml.wait_until(|engine| (!engine.has_backlog()).then_some(()));
+            self.membership.finalize();
+            static AT_EXIT: Once = Once::new();
+            // SAFETY: the library is never unloaded, so the function outlives the registration.
+            AT_EXIT.call_once(|| _ = unsafe { libc::atexit(shut_down) });
+        }
+    }
+
+    fn start() -> Result<Self> {
+        std::panic::set_hook(Box::new(|panic| {
+            abort(1, &format!("internal error, which is a bug in oxmpi: {panic}"))
+        }));
+        let membership = bootstrap::join()
+            .map_err(|cause| Error::new(Class::Other, cause).within("cannot join the job"))?;
+        let transport =
+            Transport::shared_memory(membership.process(), membership.size(), membership.segment())
+                .map_err(|cause| {
+                    Error::new(Class::Other, cause).within("cannot map shared memory")
+                })?;
+        let pml = Pml::new(transport);
+        Ok(Self {
+            membership,
+            pml,
+            minted: AtomicU64::new(0),
+            in_use: AtomicBool::new(false),
+            pid: std::process::id(),
+        })
+    }
+
+    /// The message layer.
+    #[inline]
+    pub fn pml(&self) -> &Pml {
+        &self.pml
+    }
+
+    /// What the launcher said of the job.
+    pub fn membership(&self) -> &Membership {
+        &self.membership
+    }
+
+    /// This process.
+    pub fn process(&self) -> ProcessId {
+        self.membership.process()
+    }
+
+    /// The processes that were started with this one.
+    pub(crate) fn job(&self) -> pml::Group {
+        pml::Group::job(self.process().job, self.membership.size())
+    }
+
+    /// The context of requests that belong to no communicator.
+    pub(crate) fn unowned_context(&self) -> Context {
+        Purpose::Unowned.of(Context::root(self.process().job))
+    }
+
+    /// A context that no process has used, or will unless this one tells it.
+    pub(crate) fn mint_context(&self) -> Context {
+        let ProcessId { job, rank } = self.process();
+        let serial = self.minted.fetch_add(1, Ordering::Relaxed);
+        Purpose::Minted.of(Context::root(job)).derive(rank.into()).derive(serial)
+    }
+}
+
+extern "C" fn shut_down() {
+    // A forked child inherits this function, but the mailbox is its parent's.
+    if let Some(instance) = INSTANCE.get()
+        && instance.pid == std::process::id()
+        && !instance.in_use.load(Ordering::Relaxed)
+    {
+        instance.pml.shut_down();
+    }
+}
+
+/// Ends the job with an exit code and a reason.
+pub(crate) fn abort(code: i32, reason: &str) -> ! {
+    match INSTANCE.get() {
+        Some(instance) => instance.membership.abort(code, reason),
+        None => {
+            eprintln!("oxmpi: {reason}");
+            std::process::exit(code)
+        }
+    }
+}
