@@ -1,0 +1,8 @@
+//! Every algorithm against naive oracles, with many ranks on the simulated transport.
+
+mod failures;
+mod inter;
+mod memory;
+mod movement;
+mod reduction;
+mod world;
