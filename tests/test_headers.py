@@ -25,10 +25,9 @@ INTEL_WHEEL = Download(
     "50efbbc6eb3c41681fac95d2e9443af128d73b6bfbb61d827d894f93bab4b6ad",
     from_pypi("impi-devel==2021.19.0", *X86_WHEEL),
 )
-# Names that only a vendor's own headers use, and our own choices.
-PRIVATE = ("MPI_INCLUDED", "MPI_*_DEFINED", "MPI_H_*", "MPI_ABI_H*")
 # The Forum's header, which we follow, gives these an int count. The vendors' have MPI_Count.
 PARTITIONED = ("*MPI_Psend_init", "*MPI_Precv_init")
+INTEL_LACKS_CONST = ("*MPI_Status_get_*", "*MPI_Request_get_status_*")
 
 
 @dataclass(frozen=True)
@@ -47,12 +46,22 @@ class Vendor:
 VENDORS = {
     "mpich": Vendor(MPICH_WHEEL, MPICH),
     "mpich-standard": Vendor(MPICH_WHEEL, STANDARD, PARTITIONED),
-    "intel": Vendor(INTEL_WHEEL, MPICH, ("MPI_BSEND_OVERHEAD", "MPI_VERSION", "MPI_SUBVERSION")),
+    "intel": Vendor(
+        INTEL_WHEEL,
+        MPICH,
+        (
+            *INTEL_LACKS_CONST,
+            *("MPI_BSEND_OVERHEAD", "MPI_VERSION", "MPI_SUBVERSION"),
+            # Optional types, which Intel makes the null datatype.
+            *("MPI_COMPLEX4", "MPI_INTEGER16", "MPI_LOGICAL16", "MPI_REAL2"),
+        ),
+    ),
     "intel-standard": Vendor(
         INTEL_WHEEL,
         STANDARD,
         (
             *PARTITIONED,
+            *INTEL_LACKS_CONST,
             # Intel has these from a draft of the Forum's header.
             *("MPI_ERRORS_ABORT", "MPI_ERRORS_RETURN", "MPI_SEEK_*"),
             *("MPI_APPNUM", "MPI_LASTUSEDCODE", "MPI_UNIVERSE_SIZE"),
@@ -92,11 +101,12 @@ def constants(path: Path) -> dict[str, int]:
         if text.startswith(" ") and text.strip() and '"' not in text:
             names += [] if uses & header.prototypes.keys() else [name]
     public = {name for name in names if name.startswith("MPI_") and name.isupper()}
-    return evaluate(path, sorted(name for name in public if not matches(name, PRIVATE)))
+    return evaluate(path, sorted(public))
 
 
 def enumerations(header: Header) -> list[str]:
-    return [each for each in header.statements if re.search(r"\benum\b.*{", each)]
+    """Leaves out the numbering of functions for MPICH's own tool interface."""
+    return [each for each in header.statements if re.search(r"\benum\b(?! QMPI).*{", each)]
 
 
 def matches(name: str, patterns: tuple[str, ...]) -> bool:
@@ -112,7 +122,7 @@ def test_constants(vendor: Vendor) -> None:
         for name, value in theirs.items()
         if ours.get(name) != value and not matches(name, vendor.differences)
     }
-    assert wrong == {}
+    assert not wrong, f"(ours, theirs): {wrong}"
 
 
 @each_vendor
@@ -130,7 +140,7 @@ def test_layouts(vendor: Vendor) -> None:
 def test_prototypes(vendor: Vendor, tmp_path: Path) -> None:
     """Declares our functions and callback types again after the vendor's, so that a clash shows."""
     ours, theirs = Header.read(our_header(vendor.abi)), Header.read(vendor.header())
-    shared = ours.prototypes.keys() & theirs.prototypes.keys()
+    shared = (ours.prototypes.keys() & theirs.prototypes.keys()) - theirs.macros.keys()
     assert {"MPI_Send", "PMPI_Send", "MPI_Allreduce_init_c"} <= shared
     again = [ours.prototypes[name] for name in shared if not matches(name, vendor.differences)]
     for statement in ours.statements:

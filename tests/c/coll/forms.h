@@ -73,6 +73,10 @@ static inline void for_each_call_on(MPI_Comm comm, const char *name, int side,
                 call.root = (i + call.form + in_place) % (side == 0 ? call.members : call.peers);
                 body(&call);
             }
+    /* Algorithms change at powers of two, and all three forms share them. */
+    call.form = BLOCKING, call.in_place = false;
+    for (int power = 128; power <= 1 << 16 && !call.inter; power *= 2)
+        for (call.count = power; call.count <= power + 1; call.count++) body(&call);
     MPI_Comm_free(&comm);
 }
 

@@ -20,7 +20,7 @@ static void short_buffers(MPI_Info info) {
     MPI_Info_get_string(info, "colour", &room, value, &found);
     CHECK_STR(value, "yel");
     CHECK_EQ(room, sizeof "yellow");
-    MPI_Info_get(info, "colour", 2, value, &found);
+    MPI_Info_get(info, "colour", 2, value, &found); /* Its length leaves out the terminator. */
     CHECK_STR(value, "ye");
     MPI_Info_get_valuelen(info, "colour", &room, &found);
     CHECK_EQ(room, strlen("yellow"));

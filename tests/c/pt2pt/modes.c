@@ -83,7 +83,7 @@ int main(void) {
     MPI_Buffer_attach(buffer, room);
 
     for (int length = 0; length <= EVERY_SIZE_UP_TO; length++) every_way(length);
-    /* Each threshold is a power of two, or one less a frame's header. */
+    /* Thresholds are powers of two, or a frame's header short of one. */
     for (int power = 256; power < LARGEST; power *= 2) {
         around(power);
         for (int header = 8; header <= 64 && power <= 1 << 16; header += 8) around(power - header);
