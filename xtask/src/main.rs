@@ -1,5 +1,6 @@
 //! Generates, links and stages the installed prefix.
 
+mod generate;
 mod stage;
 
 use std::env;
@@ -11,8 +12,9 @@ fn main() -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("xtask has no workspace")?;
     let arguments: Vec<String> = env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["generate"] => generate::run(root),
         ["stage"] => stage::run(root, "release"),
         ["stage", profile] => stage::run(root, profile),
-        _ => bail!("usage: cargo xtask stage [PROFILE]"),
+        _ => bail!("usage: cargo xtask generate | stage [PROFILE]"),
     }
 }

@@ -1,0 +1,54 @@
+//! How every entry point starts, and how one fails.
+
+use std::ffi::c_int;
+
+use runtime::errhandler::{self, Raises};
+use runtime::{Instance, Result};
+
+use crate::fault::Fault;
+use crate::handle::{ObjectHandle, Word};
+use crate::{Abi, code};
+
+/// Runs before any argument is read: the one branch that all calls share, and so the place for a
+/// tool's hook. It refuses a call outside MPI's lifetime, unless that is allowed at `anytime`.
+#[inline(always)]
+pub fn enter(anytime: bool) -> Result<()> {
+    if anytime { Ok(()) } else { Instance::get().map(drop) }
+}
+
+/// Reports the failure of a call that names no object with an error handler.
+///
+/// `signature` is the call's name and its parameters' names, as in `MPI_Get_address(location, address)`.
+#[cold]
+#[inline(never)]
+pub fn fail<A: Abi>(fault: Fault, signature: &str) -> c_int {
+    raise::<A>(None, fault, signature)
+}
+
+/// Reports a failure to the handler of `owner`, if that handle is valid.
+#[cold]
+#[inline(never)]
+pub fn fail_on<A: Abi, T: ObjectHandle + Raises>(
+    owner: Option<impl Word>,
+    fault: Fault,
+    signature: &str,
+) -> c_int {
+    let owner = owner.and_then(|raw| T::from_handle::<A>(raw).ok());
+    raise::<A>(owner.map(|owner| owner as &dyn Raises), fault, signature)
+}
+
+/// What a call returns when its errors go to no handler.
+#[cold]
+pub fn class_of<A: Abi>(fault: Fault) -> c_int {
+    code::number::<A>(fault.error.code())
+}
+
+fn raise<A: Abi>(owner: Option<&dyn Raises>, fault: Fault, signature: &str) -> c_int {
+    let mut names = signature.split(['(', ',', ')']).map(str::trim);
+    let call = names.next().unwrap_or_default();
+    let error = match fault.parameter.and_then(|position| names.nth(position.into())) {
+        Some(parameter) => fault.error.within(parameter),
+        None => fault.error,
+    };
+    code::with_text::<A>(&errhandler::raise(owner, call, error))
+}

@@ -1,0 +1,125 @@
+//! Error codes as numbers.
+//!
+//! The numbers up to `MPI_ERR_LASTCODE` that are not classes carry texts: the low bits of one are
+//! its class, and the rest a serial number under which the latest errors' texts are kept.
+
+use std::collections::VecDeque;
+use std::ffi::c_int;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use runtime::{Class, Code, Error, Result};
+
+use crate::Abi;
+
+const CLASS_BITS: u32 = 7;
+const TEXTS_KEPT: usize = 127;
+
+/// Numbers and their texts, the newest last.
+fn texts() -> MutexGuard<'static, VecDeque<(c_int, String)>> {
+    static TEXTS: Mutex<VecDeque<(c_int, String)>> = Mutex::new(VecDeque::new());
+    TEXTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The plain number of a code.
+pub fn number<A: Abi>(code: Code) -> c_int {
+    match code {
+        Code::Success => A::SUCCESS,
+        Code::Class(class) => A::ERROR_CLASSES
+            .iter()
+            .find(|(name, _)| *name == class.name())
+            .map_or(A::ERR_OTHER, |&(_, number)| number as c_int),
+        Code::User(index) => A::ERR_LASTCODE + 1 + index.cast_signed(),
+        Code::Foreign(number) => number,
+    }
+}
+
+/// A number from which `MPI_Error_string` gets the error's text, if the ABI has room for one.
+pub fn with_text<A: Abi>(error: &Error) -> c_int {
+    let class = number::<A>(error.code());
+    let serials = A::ERR_LASTCODE >> CLASS_BITS;
+    let has_room = matches!(error.code(), Code::Class(_)) && class >> CLASS_BITS == 0;
+    if !has_room || serials == 0 || error.text().is_empty() {
+        return class;
+    }
+    let mut texts = texts();
+    let same =
+        |(number, text): &&(c_int, String)| low_bits(*number) == class && text == error.text();
+    if let Some(&(number, _)) = texts.iter().find(same) {
+        return number;
+    }
+    let serial = texts.back().map_or(0, |(number, _)| number >> CLASS_BITS) % serials + 1;
+    if texts.len() >= TEXTS_KEPT.min(serials as usize) {
+        texts.pop_front();
+    }
+    let number = serial << CLASS_BITS | class;
+    texts.push_back((number, error.text().to_owned()));
+    number
+}
+
+/// The code that a number stands for.
+pub fn code<A: Abi>(number: c_int) -> Code {
+    let class = |number: c_int| {
+        let (name, _) = A::ERROR_CLASSES.iter().find(|&&(_, value)| value == number.into())?;
+        Class::ALL.iter().copied().find(|class| class.name() == *name)
+    };
+    match number {
+        _ if number == A::SUCCESS => Code::Success,
+        _ if number > A::ERR_LASTCODE => Code::User((number - A::ERR_LASTCODE - 1).cast_unsigned()),
+        _ if number == A::ERR_LASTCODE => Code::Class(Class::Unknown),
+        ..0 => Code::Foreign(number),
+        _ => class(number).or(class(low_bits(number))).map_or(Code::Foreign(number), Code::Class),
+    }
+}
+
+/// The error that a number from the program stands for. Its text is empty unless one was kept.
+pub fn error<A: Abi>(raw: c_int) -> Error {
+    let code = code::<A>(raw);
+    match texts().iter().find(|&&(number, _)| number == raw) {
+        Some((_, text)) => Error::from_code(code, text),
+        None => Error::from_code(code, ""),
+    }
+}
+
+/// The outcome of a callback that returned `raw`.
+pub fn returned<A: Abi>(raw: c_int, callback: &str) -> Result<()> {
+    match code::<A>(raw) {
+        Code::Success => Ok(()),
+        code => Err(Error::from_code(code, format_args!("the {callback} callback returned {raw}"))),
+    }
+}
+
+fn low_bits(number: c_int) -> c_int {
+    number & ((1 << CLASS_BITS) - 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Constants, Mpich, Standard};
+
+    fn check_classes<A: Abi>() {
+        assert_eq!(A::ERROR_CLASSES.len(), Class::ALL.len() + 1);
+        for &class in Class::ALL {
+            assert_eq!(code::<A>(number::<A>(Code::Class(class))), Code::Class(class));
+        }
+        assert_eq!(code::<A>(number::<A>(Code::User(3))), Code::User(3));
+    }
+
+    #[test]
+    fn every_class_has_its_own_number() {
+        check_classes::<Mpich>();
+        check_classes::<Standard>();
+    }
+
+    #[test]
+    fn a_number_keeps_its_text_and_class_as_serials_wrap() {
+        for n in 0..1000 {
+            let original = Error::new(Class::Rank, n);
+            let number = with_text::<Standard>(&original);
+            assert!(number < Standard::ERR_LASTCODE);
+            assert_eq!(with_text::<Standard>(&original), number);
+            let found = error::<Standard>(number);
+            assert_eq!((found.class(), found.text()), (Class::Rank, original.text()));
+        }
+    }
+}
