@@ -2,6 +2,7 @@
 
 use std::ffi::c_int;
 
+use runtime::types::{Combiner, DistributionKind, Order, TypeClass};
 use runtime::{Comparison, SplitType, ThreadLevel, fail};
 
 use super::{Sink, output};
@@ -63,6 +64,42 @@ choice!(SplitType, Arg, {
     COMM_TYPE_HW_GUIDED => HwGuided,
     COMM_TYPE_HW_UNGUIDED => HwUnguided,
     COMM_TYPE_RESOURCE_GUIDED => ResourceGuided,
+});
+
+choice!(Order, Arg, {
+    ORDER_C => C,
+    ORDER_FORTRAN => Fortran,
+});
+
+choice!(DistributionKind, Arg, {
+    DISTRIBUTE_BLOCK => Block,
+    DISTRIBUTE_CYCLIC => Cyclic,
+    DISTRIBUTE_NONE => None,
+});
+
+choice!(TypeClass, Arg, {
+    TYPECLASS_INTEGER => Integer,
+    TYPECLASS_REAL => Real,
+    TYPECLASS_COMPLEX => Complex,
+});
+
+choice!(Combiner, Arg, {
+    COMBINER_NAMED => Named,
+    COMBINER_DUP => Dup,
+    COMBINER_CONTIGUOUS => Contiguous,
+    COMBINER_VECTOR => Vector,
+    COMBINER_HVECTOR => Hvector,
+    COMBINER_INDEXED => Indexed,
+    COMBINER_HINDEXED => Hindexed,
+    COMBINER_INDEXED_BLOCK => IndexedBlock,
+    COMBINER_HINDEXED_BLOCK => HindexedBlock,
+    COMBINER_STRUCT => Struct,
+    COMBINER_SUBARRAY => Subarray,
+    COMBINER_DARRAY => Darray,
+    COMBINER_F90_REAL => F90Real,
+    COMBINER_F90_COMPLEX => F90Complex,
+    COMBINER_F90_INTEGER => F90Integer,
+    COMBINER_RESIZED => Resized,
 });
 
 /// What to split a communicator by, or `MPI_UNDEFINED`.

@@ -9,6 +9,7 @@
 mod attribute;
 mod choice;
 mod completion;
+mod datatype;
 mod environment;
 mod errors;
 mod grequest;
@@ -19,6 +20,7 @@ mod place;
 mod status;
 mod string;
 
+pub use self::datatype::*;
 pub use attribute::*;
 pub use choice::*;
 pub use completion::*;
@@ -34,5 +36,5 @@ pub use string::*;
 
 /// The C types of callbacks, for `types.txt`.
 pub mod callback_types {
-    pub use super::{CancelFn, CopyFn, DeleteFn, FreeFn, HandlerFn, QueryFn};
+    pub use super::{CancelFn, CopyFn, DeleteFn, FreeFn, HandlerFn, QueryFn, UserFn};
 }
