@@ -39,6 +39,8 @@ const POSITIVE: Kind<u32> = Kind {
 const SECONDS: Kind<u32> =
     Kind { expected: "a whole number of seconds", parse: |text| text.parse().ok() };
 
+const TEXT: Kind<String> = Kind { expected: "text", parse: |text| Some(text.to_owned()) };
+
 /// How long `mpiexec` lets a job run.
 pub static TIMEOUT: Setting<u32> = Setting {
     name: "OXMPI_TIMEOUT",
@@ -57,8 +59,17 @@ pub static UNIVERSE_SIZE: Setting<u32> = Setting {
     kind: POSITIVE,
 };
 
+/// Algorithms to use instead of those that the table of collectives would pick.
+pub static COLL_ALGORITHMS: Setting<String> = Setting {
+    name: "OXMPI_COLL_ALGORITHMS",
+    alias: None,
+    default: "chosen by size",
+    help: "Collective algorithms to force, such as allreduce=ring,bcast=flat",
+    kind: TEXT,
+};
+
 /// Every setting.
-pub static ALL: &[&dyn Describe] = &[&TIMEOUT, &UNIVERSE_SIZE];
+pub static ALL: &[&dyn Describe] = &[&COLL_ALGORITHMS, &TIMEOUT, &UNIVERSE_SIZE];
 
 /// A setting's value makes no sense.
 #[derive(Debug, thiserror::Error)]

@@ -12,6 +12,7 @@ pub mod bsend;
 mod buffer;
 mod class;
 pub mod codes;
+pub mod collective;
 mod comm;
 mod context;
 pub mod environment;
@@ -30,6 +31,7 @@ pub mod request;
 mod session;
 mod status;
 mod table;
+pub mod topology;
 pub mod types;
 pub mod world;
 

@@ -61,8 +61,8 @@ fn a_positive_count_of_an_empty_type_matches_a_zero_count() {
         Buffer::bytes(std::ptr::null_mut(), 0),
     ];
     for [send, recv] in [nothing, [nothing[1], nothing[0]]] {
-        // SAFETY: there is no data.
         World::new(3).run(|_, channel| {
+            // SAFETY: there is no data.
             then(unsafe { coll::alltoallv(channel, Some(&|_| send), &|_| recv) }, || ())
         });
     }

@@ -5,9 +5,10 @@ use pml::{Channel, Context};
 use super::{Heritage, registry, whisper};
 use crate::context::{Purpose, named};
 use crate::errhandler::HandlerSlot;
+use crate::topology::hardware;
 use crate::{
-    Comm, Errhandler, Group, Held, Hints, Id, Info, Instance, Kind, Request, Result, SplitType,
-    Tag, fail, group, session,
+    Comm, Errhandler, Group, Held, Id, Info, Instance, Kind, Request, Result, SplitType, Tag, fail,
+    group,
 };
 
 /// The colour that travels for `MPI_UNDEFINED`.
@@ -98,30 +99,13 @@ impl Comm {
         key: i32,
         info: Option<&Info>,
     ) -> Result<Option<Id<Comm>>> {
-        let hints = Hints::of(info);
-        let colour = by.and_then(|by| self.colour_by(by, &hints));
-        self.split_channel(colour, key)?
-            .map(|channel| with_info(self.child(channel), info))
-            .transpose()
-    }
-
-    /// Which instance of a resource this process uses. `None` if that is not known.
-    fn colour_by(&self, by: SplitType, hints: &Hints) -> Option<u32> {
         // Shared memory is the only transport, so all peers are on this host.
         const THIS_HOST: u32 = 0;
-        match (by, hints.get("mpi_hw_resource_type"), hints.get("mpi_pset_name")) {
-            (SplitType::Shared, ..)
-            | (SplitType::HwGuided | SplitType::ResourceGuided, Some("mpi_shared_memory"), _) => {
-                Some(THIS_HOST)
-            }
-            (SplitType::ResourceGuided, None, Some(session::SELF_SET)) => Some(self.channel.rank()),
-            (SplitType::ResourceGuided, None, Some(session::WORLD_SET)) => {
-                let job = self.instance.process().job;
-                let first = self.channel.group().iter().position(|process| process.job == job);
-                first.map(|rank| rank as u32)
-            }
-            _ => None,
-        }
+        let (Some(host), Some(by)) = (self.split_channel(by.map(|_| THIS_HOST), key)?, by) else {
+            return Ok(None);
+        };
+        let part = hardware::narrow(self, host, by, info)?;
+        part.map(|channel| with_info(self.child(channel), info)).transpose()
     }
 
     /// The channel of those who give this colour, in the order of their keys.

@@ -6,7 +6,6 @@ pub(crate) mod inter;
 pub(crate) mod registry;
 mod whisper;
 
-use std::any::Any;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use pml::{Channel, Context, Pml, Task};
@@ -15,6 +14,7 @@ pub use cache::Attribute;
 
 use crate::errhandler::{Handled, HandlerSlot};
 use crate::object::object;
+use crate::topology::Topology;
 use crate::{
     Attributes, Class, Comparison, Error, Group, Held, Hints, Id, Instance, Kind, Name, Object,
     Request, Result, Root, Session, bsend, fail, group, partitioned, world,
@@ -31,7 +31,7 @@ pub struct Comm {
     hints: Mutex<Hints>,
     /// `None` in the world model.
     pub(crate) session: Option<Held<Session>>,
-    pub(crate) topology: OnceLock<Arc<dyn Any + Send + Sync>>,
+    pub(crate) topology: OnceLock<Arc<Topology>>,
     pub(crate) buffer: bsend::Slot,
     pub(crate) pairings: partitioned::Pairings,
 }

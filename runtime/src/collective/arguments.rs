@@ -1,0 +1,255 @@
+//! Buffer arguments as the program gave them. They are checked only on the ranks where they are significant.
+
+use crate::{Buffer, Result, Type, fail};
+
+pub(crate) const SEND: &str = "sendbuf";
+pub(crate) const RECV: &str = "recvbuf";
+
+/// A buffer's address.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Address {
+    /// `MPI_IN_PLACE`.
+    InPlace,
+    /// Any other pointer.
+    At(*mut u8),
+}
+
+impl Address {
+    #[inline]
+    fn pointer(self) -> Result<*mut u8> {
+        match self {
+            Address::At(pointer) => Ok(pointer),
+            Address::InPlace => fail!(Buffer, "MPI_IN_PLACE is not allowed here"),
+        }
+    }
+}
+
+/// An unchecked address, count and datatype.
+#[derive(Clone, Copy)]
+pub struct Data<'a> {
+    pub(super) address: Address,
+    pub(super) count: i64,
+    pub(super) ty: Option<&'a Type>,
+}
+
+impl<'a> Data<'a> {
+    /// `ty` is `None` for a null or invalid handle.
+    ///
+    /// # Safety
+    /// If the arguments are significant, the memory that they describe stays valid until the operation has completed.
+    #[inline]
+    pub unsafe fn new(address: Address, count: i64, ty: Option<&'a Type>) -> Self {
+        Self { address, count, ty }
+    }
+
+    #[inline]
+    pub(crate) fn check(self, name: &str) -> Result<coll::Buffer<'a>> {
+        self.displaced(0).map_err(|error| error.within(name))
+    }
+
+    /// Checks the first of `blocks` equal blocks.
+    #[inline]
+    pub(crate) fn check_blocks(self, name: &str, blocks: usize) -> Result<coll::Buffer<'a>> {
+        let first = self.check(name)?;
+        if first
+            .packed_len()
+            .max(first.count)
+            .checked_mul(blocks)
+            .is_none_or(|all| isize::try_from(all).is_err())
+        {
+            return fail!(
+                Count,
+                "{name}: {blocks} blocks of {} elements exceed the address space",
+                first.count
+            );
+        }
+        Ok(first)
+    }
+
+    /// `None` if the data is in place and `may_be_in_place`.
+    #[inline]
+    pub(super) fn check_unless_in_place(
+        self,
+        name: &str,
+        may_be_in_place: bool,
+    ) -> Result<Option<coll::Buffer<'a>>> {
+        if may_be_in_place && self.address == Address::InPlace {
+            Ok(None)
+        } else {
+            self.check(name).map(Some)
+        }
+    }
+
+    #[inline]
+    fn displaced(self, bytes: isize) -> Result<coll::Buffer<'a>> {
+        let base = self.address.pointer()?.wrapping_offset(bytes);
+        // SAFETY: the caller of `new` vouched for the memory.
+        let buffer = unsafe { Buffer::new(base, self.count, valid(self.ty)?) }?;
+        Ok(coll::Buffer { base, count: buffer.count(), datatype: buffer.datatype() })
+    }
+}
+
+#[inline]
+pub(super) fn valid(ty: Option<&Type>) -> Result<&Type> {
+    ty.map_or_else(|| fail!(Type, "the datatype is null or not a valid handle"), Ok)
+}
+
+/// An array of counts or displacements, which may be null.
+#[derive(Clone, Copy)]
+pub enum Integers {
+    /// Of `int`.
+    Narrow(*const i32),
+    /// Of `MPI_Count` or `MPI_Aint`.
+    Wide(*const i64),
+}
+
+impl Integers {
+    pub(super) fn require(self, what: &str) -> Result<()> {
+        match self {
+            Integers::Narrow(array) if !array.is_null() => Ok(()),
+            Integers::Wide(array) if !array.is_null() => Ok(()),
+            _ => fail!(Arg, "the array of {what} is a null pointer"),
+        }
+    }
+
+    /// # Safety
+    /// The array has more than `index` entries.
+    #[inline]
+    pub(super) unsafe fn get(self, index: usize) -> i64 {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self {
+                Integers::Narrow(array) => array.add(index).read().into(),
+                Integers::Wide(array) => array.add(index).read(),
+            }
+        }
+    }
+}
+
+/// An array of datatype handles of some ABI, which may be null.
+#[derive(Clone, Copy)]
+pub struct Types {
+    array: *const (),
+    lookup: unsafe fn(*const (), usize) -> Option<&'static Type>,
+}
+
+impl Types {
+    /// `lookup` gives the type at an index of the array, or `None` for a null or invalid handle.
+    pub fn new(
+        array: *const (),
+        lookup: unsafe fn(*const (), usize) -> Option<&'static Type>,
+    ) -> Self {
+        Self { array, lookup }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Typing<'a> {
+    /// Displacements count extents.
+    One(Option<&'a Type>),
+    /// Displacements count bytes.
+    Many(Types),
+}
+
+/// An unchecked buffer with a count and a displacement for each peer.
+#[derive(Clone, Copy)]
+pub struct Blocks<'a> {
+    pub(super) address: Address,
+    counts: Integers,
+    displacements: Integers,
+    typing: Typing<'a>,
+}
+
+impl<'a> Blocks<'a> {
+    /// The arguments of a `v` call.
+    ///
+    /// # Safety
+    /// As for [`Data::new`], and each significant array is null or has an entry for every peer.
+    pub unsafe fn of_one_type(
+        address: Address,
+        counts: Integers,
+        displacements: Integers,
+        ty: Option<&'a Type>,
+    ) -> Self {
+        Self { address, counts, displacements, typing: Typing::One(ty) }
+    }
+
+    /// The arguments of a `w` call.
+    ///
+    /// # Safety
+    /// As for [`Blocks::of_one_type`].
+    pub unsafe fn of_many_types(
+        address: Address,
+        counts: Integers,
+        displacements: Integers,
+        types: Types,
+    ) -> Self {
+        Self { address, counts, displacements, typing: Typing::Many(types) }
+    }
+
+    /// Checks the blocks of `peers` peers, and gives a way to find each.
+    pub(crate) fn check(
+        self,
+        name: &str,
+        peers: usize,
+    ) -> Result<impl Fn(u32) -> coll::Buffer<'a> + use<'a>> {
+        if peers > 0 {
+            self.check_arrays().map_err(|error| error.within(name))?;
+        }
+        for peer in 0..peers {
+            // SAFETY: the arrays are not null, so they have an entry for every peer.
+            unsafe { self.block(peer) }
+                .map_err(|error| error.within(format_args!("{name}, block {peer}")))?;
+        }
+        Ok(move |peer: u32| {
+            assert!((peer as usize) < peers);
+            // SAFETY: as above.
+            unsafe { self.block(peer as usize) }.expect("every block was checked")
+        })
+    }
+
+    fn check_arrays(self) -> Result<()> {
+        self.address.pointer()?;
+        self.counts.require("counts")?;
+        self.displacements.require("displacements")?;
+        match self.typing {
+            Typing::Many(types) if types.array.is_null() => {
+                fail!(Arg, "the array of datatypes is a null pointer")
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// # Safety
+    /// The arrays have more than `peer` entries.
+    #[inline]
+    unsafe fn block(self, peer: usize) -> Result<coll::Buffer<'a>> {
+        // SAFETY: the caller's promise.
+        let (count, displacement) =
+            unsafe { (self.counts.get(peer), self.displacements.get(peer) as isize) };
+        let (ty, unit) = match self.typing {
+            Typing::One(ty) => (ty, valid(ty)?.datatype().extent()),
+            // Programs leave the type null where there is nothing to move.
+            Typing::Many(_) if count == 0 => {
+                return Ok(coll::Buffer::bytes(std::ptr::null_mut(), 0));
+            }
+            // SAFETY: the caller's promise.
+            Typing::Many(types) => (unsafe { (types.lookup)(types.array, peer) }, 1),
+        };
+        Data { address: self.address, count, ty }.displaced(displacement.wrapping_mul(unit))
+    }
+}
+
+/// Catches the usual way in which buffers overlap: what a rank sends to itself starts where it is to be received.
+#[inline]
+pub(super) fn apart(own: Option<coll::Buffer>, place: coll::Buffer) -> Result<()> {
+    let start = |buffer: coll::Buffer| buffer.base.wrapping_offset(buffer.datatype.true_lb());
+    match own {
+        Some(own)
+            if start(own) == start(place) && own.packed_len() > 0 && place.packed_len() > 0 =>
+        {
+            fail!(Buffer, "{SEND} and {RECV} overlap at {:p}; use MPI_IN_PLACE", start(own))
+        }
+        _ => Ok(()),
+    }
+}

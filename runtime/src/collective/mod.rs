@@ -1,0 +1,77 @@
+//! Collective communication: which arguments matter on which rank, and whether they are sound.
+//!
+//! Each function gives a [`Collective`], which becomes the blocking, nonblocking or persistent form of the call. A call
+//! that fails its checks has not begun, so the rank can make it again with better arguments.
+
+mod arguments;
+mod movement;
+mod reduction;
+
+use std::sync::{Arc, Mutex};
+
+use bootstrap::settings::{COLL_ALGORITHMS, Describe};
+use coll::Schedule;
+use pml::{Engine, Step, Task};
+
+pub use arguments::{Address, Blocks, Data, Integers, Types};
+pub(crate) use arguments::{RECV, SEND};
+pub use movement::{
+    allgather, allgatherv, alltoall, alltoallv, barrier, bcast, gather, gatherv, scatter, scatterv,
+};
+pub use reduction::{allreduce, exscan, reduce, reduce_scatter, reduce_scatter_block, scan};
+
+use crate::{Class, Comm, Error, Info, Request, Result, lock};
+
+/// Hands `coll` the algorithms that the environment forces.
+pub(crate) fn apply_settings() -> Result<()> {
+    let list = COLL_ALGORITHMS.get().map_err(|cause| Error::new(Class::Other, cause))?;
+    coll::force(&list.unwrap_or_default())
+        .map_err(|cause| Error::new(Class::Other, cause).within(COLL_ALGORITHMS.name()))
+}
+
+/// A collective operation that is ready to begin.
+#[must_use = "the other members wait for this rank"]
+pub struct Collective<'a> {
+    comm: &'a Comm,
+    schedule: Schedule,
+}
+
+impl<'a> Collective<'a> {
+    #[inline]
+    pub(crate) fn new(comm: &'a Comm, schedule: Schedule) -> Self {
+        Self { comm, schedule }
+    }
+
+    /// The blocking form.
+    #[inline]
+    pub fn run(mut self) -> Result<()> {
+        self.comm.run(&mut self.schedule)
+    }
+
+    /// The nonblocking form.
+    #[inline]
+    pub fn start(self) -> Result<Request> {
+        Ok(self.comm.spawn(Box::new(self.schedule)))
+    }
+
+    /// The persistent form. No hint changes it.
+    pub fn persistent(self, _info: Option<&Info>) -> Result<Request> {
+        let schedule = Arc::new(Mutex::new(self.schedule));
+        Ok(Request::persistent(self.comm, move |comm| {
+            Ok(comm.pml().lock().spawn(comm.channel().context(), Box::new(Round(schedule.clone()))))
+        }))
+    }
+}
+
+/// One run of a persistent schedule. Only one is active at a time, so the lock is never contended.
+struct Round(Arc<Mutex<Schedule>>);
+
+impl Task for Round {
+    fn advance(&mut self, engine: &mut Engine) -> Step {
+        lock(&self.0).advance(engine)
+    }
+
+    fn call_out(&mut self) {
+        lock(&self.0).call_out();
+    }
+}
