@@ -99,7 +99,7 @@ mod tests {
         assert_eq!(created(72, vec![0, 0]), Ok(vec![9, 8]));
         assert_eq!(created(i32::MAX, vec![0, 0]), Ok(vec![i32::MAX, 1]));
         assert_eq!(created(1 << 30, vec![0; 40]), Ok([vec![2; 30], vec![1; 10]].concat()));
-        assert_eq!(created(2_095_133_040, vec![0; 8]), Ok(vec![19, 18, 18, 17, 14, 13, 11, 10]));
+        assert_eq!(created(2_095_133_040, vec![0; 8]), Ok(vec![19, 18, 17, 15, 14, 13, 12, 11]));
         assert_eq!(created(1, vec![]), Ok(vec![]));
     }
 
