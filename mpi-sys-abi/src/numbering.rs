@@ -21,7 +21,7 @@ const fn range(family: Family) -> (u64, u64) {
 
 /// Sends the predefined handles of one family to different slots, which `Tables::new` checks.
 const fn slot(bits: u64) -> usize {
-    (bits ^ (bits >> 24)) as usize % SLOTS
+    (bits ^ (bits >> 18) ^ (bits >> 24)) as usize % SLOTS
 }
 
 struct Tables {

@@ -8,6 +8,7 @@
 
 mod attribute;
 mod choice;
+mod collective;
 mod completion;
 mod datatype;
 mod environment;
@@ -23,6 +24,7 @@ mod string;
 pub use self::datatype::*;
 pub use attribute::*;
 pub use choice::*;
+pub use collective::*;
 pub use completion::*;
 pub use environment::*;
 pub use errors::*;
