@@ -20,6 +20,7 @@ mod p2p;
 mod place;
 mod status;
 mod string;
+mod topology;
 
 pub use self::datatype::*;
 pub use attribute::*;
@@ -35,6 +36,7 @@ pub use p2p::*;
 pub use place::*;
 pub use status::*;
 pub use string::*;
+pub use topology::*;
 
 /// The C types of callbacks, for `types.txt`.
 pub mod callback_types {
