@@ -137,9 +137,14 @@ impl<T: Handled> Raises for Held<T> {
     }
 }
 
+/// A call that makes an object from nothing is given the handler for its own errors.
 impl Raises for Errhandler {
     fn handle(&self, error: &Error) {
-        self.run(NO_OBJECT, error);
+        if self.is_predefined() || self.check_freeable().is_ok() {
+            self.run(NO_OBJECT, error);
+        } else {
+            fallback().handle(error);
+        }
     }
 }
 

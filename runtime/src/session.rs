@@ -65,7 +65,6 @@ impl Session {
 
     /// `MPI_Session_finalize`. It waits for this process's own messages, not for other processes.
     pub fn finalize(&self) -> Result<()> {
-        self.check_freeable()?;
         let instance = self.instance;
         self.buffer.close(instance);
         for comm in comm::registry::of_session(Some(self.id)) {
@@ -76,14 +75,13 @@ impl Session {
             instance.pml().wait(orphan);
         }
         comm::registry::close_session(Some(self.id));
-        self.release_handle()?;
+        Self::table().withdraw(self.hold());
         instance.release();
         Ok(())
     }
 
     /// `MPI_Session_get_info`.
     pub fn get_info(&self) -> Result<Id<Info>> {
-        self.check_freeable()?;
         let mut hints = Hints::default();
         hints.set("thread_level", self.level.name());
         hints.set("mpi_memory_alloc_kinds", &self.memory_kinds);
@@ -92,13 +90,11 @@ impl Session {
 
     /// `MPI_Session_get_num_psets`.
     pub fn num_psets(&self, _info: Option<&Info>) -> Result<usize> {
-        self.check_freeable()?;
         Ok(SETS.len())
     }
 
     /// `MPI_Session_get_nth_pset`.
     pub fn nth_pset(&self, _info: Option<&Info>, n: i32) -> Result<String> {
-        self.check_freeable()?;
         match usize::try_from(n).ok().and_then(|n| SETS.get(n)) {
             Some(&name) => Ok(name.to_owned()),
             None => fail!(Arg, "there is no process set number {n} among {}", SETS.len()),
@@ -118,7 +114,6 @@ impl Session {
     }
 
     fn members(&self, name: &str) -> Result<pml::Group> {
-        self.check_freeable()?;
         if name.eq_ignore_ascii_case(WORLD_SET) {
             Ok(self.instance.job())
         } else if name.eq_ignore_ascii_case(SELF_SET) {

@@ -3,6 +3,7 @@
 use std::ffi::{c_int, c_void};
 
 use runtime::bsend::Space;
+use runtime::partitioned::Partitions;
 use runtime::{Buffer, Class, Comm, Dest, Id, Message, Result, Source, Status, Tag, Type, fail};
 
 use super::{Integer, Place, Sink, StatusOut, if_found};
@@ -60,6 +61,19 @@ pub unsafe fn data<A: Abi>(
 ) -> Checked<Buffer<'static>> {
     // SAFETY: the crate's contract.
     unsafe { message_data::<A>(buf, count, datatype) }
+}
+
+/// A buffer, a number of partitions, and the count and datatype of each.
+pub unsafe fn parts<A: Abi>(
+    buf: impl Pointer,
+    partitions: c_int,
+    count: impl Integer,
+    datatype: Raw<A>,
+) -> Checked<Partitions> {
+    let ty = Type::from_handle::<A>(datatype).part(3)?;
+    let count = runtime::count(count.widen()).part(2)?;
+    // SAFETY: the crate's contract.
+    Ok(unsafe { Partitions::new(buf.bytes(), partitions, count, ty) }?)
 }
 
 /// Tells from its class which of a buffer, a count and a datatype an error is about.

@@ -19,7 +19,7 @@ pub use send::{pready, pready_list, pready_range, psend_init};
 use crate::buffer::Kept;
 use crate::context::Purpose;
 use crate::request::{Operation, Rich};
-use crate::{Buffer, Comm, Request, Result, Tag, fail, lock};
+use crate::{Buffer, Comm, Request, Result, Tag, Type, fail, lock};
 
 const HEADER_TAG: i32 = 0;
 const DATA_TAG: i32 = 1;
@@ -45,7 +45,7 @@ fn next_context(comm: &Comm, direction: Direction, tag: Tag) -> Context {
 }
 
 /// A buffer in equal parts.
-struct Partitions {
+pub struct Partitions {
     whole: Kept,
     count: usize,
     /// The elements and the packed bytes of one part.
@@ -54,20 +54,21 @@ struct Partitions {
 }
 
 impl Partitions {
-    fn new(count: i32, first: Buffer) -> Result<Self> {
+    /// Checks a buffer of `count` partitions with `elements` each.
+    ///
+    /// # Safety
+    /// As for [`Buffer::new`].
+    pub unsafe fn new(base: *mut u8, count: i32, elements: usize, ty: &Type) -> Result<Self> {
         let Ok(count) = usize::try_from(count) else {
             return fail!(Arg, "the number of partitions, {count}, is negative");
         };
-        let (elements, bytes) = (first.count(), first.bytes());
         let Ok(all) = i64::try_from(count.saturating_mul(elements)) else {
-            return fail!(
-                Count,
-                "{count} partitions of {elements} elements exceed the address space"
-            );
+            return fail!(Count, "{count} partitions of {elements} exceed the address space");
         };
-        // SAFETY: in these calls, the program vouches for every partition along with the first.
-        let whole = unsafe { Buffer::new(first.base(), all, first.ty()) }?.keep();
-        Ok(Self { whole, count, elements, bytes })
+        // SAFETY: by the caller's promise.
+        let whole = unsafe { Buffer::new(base, all, ty) }?;
+        let bytes = whole.bytes().checked_div(count).unwrap_or(0);
+        Ok(Self { whole: whole.keep(), count, elements, bytes })
     }
 
     fn checked(&self, partition: i32) -> Result<usize> {

@@ -8,7 +8,7 @@ use pml::{Context, Engine, Pattern, RequestId, Step, Task};
 
 use super::{DATA_TAG, Direction, HEADER_TAG, Header, Partitions, next_context, with};
 use crate::request::Operation;
-use crate::{Buffer, Comm, Held, Info, Object, Request, Result, Source, Tag, fail, p2p};
+use crate::{Comm, Held, Info, Object, Request, Result, Source, Tag, fail, p2p};
 
 struct Receiver {
     comm: Held<Comm>,
@@ -122,16 +122,14 @@ impl Operation for Receiver {
     }
 }
 
-/// `MPI_Precv_init`. The buffer describes the first partition.
+/// `MPI_Precv_init`.
 pub fn precv_init(
-    count: i32,
-    first: Buffer,
+    partitions: Partitions,
     source: Source,
     tag: Option<Tag>,
     comm: &Comm,
     _info: Option<&Info>,
 ) -> Result<Request> {
-    let partitions = Partitions::new(count, first)?;
     let Some(tag) = tag else { return fail!(Tag, "a partitioned receive cannot take MPI_ANY_TAG") };
     let peer = match source {
         Source::Rank(source) => Some((source, next_context(comm, Direction::From(source), tag))),

@@ -8,7 +8,7 @@ use pml::{Context, Engine, Mode, RequestId, Step, Task};
 
 use super::{DATA_TAG, Direction, HEADER_TAG, Header, Partitions, next_context, with};
 use crate::request::Operation;
-use crate::{Buffer, Comm, Dest, Held, Info, Object, Request, Result, Tag, fail, lock};
+use crate::{Comm, Dest, Held, Info, Object, Request, Result, Tag, fail, lock};
 
 struct Sender {
     comm: Held<Comm>,
@@ -115,16 +115,14 @@ impl Sender {
     }
 }
 
-/// `MPI_Psend_init`. The buffer describes the first partition.
+/// `MPI_Psend_init`.
 pub fn psend_init(
-    count: i32,
-    first: Buffer,
+    partitions: Partitions,
     dest: Dest,
     tag: Tag,
     comm: &Comm,
     _info: Option<&Info>,
 ) -> Result<Request> {
-    let partitions = Partitions::new(count, first)?;
     let peer = match dest {
         Dest::Rank(dest) => Some((dest, next_context(comm, Direction::To(dest), tag))),
         Dest::Null => None,
