@@ -68,8 +68,8 @@ fn declaration(parameter: &Parameter) -> String {
     let c = &ty.c;
     let text = match (ty.passing, direction, length) {
         (Passing::Verbatim, ..) => c.replace('$', name),
-        (_, _, Some(_)) => format!("{constant}{c} {name}[]"),
         (Passing::Value, Direction::In, None) => format!("{c} {name}"),
+        // Arrays too: with `[]`, GCC warns about sentinels such as MPI_STATUSES_IGNORE.
         _ => format!("{constant}{c} *{name}"),
     };
     text.replace("* ", "*")

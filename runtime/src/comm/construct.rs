@@ -87,7 +87,7 @@ impl Comm {
         // A bad colour still takes part, so that the others do not wait for ever.
         let channel = self.split_channel(colour.and_then(|colour| colour.try_into().ok()), key)?;
         match colour {
-            Some(colour @ ..0) => fail!(Arg, "the colour {colour} is negative"),
+            Some(colour @ ..0) => fail!(Arg, "the color {colour} is negative"),
             _ => Ok(self.adopt(channel)),
         }
     }

@@ -62,8 +62,8 @@ static void collectives(void) {
     ON_COMM(OP, "MPI_REPLACE", MPI_Allreduce(data, other, 1, MPI_INT, MPI_REPLACE, comm));
     ON_COMM(BUFFER, "", MPI_Allreduce(data, data, 1, MPI_INT, MPI_SUM, comm));
     ON_COMM(BUFFER, "recvbuf", MPI_Allreduce(data, MPI_IN_PLACE, 1, MPI_INT, MPI_SUM, comm));
-    ON_COMM(COUNT, "recvcount -77", MPI_Allgather(data, 1, MPI_INT, other, -77, MPI_INT, comm));
-    ON_COMM(COUNT, "recvcounts -77",
+    ON_COMM(COUNT, "recv count -77", MPI_Allgather(data, 1, MPI_INT, other, -77, MPI_INT, comm));
+    ON_COMM(COUNT, "recv count -77",
             MPI_Allgatherv(data, 0, MPI_INT, other, negative, zeros, MPI_INT, comm));
 }
 
