@@ -198,6 +198,17 @@ impl Predefined {
         }
     }
 
+    /// Whether it is stored as one integer and is added as one.
+    #[inline]
+    pub const fn is_integer(self) -> bool {
+        matches!(self.family(), Family::Integer)
+    }
+
+    /// Whether `MPI_Compare_and_swap` takes it: an integer, a logical value or a byte.
+    pub const fn is_swappable(self) -> bool {
+        matches!(self.family(), Family::Integer | Family::Logical | Family::Byte)
+    }
+
     /// The Fortran type of this class that fills `size` bytes.
     pub fn match_size(class: TypeClass, size: usize) -> Option<Self> {
         use Predefined::*;

@@ -5,6 +5,7 @@ pub mod cpus;
 pub mod host;
 mod fence;
 pub mod futex;
+pub mod memory;
 pub mod poller;
 pub mod process;
 mod segment;

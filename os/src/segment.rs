@@ -27,6 +27,7 @@ impl Segment {
     /// Makes `len` bytes whose pages all exist, so that a shortage is an error here and never a
     /// signal later.
     pub fn reserved(len: usize) -> io::Result<OwnedFd> {
+        crate::memory::require(len)?;
         let len = i64::try_from(len.max(1)).map_err(|_| io::ErrorKind::OutOfMemory)?;
         let reserve = |memory: OwnedFd| loop {
             match posix_fallocate(&memory, 0, len) {

@@ -1,0 +1,96 @@
+//! How much memory there is to be had, and private pages.
+
+use std::path::Path;
+use std::{fs, io};
+
+use memmap2::{MmapOptions, MmapRaw};
+
+/// Requests below this are not worth reading the kernel's accounts for.
+const TRIFLE: usize = 4 << 20;
+
+/// Fails if touching `len` more bytes would call the out-of-memory killer, as far as the kernel's
+/// accounts for the machine and for our control groups tell.
+pub(crate) fn require(len: usize) -> io::Result<()> {
+    if len < TRIFLE {
+        return Ok(());
+    }
+    match machine_room().into_iter().chain(group_room()).min() {
+        Some(room) if room < len => Err(io::Error::new(
+            io::ErrorKind::OutOfMemory,
+            format!("only {room} bytes are available"),
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// The number after `name` at the start of a line.
+fn field(text: &str, name: &str) -> Option<usize> {
+    let mut lines = text.lines().map(str::split_whitespace);
+    lines.find_map(|mut words| (words.next() == Some(name)).then(|| words.next()?.parse().ok())?)
+}
+
+fn machine_room() -> Option<usize> {
+    let accounts = fs::read_to_string("/proc/meminfo").ok()?;
+    Some((field(&accounts, "MemAvailable:")? + field(&accounts, "SwapFree:").unwrap_or(0)) << 10)
+}
+
+/// The least room under any limit of our version 2 control group and its ancestors.
+fn group_room() -> Option<usize> {
+    let groups = fs::read_to_string("/proc/self/cgroup").ok()?;
+    let own = groups.lines().find_map(|line| line.strip_prefix("0::/"))?;
+    Path::new(own)
+        .ancestors()
+        .filter_map(|group| room_in(&Path::new("/sys/fs/cgroup").join(group)))
+        .min()
+}
+
+fn room_in(group: &Path) -> Option<usize> {
+    let read = |name| fs::read_to_string(group.join(name)).ok();
+    let number = |name| read(name)?.trim().parse::<usize>().ok();
+    let (limit, used, details) =
+        (number("memory.max")?, number("memory.current")?, read("memory.stat")?);
+    let reclaimable = field(&details, "active_file")? + field(&details, "inactive_file")?;
+    Some(limit.saturating_sub(used.saturating_sub(reclaimable)))
+}
+
+/// Zeroed memory of this process alone.
+#[derive(Debug)]
+pub struct Pages(MmapRaw);
+
+impl Pages {
+    /// Maps `len` bytes, unless the machine plainly does not have them.
+    pub fn new(len: usize) -> io::Result<Self> {
+        require(len)?;
+        Ok(Self(MmapOptions::new().len(len).map_anon()?.into()))
+    }
+
+    /// The first byte, which is aligned to a page.
+    pub fn base(&self) -> *mut u8 {
+        self.0.as_mut_ptr()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Segment;
+
+    #[test]
+    fn more_than_the_machine_has_is_refused_before_any_is_taken() {
+        let len = 2 * machine_room().unwrap();
+        assert_eq!(Segment::reserved(len).unwrap_err().kind(), io::ErrorKind::OutOfMemory);
+        assert_eq!(Pages::new(len).unwrap_err().kind(), io::ErrorKind::OutOfMemory);
+    }
+
+    #[test]
+    fn a_group_has_room_for_what_it_can_reclaim() {
+        let group = tempfile::tempdir().unwrap();
+        let write = |name, text| fs::write(group.path().join(name), text).unwrap();
+        write("memory.current", "900\n");
+        write("memory.stat", "anon 600\ninactive_file 200\nactive_file 100\n");
+        write("memory.max", "1000\n");
+        assert_eq!(room_in(group.path()), Some(400));
+        write("memory.max", "max\n");
+        assert_eq!(room_in(group.path()), None);
+    }
+}

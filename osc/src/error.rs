@@ -1,0 +1,30 @@
+//! Why a call on a window failed.
+
+/// The result of a call on a window.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why a call on a window failed.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The call does not fit the epochs that are open.
+    #[error("{0}")]
+    Epoch(String),
+    /// An access would leave the target's memory.
+    #[error("{0}")]
+    Range(String),
+    /// Memory cannot be attached or detached.
+    #[error("{0}")]
+    Attach(String),
+    /// Some member could not get the window's memory. All members report it.
+    #[error("{0}")]
+    NoMemory(String),
+    /// A collective step failed.
+    #[error("{0}")]
+    Collective(pml::Failure),
+}
+
+impl From<pml::Failure> for Error {
+    fn from(failure: pml::Failure) -> Self {
+        Self::Collective(failure)
+    }
+}
