@@ -38,7 +38,7 @@ enum EncodedBody {
 }
 
 /// Every program that the roots reach, once each and children first.
-fn reachable(roots: [&Program; 2]) -> Vec<&Program> {
+pub(crate) fn reachable<const N: usize>(roots: [&Program; N]) -> Vec<&Program> {
     let mut seen = HashSet::new();
     let (mut found, mut pending) = (Vec::new(), roots.to_vec());
     while let Some(program) = pending.pop() {
