@@ -18,7 +18,7 @@ pub fn enter(anytime: bool) -> Result<()> {
 
 /// Reports the failure of a call that names no object with an error handler.
 ///
-/// `signature` is the call's name and its parameters' names, as in `MPI_Get_address(location, address)`.
+/// `signature` names the call and its parameters, as in `MPI_Wait(request, status)`.
 #[cold]
 #[inline(never)]
 pub fn fail<A: Abi>(fault: Fault, signature: &str) -> c_int {

@@ -1,6 +1,8 @@
 //! Requests, and the outputs of the calls that complete them.
 
 use std::ffi::c_int;
+use std::marker::PhantomData;
+use std::slice;
 
 use runtime::request::{Requests, Statuses};
 use runtime::{Class, Code, Error, Request, Result, Status};
@@ -46,7 +48,7 @@ pub unsafe fn freed_request<A: Abi>(raw: *mut Raw<A>) -> Checked<(Request, impl 
 }
 
 /// Request handles, read and cleared where they are.
-pub struct RequestArray<A: Abi, Handles>(Handles, std::marker::PhantomData<A>);
+pub struct RequestArray<A: Abi, Handles>(Handles, PhantomData<A>);
 
 impl<A: Abi, Handles: AsRef<[Raw<A>]> + AsMut<[Raw<A>]>> Requests for RequestArray<A, Handles> {
     #[inline(always)]
@@ -76,8 +78,7 @@ pub unsafe fn pending<A: Abi>(raw: *mut Raw<A>) -> Checked<impl Requests> {
     // SAFETY: the crate's contract.
     unsafe { Place::new(raw)? };
     // SAFETY: the crate's contract, and it is not null.
-    let handle = unsafe { &mut *raw.cast::<[Raw<A>; 1]>() };
-    Ok(RequestArray::<A, _>(handle.as_mut_slice(), Default::default()))
+    Ok(RequestArray::<A, _>(slice::from_mut(unsafe { &mut *raw }), PhantomData))
 }
 
 /// A count and that many requests to complete.
@@ -85,19 +86,19 @@ pub unsafe fn pending<A: Abi>(raw: *mut Raw<A>) -> Checked<impl Requests> {
 pub unsafe fn all_pending<A: Abi>(count: c_int, raw: *mut Raw<A>) -> Checked<impl Requests> {
     // SAFETY: the crate's contract.
     let handles = unsafe { array_mut(raw, super::count::<A>(count)?).part(1)? };
-    Ok(RequestArray::<A, _>(handles, Default::default()))
+    Ok(RequestArray::<A, _>(handles, PhantomData))
 }
 
 /// One request to ask about.
 pub fn watched<A: Abi>(raw: Raw<A>) -> Checked<impl Requests> {
-    Ok(RequestArray::<A, _>([raw], Default::default()))
+    Ok(RequestArray::<A, _>([raw], PhantomData))
 }
 
 /// A count and that many requests to ask about.
 pub unsafe fn all_watched<A: Abi>(count: c_int, raw: *const Raw<A>) -> Checked<impl Requests> {
     // SAFETY: the crate's contract.
     let handles = unsafe { super::array(raw, super::count::<A>(count)?).part(1)? };
-    Ok(RequestArray::<A, _>(handles.to_vec(), Default::default()))
+    Ok(RequestArray::<A, _>(handles.to_vec(), PhantomData))
 }
 
 /// The caller's statuses. There are none for `MPI_STATUSES_IGNORE`.
@@ -189,7 +190,7 @@ pub unsafe fn maybe_one_done<A: Abi>(
 pub struct SomeDone<A> {
     count: Place<c_int>,
     indices: &'static mut [c_int],
-    abi: std::marker::PhantomData<A>,
+    abi: PhantomData<A>,
 }
 
 impl<A: Abi> SomeDone<A> {
@@ -215,5 +216,5 @@ pub unsafe fn some_done<A: Abi>(
 ) -> Checked<SomeDone<A>> {
     // SAFETY: the crate's contract.
     let (count, indices) = unsafe { (Place::new(outcount)?, array_mut(indices, len).part(1)?) };
-    Ok(SomeDone { count, indices, abi: Default::default() })
+    Ok(SomeDone { count, indices, abi: PhantomData })
 }

@@ -49,7 +49,10 @@ pub fn count<A: Abi>(raw: impl Integer) -> Checked<usize> {
 
 /// The length of an array, where the standard calls a negative one a bad argument.
 pub fn length<A: Abi>(raw: impl Integer) -> Checked<usize> {
-    Ok(usize::try_from(raw.widen()).or_else(|_| fail!(Arg, "the length {raw} is negative"))?)
+    match usize::try_from(raw.widen()) {
+        Ok(len) => Ok(len),
+        Err(_) => fail!(Arg, "the length {raw} is negative")?,
+    }
 }
 
 /// An integer, or `MPI_UNDEFINED`.

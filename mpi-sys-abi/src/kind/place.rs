@@ -64,7 +64,10 @@ pub unsafe fn output<T, C: Copy>(
 ) -> Checked<impl Sink<T>> {
     // SAFETY: the crate's contract.
     let place = unsafe { Place::new(pointer)? };
-    Ok(sink(move |value| place.set(convert(value))))
+    Ok(sink(
+        #[inline(always)]
+        move |value| place.set(convert(value)),
+    ))
 }
 
 /// An array that the call reads. An empty one may be null.

@@ -17,7 +17,8 @@ pub fn entry_points(chapters: &[Chapter], abi: &str) -> String {
     chapters.iter().map(module).collect()
 }
 
-/// `PMPI_x` has the body, and `MPI_x` is a jump to it.
+/// `MPI_x` has the body, as most calls go there. `PMPI_x` jumps to it, and is bound to it at link
+/// time, so a tool that replaces `MPI_x` does not get its own call back.
 fn entry_point(function: &Function) -> String {
     let name = &function.name;
     let parameters = join(function.parameters().map(|p| format!("{}: {}", p.name, rust_type(p))));
@@ -29,9 +30,9 @@ fn entry_point(function: &Function) -> String {
     let signature = format!("{name}({parameters}) -> {returns}");
     format!(
         "#[unsafe(no_mangle)]\n#[inline(never)]\n\
-         unsafe extern \"C-unwind\" fn P{signature} {{ unsafe {{\n{body}}} }}\n\
+         unsafe extern \"C-unwind\" fn {signature} {{ unsafe {{\n{body}}} }}\n\
          #[unsafe(no_mangle)]\n\
-         unsafe extern \"C-unwind\" fn {signature} {{ unsafe {{ P{name}({names}) }} }}\n\n"
+         unsafe extern \"C-unwind\" fn P{signature} {{ unsafe {{ {name}({names}) }} }}\n\n"
     )
 }
 

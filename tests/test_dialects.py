@@ -1,0 +1,24 @@
+"""The headers give no warning in any dialect of C or C++."""
+
+from pathlib import Path
+
+import pytest
+
+from harness.jobs import run
+from harness.prefix import PREFIX, Abi
+
+PROGRAM = """
+#include <mpi.h>
+#include <mpi-ext.h>
+int main(void) { return MPI_Barrier(MPI_COMM_WORLD) != MPI_SUCCESS; }
+"""
+
+
+@pytest.mark.parametrize("dialect", ["c89", "c99", "c11", "c++98", "c++17"])
+def test_headers_compile_cleanly(abi: Abi, dialect: str, tmp_path: Path) -> None:
+    compiler, name = ("c++", "main.cpp") if "++" in dialect else ("cc", "main.c")
+    source = tmp_path / name
+    source.write_text(PROGRAM)
+    folders = [f"-I{PREFIX.path / folder}" for folder in (abi.headers, "include")]
+    flags = [f"-std={dialect}", "-Wall", "-Wextra", "-pedantic", "-fsyntax-only"]
+    assert run([compiler, *flags, *folders, source]).checked() == ""
