@@ -57,6 +57,12 @@ impl Bounds {
         Self { lower, upper }.moved(0, 0)
     }
 
+    /// The bounds of markers with no data between them: as in MPICH, an unmarked end is zero.
+    pub fn of_markers_alone(self) -> Result<Self> {
+        let to_zero = |bound: Bound| if bound.marked { 0 } else { -(bound.at as i128) };
+        self.moved(to_zero(self.lower), to_zero(self.upper))
+    }
+
     /// Rounds the extent up as a C compiler pads a structure, unless the upper bound is marked.
     pub fn padded(self, alignment: usize) -> Result<Self> {
         if self.upper.marked {

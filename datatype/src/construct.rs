@@ -46,7 +46,11 @@ impl Builder {
 
     fn padded(mut self) -> Result<Self> {
         let alignment = 1 << self.outline.alignment_log;
-        self.outline.bounds = self.outline.bounds.map(|b| b.padded(alignment)).transpose()?;
+        let settle = |bounds: Bounds| match self.outline.true_bounds {
+            Some(_) => bounds.padded(alignment),
+            None => bounds.of_markers_alone(),
+        };
+        self.outline.bounds = self.outline.bounds.map(settle).transpose()?;
         Ok(self)
     }
 

@@ -127,7 +127,7 @@ predefined! {
     Float16 = "MPIX_C_FLOAT16", Real(F16), Float;
     Bfloat16 = "MPIX_BFLOAT16", Real(Bf16), Float;
     CBool = "MPI_C_BOOL", Real(U8), Logical;
-    CFloatComplex = "MPI_C_FLOAT_COMPLEX", Complex(F32), Float;
+    CFloatComplex = "MPI_C_COMPLEX", Complex(F32), Float;
     CDoubleComplex = "MPI_C_DOUBLE_COMPLEX", Complex(F64), Float;
     CLongDoubleComplex = "MPI_C_LONG_DOUBLE_COMPLEX", Complex(Extended), Float;
     CxxBool = "MPI_CXX_BOOL", Real(U8), Logical;
@@ -178,16 +178,6 @@ predefined! {
 }
 
 impl Predefined {
-    /// The type with this C name, which may be one of the standard's synonyms.
-    pub fn from_name(name: &str) -> Option<Self> {
-        match name {
-            "MPI_LONG_LONG" => Some(Self::LongLong),
-            "MPI_C_COMPLEX" => Some(Self::CFloatComplex),
-            "MPI_CXX_COMPLEX" => Some(Self::CxxFloatComplex),
-            _ => Self::ALL.into_iter().find(|named| named.name() == name),
-        }
-    }
-
     /// Its bytes of data, without padding.
     pub const fn size(self) -> usize {
         match self.form() {

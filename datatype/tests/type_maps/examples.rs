@@ -35,6 +35,8 @@ fn markers_stick_through_later_constructors() {
     assert_eq!((wider.lb(), wider.ub(), wider.true_extent(), wider.basic()), (-3, 6, 108, None));
     let upper_only = Datatype::structure([(1, 4, named(Int)), (1, 6, named(Ub))]).unwrap();
     assert_eq!((upper_only.lb(), upper_only.ub()), (4, 6));
+    let no_data = Datatype::structure([(1, 10, named(Lb))]).unwrap();
+    assert_eq!((no_data.lb(), no_data.ub()), (10, 0));
 }
 
 #[test]
@@ -162,5 +164,4 @@ fn types_are_found_by_their_properties() {
     assert_eq!(Predefined::select_kind(TypeClass::Integer, 0, 10), Some(Integer8));
     assert_eq!(Predefined::value_index(Double, Int), Some(DoubleInt));
     assert_eq!(Predefined::value_index(Complex, Complex), None);
-    assert_eq!(Predefined::from_name("MPI_LONG_LONG"), Some(LongLong));
 }
