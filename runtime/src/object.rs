@@ -150,6 +150,8 @@ pub trait Object: Send + Sync + Sized + 'static {
     const INVALID: Class;
     /// What error texts call it.
     const NAME: &'static str;
+    /// Whether a new object takes the id that was freed last, which hides stale handles.
+    const REUSES_IDS_AT_ONCE: bool = false;
 
     /// Where objects of this kind live.
     fn table() -> &'static Table<Self>;
@@ -184,7 +186,7 @@ pub trait Object: Send + Sync + Sized + 'static {
     /// Gives a new object its id.
     fn create(build: impl FnOnce(Id<Self>) -> Self) -> Held<Self> {
         let table = Self::table();
-        let value = build(Id::new(table.slots.allot()));
+        let value = build(Id::new(table.slots.allot(Self::REUSES_IDS_AT_ONCE)));
         Held(table.store(value).expect("a fresh id has an empty slot"))
     }
 

@@ -51,8 +51,11 @@ impl<T> Slots<T> {
     }
 
     /// An unused id, whose slot is empty.
-    pub fn allot(&self) -> u32 {
+    pub fn allot(&self, reuse_at_once: bool) -> u32 {
         let mut ids = lock(&self.ids);
+        if reuse_at_once && let Some(id) = ids.free.pop_back() {
+            return id;
+        }
         if ids.free.len() > QUARANTINE
             && let Some(id) = ids.free.pop_front()
         {

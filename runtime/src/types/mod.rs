@@ -36,6 +36,9 @@ pub struct Type {
 }
 
 object!(Type, Type, "datatype", reserved: Predefined::ALL.len() as u32,
+    // MPICH does so, and programs that rebuild a type and use the old handle work there.
+    const REUSES_IDS_AT_ONCE: bool = true;
+
     fn predefined(id: u32) -> Option<Self> {
         let named = *Predefined::ALL.get(id as usize)?;
         Some(Self {
