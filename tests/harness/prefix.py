@@ -55,6 +55,8 @@ class Prefix:
         cwd: Path | None = None,
         env: Mapping[str, str] | None = None,
     ) -> Outcome:
+        # Ends the job even if we are killed before we can.
+        env = {"MPIEXEC_TIMEOUT": str(int(limit) + 5), **(env or {})}
         return run([self.program("mpiexec"), *arguments], limit=limit, cwd=cwd, env=env)
 
     @cached_property
