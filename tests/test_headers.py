@@ -27,6 +27,8 @@ INTEL_WHEEL = Download(
 )
 # The Forum's header, which we follow, gives these an int count. The vendors' have MPI_Count.
 PARTITIONED = ("*MPI_Psend_init", "*MPI_Precv_init")
+# On these we mark inputs `const` and the vendor does not, which changes no call.
+REMOVED_LACK_CONST = ("*MPI_Address", "*MPI_Type_hindexed", "*MPI_Type_struct")
 INTEL_LACKS_CONST = ("*MPI_Status_get_*", "*MPI_Request_get_status_*")
 
 
@@ -44,13 +46,14 @@ class Vendor:
 
 
 VENDORS = {
-    "mpich": Vendor(MPICH_WHEEL, MPICH),
+    "mpich": Vendor(MPICH_WHEEL, MPICH, REMOVED_LACK_CONST),
     "mpich-standard": Vendor(MPICH_WHEEL, STANDARD, PARTITIONED),
     "intel": Vendor(
         INTEL_WHEEL,
         MPICH,
         (
             *INTEL_LACKS_CONST,
+            *REMOVED_LACK_CONST,
             *("MPI_BSEND_OVERHEAD", "MPI_VERSION", "MPI_SUBVERSION"),
             # Optional types, which Intel makes the null datatype.
             *("MPI_COMPLEX4", "MPI_INTEGER16", "MPI_LOGICAL16", "MPI_REAL2"),
