@@ -171,7 +171,10 @@ fn introduce(socket: &UnixStream, key: &Key, deadline: Option<Instant>) -> io::R
     Ok(())
 }
 
-fn read<const N: usize>(socket: &UnixStream, deadline: Option<Instant>) -> io::Result<[u8; N]> {
+pub(crate) fn read<const N: usize>(
+    socket: &UnixStream,
+    deadline: Option<Instant>,
+) -> io::Result<[u8; N]> {
     let (mut bytes, mut received) = ([0; N], 0);
     while received < N {
         wait_readable([socket.as_fd()], deadline)?.ok_or(ErrorKind::TimedOut)?;

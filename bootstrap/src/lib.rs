@@ -8,14 +8,18 @@ mod identity;
 mod key;
 mod link;
 mod membership;
+pub mod names;
+mod port;
 pub mod protocol;
 mod service;
 pub mod settings;
 mod share;
+mod spawn;
 
 pub use door::Door;
 pub use identity::{JobId, ProcessId};
 pub use key::Key;
 pub use link::Link;
 pub use membership::{Error, Membership, Result, join};
+pub use port::{Meeting, Port, PortName};
 pub use share::{Offer, Ticket, fetch, share};

@@ -3,15 +3,17 @@
 use std::io::{self, Write};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use os::process::{Victim, arm_tripwire};
 
 use crate::link::hung_up;
 use crate::protocol::{
-    Invitation, JoinReply, Report, Request, SEAT_VARIABLE, Welcome, abort_status,
+    Invitation, JoinReply, Program, Report, Request, SEAT_VARIABLE, Welcome, abort_status,
 };
-use crate::{JobId, Link, ProcessId, door, settings};
+use crate::spawn::{PrivateLauncher, spawn};
+use crate::{JobId, Key, Link, Meeting, Offer, PortName, ProcessId, Ticket, door, settings, share};
 
 /// Why a process could not take its place.
 #[derive(Debug, thiserror::Error)]
@@ -49,7 +51,16 @@ pub struct Membership {
     rank: u32,
     welcome: Welcome,
     segment: OwnedFd,
-    lifeline: Option<Link>,
+    /// The key of the launcher that started this process, and the lifeline to it.
+    launcher: Option<(Key, Link)>,
+    stand_ins: Mutex<StandIns>,
+}
+
+/// What a process with no launcher starts when it first needs what a launcher does.
+#[derive(Debug, Default)]
+struct StandIns {
+    offer: Option<Offer>,
+    launcher: Option<PrivateLauncher>,
 }
 
 /// Joins the job that started this process, or makes a world of one if none did.
@@ -83,8 +94,8 @@ fn take_seat(invitation: &Invitation) -> io::Result<Option<Membership>> {
     drop(theirs);
     let JoinReply::Welcome(welcome) = link.receive()? else { return Ok(None) };
     let segment = link.take_attached()?;
-    let lifeline = Some(hold_lifeline(ours)?);
-    Ok(Some(Membership { rank: invitation.seat.rank, welcome, segment, lifeline }))
+    let (rank, launcher) = (invitation.seat.rank, Some((invitation.key, hold_lifeline(ours)?)));
+    Ok(Some(Membership { rank, welcome, segment, launcher, stand_ins: Mutex::default() }))
 }
 
 /// Makes this process die when the launcher lets go of the other end.
@@ -106,7 +117,8 @@ impl Membership {
             ticket: None,
             parent_port: None,
         };
-        Ok(Self { rank: 0, welcome, segment: os::Segment::sparse()?, lifeline: None })
+        let segment = os::Segment::sparse()?;
+        Ok(Self { rank: 0, welcome, segment, launcher: None, stand_ins: Mutex::default() })
     }
 
     /// This process's name.
@@ -134,6 +146,34 @@ impl Membership {
         self.segment.as_fd()
     }
 
+    /// What a process of another job needs to [`fetch`](crate::fetch) the segment.
+    pub fn ticket(&self) -> io::Result<Ticket> {
+        match (self.welcome.ticket, &mut self.stand_ins().offer) {
+            (Some(ticket), _) => Ok(ticket),
+            (None, Some(offer)) => Ok(offer.ticket()),
+            (None, vacant) => Ok(vacant.insert(share(&self.segment)?).ticket()),
+        }
+    }
+
+    /// Where the parents wait, if this job was spawned.
+    pub fn parent_port(&self) -> Option<PortName> {
+        self.welcome.parent_port
+    }
+
+    /// Starts a job, and waits to trade greetings with its rank 0.
+    pub fn spawn(&self, programs: Vec<Program>, greeting: &[u8]) -> io::Result<Meeting> {
+        let key = match (&self.launcher, &mut self.stand_ins().launcher) {
+            (Some((key, _)), _) => *key,
+            (None, Some(private)) => private.key,
+            (None, vacant) => vacant.insert(PrivateLauncher::start(self.universe_size())?).key,
+        };
+        spawn(&key, programs, greeting)
+    }
+
+    fn stand_ins(&self) -> MutexGuard<'_, StandIns> {
+        self.stand_ins.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Ends the whole job with `code`. `text` says why, and is printed once.
     pub fn abort(&self, code: i32, text: &str) -> ! {
         // The launcher ends this process too, as soon as it hears.
@@ -147,6 +187,8 @@ impl Membership {
     /// Tells the launcher that this process may exit.
     pub fn finalize(&self) {
         self.report(&Report::Finalized);
+        // One that cannot be told has gone already.
+        let _ = self.stand_ins().launcher.take().map(PrivateLauncher::dismiss);
     }
 
     /// Takes [`Membership::finalize`] back, for a session that starts after the last one ended.
@@ -156,6 +198,6 @@ impl Membership {
 
     /// Whether there was a launcher to tell.
     fn report(&self, report: &Report) -> bool {
-        self.lifeline.as_ref().is_some_and(|lifeline| lifeline.send(report).is_ok())
+        self.launcher.as_ref().is_some_and(|(_, lifeline)| lifeline.send(report).is_ok())
     }
 }

@@ -8,7 +8,7 @@ use std::ffi::OsString;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{JobId, Key, Ticket};
+use crate::{JobId, Key, PortName, Ticket};
 
 /// The variable that tells a process its [`Seat`] and the launcher's key, as `job:rank:size:key`.
 pub const SEAT_VARIABLE: &str = "OXMPI_SEAT";
@@ -56,12 +56,13 @@ impl Invitation {
 pub enum Request {
     /// Takes a seat, with a lifeline attached. The reply is a [`JoinReply`].
     Join(Seat),
-    /// Starts a job. The reply is a [`SpawnReply`], sent once all its ranks have joined.
+    /// Starts a job. The reply is a [`SpawnReply`], sent once all its ranks have joined. The
+    /// launcher hangs up when the job ends.
     Spawn {
         /// What to run, in order of rank.
         programs: Vec<Program>,
         /// The port at which the parents wait.
-        parent_port: Key,
+        parent_port: PortName,
     },
 }
 
@@ -88,7 +89,7 @@ pub struct Welcome {
     /// Gets other jobs this job's segment, if the launcher serves it.
     pub ticket: Option<Ticket>,
     /// Where the parents of a spawned job wait.
-    pub parent_port: Option<Key>,
+    pub parent_port: Option<PortName>,
 }
 
 /// What a process writes on its lifeline.
@@ -118,6 +119,8 @@ pub struct Program {
     pub arguments: Vec<OsString>,
     /// Its environment. A later entry overrides an earlier one.
     pub environment: Vec<(OsString, OsString)>,
+    /// The folder that relative paths start from. Empty for the launcher's working directory.
+    pub origin: OsString,
     /// Its working directory, if not the launcher's.
     pub directory: Option<OsString>,
     /// Folders to look for it in before those of `PATH`, separated by colons.

@@ -68,8 +68,17 @@ pub static COLL_ALGORITHMS: Setting<String> = Setting {
     kind: TEXT,
 };
 
+/// How long `MPI_Comm_connect` waits to be accepted.
+pub static CONNECT_TIMEOUT: Setting<u32> = Setting {
+    name: "OXMPI_CONNECT_TIMEOUT",
+    alias: Some("MPIR_CVAR_CH4_COMM_CONNECT_TIMEOUT"),
+    default: "180",
+    help: "Seconds that MPI_Comm_connect waits to be accepted; 0 for no limit",
+    kind: SECONDS,
+};
+
 /// Every setting.
-pub static ALL: &[&dyn Describe] = &[&COLL_ALGORITHMS, &TIMEOUT, &UNIVERSE_SIZE];
+pub static ALL: &[&dyn Describe] = &[&COLL_ALGORITHMS, &TIMEOUT, &UNIVERSE_SIZE, &CONNECT_TIMEOUT];
 
 /// A setting's value makes no sense.
 #[derive(Debug, thiserror::Error)]

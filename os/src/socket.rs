@@ -95,3 +95,14 @@ pub fn stop_listening(listener: &UnixListener) {
     let _ = nix::sys::socket::shutdown(listener.as_raw_fd(), nix::sys::socket::Shutdown::Both);
     while listener.accept().is_ok() {}
 }
+
+/// A copy of the application's descriptor `fd`, which may be any number. It need not be a Unix
+/// socket: [`send`] and [`receive_plain`] work on any that is connected.
+pub fn duplicate(fd: RawFd) -> io::Result<UnixStream> {
+    // SAFETY: the call touches no memory, and refuses a number that is not open.
+    let copy = Errno::result(unsafe { libc::fcntl(fd, libc::F_DUPFD_CLOEXEC, 0) })?;
+    // SAFETY: the kernel has just opened `copy` for us.
+    let socket = unsafe { UnixStream::from_raw_fd(copy) };
+    getsockopt(&socket, sockopt::SockType)?;
+    Ok(socket)
+}

@@ -141,6 +141,11 @@ impl Requests {
         self.0.remove(id.0 as usize).status
     }
 
+    pub(crate) fn any_unfinished_in(&self, context: Context) -> bool {
+        let mut requests = self.0.iter().map(|(_, request)| request);
+        requests.any(|it| it.pattern.context() == context && !matches!(it.stage, Stage::Done))
+    }
+
     pub(crate) fn contexts(&self) -> impl Iterator<Item = Context> {
         self.0.iter().skip(1).map(|(_, request)| request.pattern.context())
     }

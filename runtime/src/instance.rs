@@ -64,6 +64,7 @@ impl Instance {
         let mut users = lock(&USERS);
         *users -= 1;
         if *users == 0 {
+            crate::dynamic::finalize(self);
             self.in_use.store(false, Ordering::Relaxed);
             self.pml.wait_until(|engine| (!engine.has_backlog()).then_some(()));
             self.membership.finalize();

@@ -35,6 +35,7 @@ pub fn init_thread(level: ThreadLevel) -> Result<ThreadLevel> {
     environment.set("maxprocs", &instance.membership().size().to_string())?;
     environment.set("thread_level", level.name())?;
     WORLD.get_or_init(|| World { level, main_thread: this_thread() });
+    crate::dynamic::spawn::meet_parents(instance)?;
     Ok(level)
 }
 

@@ -9,7 +9,7 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 
 use bootstrap::protocol::{JoinReply, Report, Seat, Welcome, abort_status};
-use bootstrap::{JobId, Key, Link, Offer};
+use bootstrap::{JobId, Link, Offer, PortName};
 use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::{Pid, getpgid};
 use os::process::{Victim, arm_tripwire, disarm_tripwire};
@@ -31,6 +31,8 @@ pub struct Job {
     /// Of the ranks that have exited, the one that joined the fewest worlds: (worlds, rank).
     first_absent: Option<(usize, u32)>,
     group: Option<Group>,
+    /// Kept open until the job ends, in case it never meets its parents.
+    pub spawner: Option<Link>,
 }
 
 /// What a job's ranks are told about their surroundings.
@@ -38,7 +40,7 @@ pub struct Job {
 pub struct Circumstances {
     pub universe_size: u32,
     pub crowded: bool,
-    pub parent_port: Option<Key>,
+    pub parent_port: Option<PortName>,
 }
 
 struct Rank {
@@ -81,6 +83,7 @@ impl Job {
             worlds: Vec::new(),
             first_absent: None,
             group: None,
+            spawner: None,
         }
     }
 

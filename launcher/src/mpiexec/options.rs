@@ -148,6 +148,7 @@ impl Parser {
                 command: part.command.remove(0),
                 arguments: part.command,
                 environment: inherited.chain(added).collect(),
+                origin: OsString::new(),
                 directory: part.directory.or_else(|| self.directory.clone()),
                 search_path: part.search_path,
             });

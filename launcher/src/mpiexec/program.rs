@@ -46,7 +46,9 @@ pub struct Executable {
 
 impl Executable {
     pub fn prepare(program: &Program, job_size: u32, prefix: &Prefix) -> Result<Self> {
-        let directory = program.directory.as_deref().map(working_directory).transpose()?;
+        let directory =
+            program.directory.as_ref().map(|path| Path::new(&program.origin).join(path));
+        let directory = directory.as_deref().map(working_directory).transpose()?;
         let environment = environment(program, job_size, prefix, directory.as_deref());
         let path = find(program, directory.as_deref(), &environment)
             .map_err(|error| Failure::cannot_run(&program.command, &error))?;
@@ -76,9 +78,9 @@ pub fn c_string(text: impl AsRef<OsStr>) -> Result<CString> {
     CString::new(text.as_bytes()).map_err(|_| Failure::usage(format!("{text:?} holds a NUL byte")))
 }
 
-fn working_directory(path: &OsStr) -> Result<PathBuf> {
+fn working_directory(path: &Path) -> Result<PathBuf> {
     let enter = || {
-        access(&Path::new(path).join("."), AccessFlags::X_OK)?;
+        access(&path.join("."), AccessFlags::X_OK)?;
         std::fs::canonicalize(path)
     };
     enter()
@@ -104,7 +106,7 @@ fn threads(environment: &Environment) -> Option<u32> {
 }
 
 /// Looks in the program's own search path, in `PATH` if the name has no slash, in its working
-/// directory, and in ours.
+/// directory, and in its origin.
 fn find(program: &Program, wdir: Option<&Path>, environment: &Environment) -> io::Result<PathBuf> {
     let path = environment.get(OsStr::new("PATH")).cloned().or_else(|| std::env::var_os("PATH"));
     let path = path.unwrap_or_else(|| DEFAULT_PATH.into());
@@ -112,7 +114,7 @@ fn find(program: &Program, wdir: Option<&Path>, environment: &Environment) -> io
     let folders = program.search_path.iter().chain(path).flat_map(std::env::split_paths);
     let mut failure = Errno::ENOENT;
     for folder in folders.chain(wdir.map(Path::to_owned)).chain([".".into()]) {
-        let candidate = folder.join(&program.command);
+        let candidate = Path::new(&program.origin).join(folder).join(&program.command);
         if candidate.is_file() {
             match access(&candidate, AccessFlags::X_OK) {
                 Ok(()) => return std::path::absolute(candidate),

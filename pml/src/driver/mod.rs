@@ -98,6 +98,12 @@ impl Pml {
         self.wait_locked(engine, |engine| engine.take(request))
     }
 
+    /// Has the waiting threads look again, after a change to memory that their `ready` reads. It
+    /// takes no lock, so a passing thread does not cost the application its bias.
+    pub fn rouse(&self) {
+        self.porch.application_bell().insist();
+    }
+
     /// Runs a task to its end, without moving it to the heap.
     pub fn run(&self, task: &mut impl Task) -> Status {
         loop {

@@ -99,6 +99,11 @@ impl Engine {
         self.requests.contexts().chain(claimed)
     }
 
+    /// Whether any request that was made in `context` has yet to end. It looks at every request.
+    pub fn is_busy_in(&self, context: Context) -> bool {
+        self.requests.any_unfinished_in(context)
+    }
+
     /// Starts a task, whose request is done when it is.
     pub fn spawn(&mut self, context: Context, task: Box<dyn Task>) -> RequestId {
         let id = self.start_manual(context);

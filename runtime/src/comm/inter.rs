@@ -1,5 +1,6 @@
 //! Joining two groups into an intercommunicator, and merging one.
 
+use datatype::Builtin;
 use pml::{Channel, Context, ProcessId};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -7,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::construct::{agree_by_name, with_info};
 use super::{Heritage, whisper};
 use crate::context::{Purpose, named};
+use crate::dynamic::jobs;
 use crate::{Class, Comm, Errhandler, Error, Group, Id, Info, Instance, Result, Tag, fail};
 
 /// What one leader tells the other.
@@ -15,10 +17,8 @@ struct Card {
     /// The leader's half of the new context.
     context: u64,
     members: Vec<ProcessId>,
+    jobs: Vec<jobs::Address>,
 }
-
-/// What a leader tells its group: both cards, its own first, or the class and text of its failure.
-type Report = Result<[Card; 2], (u8, String)>;
 
 impl Comm {
     /// `MPI_Intercomm_create`. Only the local leader's `peer` and `remote_leader` count.
@@ -96,48 +96,57 @@ impl Comm {
 /// Joins the group of `side` to another that makes the same call.
 ///
 /// On the leader, `exchange` sends bytes to the other leader and returns the bytes that it sent.
-/// If that fails, the whole group fails with it.
+/// It is called once or twice. If it fails, the whole group fails with it.
 pub(crate) fn bridge(
     instance: &Instance,
     side: &Channel,
     leader: u32,
     mut exchange: impl FnMut(&[u8]) -> Result<Vec<u8>>,
 ) -> Result<Channel> {
-    let mut report = Vec::new();
-    if side.rank() == leader {
+    let [own, theirs] = by_leader(instance, side, leader, || {
         let own = Card {
             context: instance.mint_context().bits(),
             members: side.group().iter().collect(),
+            jobs: jobs::addresses(instance, side.group())?,
         };
-        let theirs = exchange(&encode(&own)).and_then(|bytes| decode(&bytes));
-        let outcome: Report = theirs
-            .map(|theirs| [own, theirs])
-            .map_err(|error| (error.class() as u8, error.to_string()));
-        report = encode(&outcome);
-    }
-    coll::plain::bcast_vec(instance.pml(), side, &mut report, leader)?;
-    let [own, theirs] = decode::<Report>(&report)?
-        .map_err(|(class, text)| Error::new(Class::ALL[usize::from(class)], text))?;
-
+        let theirs: Card = decode(&exchange(&encode(&own))?)?;
+        Ok([own, theirs])
+    })?;
     if theirs.members.iter().any(|&process| side.group().rank_of(process).is_some()) {
         return fail!(Comm, "the local and remote groups overlap");
     }
-    reach(instance, &theirs)?;
+    if !jobs::are_same(&own.jobs, &theirs.jobs) {
+        // Nobody may send, or exit, until everyone on both sides has mapped the other's memory.
+        let attached = jobs::attach(instance, &theirs.jobs);
+        let mut failures = [attached.is_err().into()];
+        coll::plain::allreduce(instance.pml(), side, &mut failures, Builtin::Sum)?;
+        let all = by_leader(instance, side, leader, || {
+            Ok(failures[0] + decode::<u64>(&exchange(&encode(&failures[0]))?)?)
+        });
+        attached?;
+        if let failures @ 1.. = all? {
+            return fail!(Other, "{failures} processes could not map the other group's memory");
+        }
+    }
     let context = Context::from_bits(own.context.min(theirs.context));
     let remote = theirs.members.into_iter().collect();
     Ok(Channel::inter(context, side.group().clone(), side.rank(), remote))
 }
 
-/// Makes sure that this process can send to every process on a card.
-fn reach(instance: &Instance, card: &Card) -> Result<()> {
-    let mut engine = instance.pml().lock();
-    let mut is_stranger = |job| job != instance.process().job && !engine.is_attached(job);
-    match card.members.iter().find(|process| is_stranger(process.job)) {
-        Some(stranger) => {
-            fail!(Other, "job {:x} of the remote group is out of reach", stranger.job.0)
-        }
-        None => Ok(()),
+/// Gives every member what `work` gives on the leader, be it a value or a failure.
+fn by_leader<T: Serialize + DeserializeOwned>(
+    instance: &Instance,
+    side: &Channel,
+    leader: u32,
+    work: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    let mut report = Vec::new();
+    if side.rank() == leader {
+        report = encode(&work().map_err(|error| (error.class() as u8, error.to_string())));
     }
+    coll::plain::bcast_vec(instance.pml(), side, &mut report, leader)?;
+    decode::<Result<T, (u8, String)>>(&report)?
+        .map_err(|(class, text)| Error::new(Class::ALL[usize::from(class)], text))
 }
 
 fn encode(value: &impl Serialize) -> Vec<u8> {

@@ -226,6 +226,7 @@ impl Comm {
         self.delete_attributes()?;
         self.buffer.close(self.instance);
         let (pml, context) = (self.pml(), self.channel.context());
+        crate::dynamic::note_freed(self);
         self.release_handle()?;
         registry::retire(pml, context);
         Ok(())

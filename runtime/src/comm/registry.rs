@@ -26,6 +26,7 @@ struct Registry {
 static REGISTRY: LazyLock<Mutex<Registry>> = LazyLock::new(Mutex::default);
 
 pub(super) fn enter(comm: Held<Comm>) -> Held<Comm> {
+    crate::dynamic::ties::note_created(&comm.channel);
     lock(&REGISTRY).comms.insert(comm.channel.context(), comm.clone());
     comm
 }

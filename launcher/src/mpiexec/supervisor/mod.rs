@@ -11,7 +11,7 @@ use std::process::{ExitCode, ExitStatus};
 use std::time::{Duration, Instant};
 
 use bootstrap::protocol::{Program, Seat};
-use bootstrap::{Door, Key, Link, settings};
+use bootstrap::{Door, Key, Link, PortName, settings};
 use nix::sys::signalfd::SignalFd;
 use nix::unistd::Pid;
 
@@ -127,7 +127,7 @@ impl Supervisor {
         &mut self,
         programs: &[Program],
         placement: &Placement<'_>,
-        parent_port: Option<Key>,
+        parent_port: Option<PortName>,
     ) -> Result<u32> {
         let size = count_ranks(programs);
         let all = size + self.seats.len() as u64 + u64::from(self.serving_parent);
@@ -234,6 +234,7 @@ impl Supervisor {
             && let Some(spawner) = self.spawners.remove(&number)
         {
             requests::answer_spawn(&spawner, Ok(()));
+            job.spawner = Some(spawner);
         }
         if job.running == 0 && self.verdict.is_none() {
             self.jobs.remove(&number).map_or(Ok(()), |job| job.retire(&mut self.list))?;

@@ -1,0 +1,64 @@
+"""Dynamic processes with no launcher, and between jobs that were started separately."""
+
+import time
+import uuid
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from harness.jobs import run
+from harness.prefix import C_TESTS, MPICH, PREFIX, STANDARD
+
+MEET = Path(__file__).parent / "programs/meet.c"
+
+
+def is_running(pid: str) -> bool:
+    try:
+        return "State:\tZ" not in Path(f"/proc/{pid}/status").read_text()
+    except (FileNotFoundError, ProcessLookupError):
+        return False
+
+
+def await_end_of_children_and_launcher(folder: Path) -> None:
+    pids = set((folder / "ids").read_text().split())
+    assert len(pids) == 3
+    deadline = time.monotonic() + 60
+    while any(map(is_running, pids)):
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@pytest.mark.parametrize(
+    "name", ["spawn_and_merge", "spawn_errors", "nested_spawn", "parting", "spawn_cycles", "join"]
+)
+def test_with_no_launcher(name: str, tmp_path: Path) -> None:
+    program = PREFIX.build(C_TESTS / f"dynamic/{name}.c", MPICH)
+    assert run([program], cwd=tmp_path).checked() == "passed\n"
+
+
+@pytest.mark.parametrize(("ending", "status"), [("well", 0), ("parent-dies", -9), ("child-aborts", -9)])
+def test_a_private_launcher_goes_with_its_parent(ending: str, status: int, tmp_path: Path) -> None:
+    outcome = run([PREFIX.build(MEET, MPICH), "spawn", ending], cwd=tmp_path)
+    assert outcome.status == status, outcome.output
+    await_end_of_children_and_launcher(tmp_path)
+
+
+def test_a_child_that_aborts_ends_its_parents(tmp_path: Path) -> None:
+    outcome = PREFIX.mpiexec("-n", 2, PREFIX.build(MEET, MPICH), "spawn", "child-aborts", cwd=tmp_path)
+    assert outcome.status == 9
+    assert "rank 1 of spawned job 1 aborted" in outcome.output
+    await_end_of_children_and_launcher(tmp_path)
+
+
+@pytest.mark.parametrize(("servers", "visitors"), [(3, 2), (None, 2), (2, None), (None, None)])
+def test_separate_jobs_meet_by_name(servers: int | None, visitors: int | None) -> None:
+    name = str(uuid.uuid4())
+
+    def job(program: Path, role: str, ranks: int | None) -> None:
+        launcher = [PREFIX.program("mpiexec"), "-n", ranks] if ranks else []
+        assert run([*launcher, program, role, name]).checked() == "passed\n" * (ranks or 1)
+
+    programs = [PREFIX.build(MEET, abi) for abi in (MPICH, STANDARD)]
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(job, programs, ["serve", "visit"], [servers, visitors]))
