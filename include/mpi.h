@@ -977,10 +977,10 @@ int MPI_Type_ub(MPI_Datatype datatype, MPI_Aint *displacement);
 
 /* dynamic */
 int MPI_Comm_spawn(const char *command, char *argv[], int maxprocs, MPI_Info info, int root,
-    MPI_Comm comm, MPI_Comm *intercomm, int array_of_errcodes[]);
+    MPI_Comm comm, MPI_Comm *intercomm, int *array_of_errcodes);
 int MPI_Comm_spawn_multiple(int count, char *array_of_commands[], char **array_of_argv[],
-    const int array_of_maxprocs[], const MPI_Info array_of_info[], int root, MPI_Comm comm,
-    MPI_Comm *intercomm, int array_of_errcodes[]);
+    const int *array_of_maxprocs, const MPI_Info *array_of_info, int root, MPI_Comm comm,
+    MPI_Comm *intercomm, int *array_of_errcodes);
 int MPI_Comm_get_parent(MPI_Comm *parent);
 int MPI_Comm_disconnect(MPI_Comm *comm);
 int MPI_Open_port(MPI_Info info, char *port_name);
@@ -1817,10 +1817,10 @@ int PMPI_Type_ub(MPI_Datatype datatype, MPI_Aint *displacement);
 
 /* dynamic, for profiling tools */
 int PMPI_Comm_spawn(const char *command, char *argv[], int maxprocs, MPI_Info info, int root,
-    MPI_Comm comm, MPI_Comm *intercomm, int array_of_errcodes[]);
+    MPI_Comm comm, MPI_Comm *intercomm, int *array_of_errcodes);
 int PMPI_Comm_spawn_multiple(int count, char *array_of_commands[], char **array_of_argv[],
-    const int array_of_maxprocs[], const MPI_Info array_of_info[], int root, MPI_Comm comm,
-    MPI_Comm *intercomm, int array_of_errcodes[]);
+    const int *array_of_maxprocs, const MPI_Info *array_of_info, int root, MPI_Comm comm,
+    MPI_Comm *intercomm, int *array_of_errcodes);
 int PMPI_Comm_get_parent(MPI_Comm *parent);
 int PMPI_Comm_disconnect(MPI_Comm *comm);
 int PMPI_Open_port(MPI_Info info, char *port_name);

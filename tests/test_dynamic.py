@@ -37,7 +37,9 @@ def test_with_no_launcher(name: str, tmp_path: Path) -> None:
     assert run([program], cwd=tmp_path).checked() == "passed\n"
 
 
-@pytest.mark.parametrize(("ending", "status"), [("well", 0), ("parent-dies", -9), ("child-aborts", -9)])
+@pytest.mark.parametrize(
+    ("ending", "status"), [("well", 0), ("parent-dies", -9), ("child-aborts", -9)]
+)
 def test_a_private_launcher_goes_with_its_parent(ending: str, status: int, tmp_path: Path) -> None:
     outcome = run([PREFIX.build(MEET, MPICH), "spawn", ending], cwd=tmp_path)
     assert outcome.status == status, outcome.output
@@ -45,7 +47,9 @@ def test_a_private_launcher_goes_with_its_parent(ending: str, status: int, tmp_p
 
 
 def test_a_child_that_aborts_ends_its_parents(tmp_path: Path) -> None:
-    outcome = PREFIX.mpiexec("-n", 2, PREFIX.build(MEET, MPICH), "spawn", "child-aborts", cwd=tmp_path)
+    outcome = PREFIX.mpiexec(
+        "-n", 2, PREFIX.build(MEET, MPICH), "spawn", "child-aborts", cwd=tmp_path
+    )
     assert outcome.status == 9
     assert "rank 1 of spawned job 1 aborted" in outcome.output
     await_end_of_children_and_launcher(tmp_path)
