@@ -11,8 +11,7 @@ from harness.prefix import Abi, Prefix
 
 CONFIG = Path(__file__).with_name("mpitestconf.h")
 
-# With a section for each function, the linker drops the helpers that a test does not call, and
-# with them their need for MPI functions that the library may lack.
+# With a section for each function, the linker drops the helpers that a test does not call.
 COMPILE = ("cc", "-c", "-O0", "-w", "-pthread", "-ffunction-sections", "-fdata-sections")
 # With no run path, a program runs on the library of whichever mpiexec starts it.
 LINK = ("cc", "-pthread", "-Wl,--gc-sections", "-Wl,-z,now")
@@ -74,10 +73,16 @@ class Builder:
         sources = [self.top / f"util/{name}.c" for name in names]
         sources += sorted(self.top.glob("dtpools/src/*.c"))
         objects = [self._object(source) for source in sources]
-        return cached(
-            f"mpich/{self.abi.name}/helpers-{digest(objects)}.a",
-            lambda draft: run(["ar", "rcs", draft, *objects]).checked(),
-        )
+
+        def archive(draft: Path) -> None:
+            run(["ar", "rcs", draft, *objects]).checked()
+            # Every test links helpers that mention functions which it never reaches. Those that
+            # the library lacks become weak, so that only a test which does reach one fails.
+            needed = set(MPI_NAME.findall(run(["nm", "--undefined-only", draft]).checked()))
+            missing = needed - self.header.prototypes.keys()
+            run(["objcopy", *(f"--weaken-symbol={name}" for name in missing), draft]).checked()
+
+        return cached(f"mpich/{self.abi.name}/libhelpers-{digest(objects)}.a", archive)
 
     def _object(self, source: Path, *flags: str) -> Path:
         command = [*COMPILE, *flags, str(source)]
