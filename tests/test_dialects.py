@@ -10,7 +10,11 @@ from harness.prefix import PREFIX, Abi
 PROGRAM = """
 #include <mpi.h>
 #include <mpi-ext.h>
-int main(void) { return MPI_Barrier(MPI_COMM_WORLD) != MPI_SUCCESS; }
+/* An optimising GCC objects to a sentinel for a parameter that is declared as an array. */
+int main(void) {
+    MPI_Request request = MPI_REQUEST_NULL;
+    return MPI_Waitall(1, &request, MPI_STATUSES_IGNORE);
+}
 """
 
 
@@ -20,5 +24,5 @@ def test_headers_compile_cleanly(abi: Abi, dialect: str, tmp_path: Path) -> None
     source = tmp_path / name
     source.write_text(PROGRAM)
     folders = [f"-I{PREFIX.path / folder}" for folder in (abi.headers, "include")]
-    flags = [f"-std={dialect}", "-Wall", "-Wextra", "-pedantic", "-fsyntax-only"]
-    assert run([compiler, *flags, *folders, source]).checked() == ""
+    flags = [f"-std={dialect}", "-Wall", "-Wextra", "-pedantic", "-O2", "-c"]
+    assert run([compiler, *flags, *folders, source], cwd=tmp_path).checked() == ""

@@ -89,4 +89,22 @@ classes! {
     Session, "MPI_ERR_SESSION", "invalid session";
     Errhandler, "MPI_ERR_ERRHANDLER", "invalid error handler";
     Abi, "MPI_ERR_ABI", "the ABI cannot be changed";
+    ToolCannotInit, "MPI_T_ERR_CANNOT_INIT", "the tool interface cannot be initialised";
+    ToolNotAccessible, "MPI_T_ERR_NOT_ACCESSIBLE", "the requested facility is not accessible now";
+    ToolNotInitialized, "MPI_T_ERR_NOT_INITIALIZED", "the tool interface is not initialised";
+    ToolNotSupported, "MPI_T_ERR_NOT_SUPPORTED", "the tool interface does not support this";
+    ToolMemory, "MPI_T_ERR_MEMORY", "the tool interface is out of memory";
+    ToolInvalid, "MPI_T_ERR_INVALID", "invalid use of the tool interface";
+    ToolInvalidIndex, "MPI_T_ERR_INVALID_INDEX", "invalid index of a tool variable, event or category";
+    ToolInvalidItem, "MPI_T_ERR_INVALID_ITEM", "invalid item of an enumeration";
+    ToolInvalidSession, "MPI_T_ERR_INVALID_SESSION", "invalid session of performance variables";
+    ToolInvalidHandle, "MPI_T_ERR_INVALID_HANDLE", "invalid tool handle";
+    ToolInvalidName, "MPI_T_ERR_INVALID_NAME", "no tool variable, event or category has this name";
+    ToolOutOfHandles, "MPI_T_ERR_OUT_OF_HANDLES", "no more tool handles";
+    ToolOutOfSessions, "MPI_T_ERR_OUT_OF_SESSIONS", "no more sessions of performance variables";
+    ToolCvarSetNotNow, "MPI_T_ERR_CVAR_SET_NOT_NOW", "the control variable cannot be set now";
+    ToolCvarSetNever, "MPI_T_ERR_CVAR_SET_NEVER", "the control variable can never be set";
+    ToolPvarNoWrite, "MPI_T_ERR_PVAR_NO_WRITE", "the performance variable cannot be written or reset";
+    ToolPvarNoStartstop, "MPI_T_ERR_PVAR_NO_STARTSTOP", "the performance variable cannot be started or stopped";
+    ToolPvarNoAtomic, "MPI_T_ERR_PVAR_NO_ATOMIC", "the performance variable cannot be read and reset at once";
 }
