@@ -38,8 +38,8 @@ fn balanced(product: u32, count: usize) -> Vec<u32> {
     search.best
 }
 
-/// Tries factorisations in increasing order, so of those with the least spread it keeps the one with the smallest
-/// leading factors.
+/// Keeps the factorisation with the least spread, and of those the one whose shortest lengths are
+/// longest.
 struct Search {
     count: usize,
     chosen: Vec<u32>,
@@ -54,14 +54,18 @@ impl Search {
         if rest == 1 {
             let smallest = self.chosen.last().filter(|_| left == 0).unwrap_or(&1);
             let spread = self.chosen.first().unwrap_or(&1) - smallest;
-            if spread < self.best_spread {
+            let is_fuller = || {
+                let longer_tail = self.chosen.iter().rev().cmp(self.best.iter().rev());
+                self.chosen.len().cmp(&self.best.len()).then(longer_tail).is_gt()
+            };
+            if spread < self.best_spread || spread == self.best_spread && is_fuller() {
                 (self.best, self.best_spread) = (self.chosen.clone(), spread);
             }
             return;
         }
         for (index, &factor) in candidates.iter().enumerate() {
             let large_enough = factor.saturating_pow(left.min(32) as u32) >= rest;
-            let may_improve = self.chosen.first().unwrap_or(&factor) - factor < self.best_spread;
+            let may_improve = self.chosen.first().unwrap_or(&factor) - factor <= self.best_spread;
             if rest.is_multiple_of(factor) && large_enough && may_improve {
                 self.chosen.push(factor);
                 self.extend(rest / factor, &candidates[..=index]);
@@ -88,7 +92,7 @@ mod tests {
             let triples = pairs.map(|(a, b)| vec![a, b, nodes / (a * b)]);
             let best = triples
                 .filter(|d| d[2] <= d[1] && d[0] * d[1] * d[2] == nodes)
-                .min_by_key(|d| d[0] - d[2]);
+                .min_by_key(|d| (d[0] - d[2], -d[2], -d[1]));
             assert_eq!(created(nodes, vec![0; 3]).ok(), best);
         }
     }
@@ -96,6 +100,7 @@ mod tests {
     #[test]
     fn given_lengths_stay_and_hard_cases_are_balanced() {
         assert_eq!(created(6, vec![0, 3, 0]), Ok(vec![2, 3, 1]));
+        assert_eq!(created(5040, vec![0; 3]), Ok(vec![21, 16, 15]));
         assert_eq!(created(72, vec![0, 0]), Ok(vec![9, 8]));
         assert_eq!(created(i32::MAX, vec![0, 0]), Ok(vec![i32::MAX, 1]));
         assert_eq!(created(1 << 30, vec![0; 40]), Ok([vec![2; 30], vec![1; 10]].concat()));
