@@ -79,6 +79,12 @@ impl Cursor {
         }
     }
 
+    /// The address and length of data that was contiguous from the start, or else the cursor back.
+    #[inline(always)]
+    pub fn into_span(self) -> Result<(*mut u8, usize), Self> {
+        if self.walk.is_none() { Ok((self.at, self.remaining)) } else { Err(self) }
+    }
+
     /// Accounts for `len` bytes, and returns where they are if there is no walk.
     #[inline]
     fn consume(&mut self, len: usize) -> *mut u8 {

@@ -1,5 +1,6 @@
 //! Shared segments, sleep and wake, and CPU topology.
 
+pub mod cache;
 pub mod clock;
 pub mod cpus;
 pub mod host;

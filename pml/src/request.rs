@@ -6,10 +6,8 @@ use std::sync::Arc;
 
 use bootstrap::ProcessId;
 use datatype::Cursor;
-use slab::Slab;
 
-use crate::engine::Sink;
-use crate::{Context, Pattern, Task};
+use crate::{Context, Pattern, Reduction, Task};
 
 /// The source in the status of anything but a receive.
 pub const NO_SOURCE: u32 = u32::MAX;
@@ -73,31 +71,33 @@ impl RequestId {
     }
 }
 
+/// The fields that few requests use are empty in all others, and in a free slot, so that starting
+/// and ending a plain receive writes little.
 pub(crate) struct Request {
     pub(crate) stage: Stage,
-    pub(crate) status: Status,
+    pub(crate) watcher: Watcher,
     /// What a receive matches. Of other requests, only the context means anything.
     pub(crate) pattern: Pattern,
-    pub(crate) watcher: Watcher,
+    pub(crate) status: Status,
+    /// The user's data, or the room for it.
+    pub(crate) buffer: Cursor,
+    /// Stands in for the buffer in a receive that reduces.
+    pub(crate) reduction: Option<Reduction>,
+    /// A task at rest.
+    pub(crate) task: Option<Box<dyn Task>>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Stage {
+    Free,
     Done,
     /// A receive that waits for a message.
-    Posted(Sink),
+    Posted,
     /// A matched receive with `missing` bytes still to come.
-    Receiving {
-        sink: Sink,
-        missing: usize,
-    },
+    Receiving { missing: usize },
     /// A send whose offer has not been answered.
-    Offered {
-        to: ProcessId,
-        data: Cursor,
-    },
-    /// A task at rest.
-    Task(Box<dyn Task>),
-    /// Someone else holds the work, and will complete the request.
+    Offered { to: ProcessId },
+    /// A task, the backlog or another layer will complete it.
     Elsewhere,
 }
 
@@ -110,26 +110,46 @@ pub(crate) enum Watcher {
     Nobody,
 }
 
-pub(crate) struct Requests(Slab<Request>);
+pub(crate) struct Requests {
+    slots: Vec<Request>,
+    free: Vec<RequestId>,
+}
 
 impl Requests {
     pub(crate) fn new() -> Self {
-        let mut requests = Self(Slab::new());
-        let first = requests.add(Pattern::any(Context::default()), Stage::Done);
+        let mut requests = Self { slots: Vec::new(), free: Vec::new() };
+        let first = requests.add(Pattern::any(Context::default()), Stage::Done, Cursor::empty());
         debug_assert_eq!(first, RequestId::DONE);
         requests
     }
 
     #[inline(always)]
-    pub(crate) fn add(&mut self, pattern: Pattern, stage: Stage) -> RequestId {
-        let request =
-            Request { stage, status: Status::default(), pattern, watcher: Watcher::Owner };
-        RequestId(self.0.insert(request) as u32)
+    pub(crate) fn add(&mut self, pattern: Pattern, stage: Stage, buffer: Cursor) -> RequestId {
+        let id = self.free.pop().unwrap_or_else(|| self.grow());
+        let request = &mut self[id];
+        (request.stage, request.watcher, request.pattern) = (stage, Watcher::Owner, pattern);
+        // A free slot's cursor owns nothing.
+        std::mem::forget(std::mem::replace(&mut request.buffer, buffer));
+        id
+    }
+
+    #[cold]
+    fn grow(&mut self) -> RequestId {
+        self.slots.push(Request {
+            stage: Stage::Free,
+            watcher: Watcher::Nobody,
+            pattern: Pattern::any(Context::default()),
+            status: Status::default(),
+            buffer: Cursor::empty(),
+            reduction: None,
+            task: None,
+        });
+        RequestId(self.slots.len() as u32 - 1)
     }
 
     #[inline(always)]
     pub(crate) fn get(&self, id: RequestId) -> Option<&Request> {
-        self.0.get(id.0 as usize)
+        self.slots.get(id.0 as usize)
     }
 
     /// Frees a request that is done.
@@ -138,7 +158,10 @@ impl Requests {
         if id == RequestId::DONE {
             return Status::default();
         }
-        self.0.remove(id.0 as usize).status
+        self.free.push(id);
+        let request = &mut self[id];
+        (request.stage, request.watcher) = (Stage::Free, Watcher::Nobody);
+        std::mem::take(&mut request.status)
     }
 
     pub(crate) fn any_unfinished_in(&self, context: Context) -> bool {
@@ -147,7 +170,8 @@ impl Requests {
     }
 
     pub(crate) fn contexts(&self) -> impl Iterator<Item = Context> {
-        self.0.iter().skip(1).map(|(_, request)| request.pattern.context())
+        let live = self.slots.iter().skip(1).filter(|request| request.stage != Stage::Free);
+        live.map(|request| request.pattern.context())
     }
 }
 
@@ -156,13 +180,13 @@ impl Index<RequestId> for Requests {
 
     #[inline(always)]
     fn index(&self, id: RequestId) -> &Request {
-        &self.0[id.0 as usize]
+        &self.slots[id.0 as usize]
     }
 }
 
 impl IndexMut<RequestId> for Requests {
     #[inline(always)]
     fn index_mut(&mut self, id: RequestId) -> &mut Request {
-        &mut self.0[id.0 as usize]
+        &mut self.slots[id.0 as usize]
     }
 }

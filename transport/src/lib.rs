@@ -43,6 +43,18 @@ pub struct Frame {
 #[derive(Default)]
 pub struct Link(Option<shm::Path>);
 
+impl Link {
+    /// The short way to send, for a busy peer. If it returns false, it has not called `fill`, and
+    /// [`Transport::try_send`] may yet succeed.
+    #[inline(always)]
+    pub fn try_send(&mut self, label: Label, len: usize, fill: impl FnOnce(*mut u8)) -> bool {
+        match &mut self.0 {
+            Some(path) => path.try_send_in_lane(label, len, fill),
+            None => false,
+        }
+    }
+}
+
 /// One process's end of the network.
 pub struct Transport(Kind);
 
@@ -67,7 +79,7 @@ impl Transport {
 
     /// Sends a frame whose `len` bytes `fill` writes. With no room it returns false and does not
     /// call `fill`; this process's bell then rings once there may be room.
-    #[inline(always)]
+    #[inline]
     pub fn try_send(
         &mut self,
         to: ProcessId,

@@ -13,14 +13,22 @@
 //!
 //! All zeros is an empty ring.
 
+use std::ptr::from_ref;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release, SeqCst};
 
 use crossbeam_utils::CachePadded;
+use os::cache;
 
 use crate::Label;
 use crate::sync::{AtomicBool, AtomicU32, AtomicU64, UnsafeCell, fence};
 
-const LINE: u32 = 64;
+const LINE: u32 = cache::LINE as u32;
+
+/// How many cells ahead a sole writer takes lines back from the reader, which polls the very next.
+const CELLS_AHEAD: u32 = 4;
+
+/// The most data that a sole writer takes back in advance.
+const BYTES_AHEAD: u32 = 2048;
 
 /// The bytes of a cell that follow the label.
 pub(crate) const SPARE: usize = 32;
@@ -145,12 +153,16 @@ impl Ring {
 
     /// The bytes of the frame that has its cell's `spare` and ends at `end`.
     #[inline(always)]
-    fn bytes(&self, spare: *mut u8, end: Position, len: u32) -> *mut u8 {
+    fn bytes(&self, spare: *mut [u8; SPARE], end: Position, len: u32) -> *mut u8 {
         if len <= self.inline_limit {
-            return spare;
+            return spare.cast();
         }
-        let start = end.bytes.wrapping_sub(len.next_multiple_of(LINE));
-        self.data.wrapping_add((start & (self.capacity.bytes - 1)) as usize)
+        self.data_at(end.bytes.wrapping_sub(len.next_multiple_of(LINE)))
+    }
+
+    #[inline(always)]
+    fn data_at(&self, bytes: u32) -> *mut u8 {
+        self.data.wrapping_add((bytes & (self.capacity.bytes - 1)) as usize)
     }
 }
 
@@ -184,19 +196,47 @@ impl Writer {
         Self { ring, sole_tail: Some(head), head }
     }
 
-    /// Takes room for a frame of `len` bytes.
     #[inline(always)]
+    pub(crate) fn is_shared(&self) -> bool {
+        self.sole_tail.is_none()
+    }
+
+    /// Takes room for a frame of `len` bytes.
+    #[inline]
     pub(crate) fn reserve(&mut self, len: u32) -> Option<Reserved> {
-        let Some(at) = self.sole_tail else { return self.reserve_shared(len) };
+        if self.is_shared() {
+            return self.reserve_shared(len);
+        }
+        self.reserve_known_room(len).or_else(|| {
+            self.refresh_head();
+            self.reserve_known_room(len)
+        })
+    }
+
+    /// The same for a sole writer, without touching shared memory.
+    #[inline(always)]
+    pub(crate) fn reserve_known_room(&mut self, len: u32) -> Option<Reserved> {
+        let at = self.sole_tail?;
         let end = self.ring.after(at, len);
         if !self.fits(end) {
-            self.refresh_head();
-            if !self.fits(end) {
-                return None;
-            }
+            return None;
         }
         self.sole_tail = Some(end);
         Some(Reserved { at, end, len })
+    }
+
+    /// Starts to take the lines that a further frame of `len` bytes would need, so that it will not
+    /// wait for the reader's cache to give them up.
+    #[inline(always)]
+    pub(crate) fn prepare_for(&self, len: u32) {
+        let Some(tail) = self.sole_tail else { return };
+        let ahead = Position { cells: tail.cells.wrapping_add(CELLS_AHEAD), ..tail };
+        cache::prefetch_to_write(from_ref(self.ring.cell(ahead)).cast());
+        let mut offset = 0;
+        while len > self.ring.inline_limit && offset < len.min(BYTES_AHEAD) {
+            cache::prefetch_to_write(self.ring.data_at(tail.bytes.wrapping_add(offset)));
+            offset += LINE;
+        }
     }
 
     fn reserve_shared(&mut self, len: u32) -> Option<Reserved> {
@@ -247,14 +287,14 @@ impl Writer {
         &self,
         Reserved { at, end, len }: Reserved,
         label: Label,
-        fill: impl FnOnce(*mut u8, *mut u8),
+        fill: impl FnOnce(*mut u8, *mut [u8; SPARE]),
     ) {
         let cell = self.ring.cell(at);
-        cell.body.with_mut(|body| {
+        cell.body.with_mut(#[inline(always)] |body| {
             // SAFETY: `Reserved` proves that the reader has released this cell, and that no other
             // writer has it.
             unsafe {
-                let spare = (&raw mut (*body).spare).cast();
+                let spare = &raw mut (*body).spare;
                 // The polling reader takes the line back between stores that are far apart, so the
                 // long copy goes first.
                 fill(self.ring.bytes(spare, end, len), spare);
@@ -262,7 +302,7 @@ impl Writer {
             }
         });
         cell.len.store(len, Relaxed);
-        // Pairs with the Acquire load in `Reader::peek`.
+        // Pairs with the Acquire load in `Reader::has_frame`.
         cell.stamp.store(end.cells, Release);
     }
 }
@@ -281,7 +321,7 @@ pub(crate) struct Peeked {
     pub(crate) label: Label,
     pub(crate) data: *const u8,
     pub(crate) len: u32,
-    pub(crate) spare: *const u8,
+    pub(crate) spare: *const [u8; SPARE],
 }
 
 impl Reader {
@@ -291,23 +331,30 @@ impl Reader {
         Self { ring, at, end: at, published: at }
     }
 
+    /// Whether the oldest frame has been published.
+    #[inline(always)]
+    pub(crate) fn has_frame(&self) -> bool {
+        // Pairs with the Release store in `Writer::publish`.
+        self.ring.cell(self.at).stamp.load(Acquire) == self.at.cells.wrapping_add(1)
+    }
+
     /// The oldest frame, if it has been published.
     #[inline(always)]
     pub(crate) fn peek(&mut self) -> Option<Peeked> {
-        let cell = self.ring.cell(self.at);
-        // Pairs with the Release store in `Writer::publish`.
-        if cell.stamp.load(Acquire) != self.at.cells.wrapping_add(1) {
+        if !self.has_frame() {
             return None;
         }
+        let cell = self.ring.cell(self.at);
         let len = cell.len.load(Relaxed);
         let end = self.ring.after(self.at, len);
         let peeked = cell.body.with(|body| {
             // SAFETY: the stamp shows that the writer is done, and none returns before `release`.
             let (label, spare) =
-                unsafe { ((*body).label, (&raw const (*body).spare).cast::<u8>()) };
+                unsafe { ((*body).label, &raw const (*body).spare) };
             Peeked { label, data: self.ring.bytes(spare.cast_mut(), end, len), len, spare }
         });
         self.end = end;
+        cache::prefetch(from_ref(self.ring.cell(end)).cast());
         Some(peeked)
     }
 

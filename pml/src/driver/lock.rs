@@ -5,41 +5,43 @@
 //! `contested` again when it leaves. A second regular user leaves it raised for good, and from then
 //! on everyone takes the mutex.
 
-use std::cell::UnsafeCell;
+use std::cell::{Cell, UnsafeCell};
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, compiler_fence};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use os::RemoteFence;
+use parking_lot::RawMutex;
+use parking_lot::lock_api::RawMutex as _;
 
 pub(super) struct BiasedLock<T> {
     owner: usize,
     inside: AtomicBool,
     contested: AtomicBool,
-    /// Holds the means to fence the owner for as long as the bias lasts.
-    mutex: Mutex<Option<RemoteFence>>,
+    mutex: RawMutex,
+    /// The means to fence the owner, for as long as the bias lasts. The mutex guards it.
+    bias: Cell<Option<RemoteFence>>,
+    /// Whether the lock's holder came in through the mutex. The lock guards it.
+    through_mutex: Cell<bool>,
     value: UnsafeCell<T>,
 }
 
-// SAFETY: a `Held` gives the only access to the value, and there is one at a time.
+// SAFETY: each cell is used only by the one thread that holds what guards it.
 unsafe impl<T: Send> Sync for BiasedLock<T> {}
 
-pub(super) struct Held<'a, T> {
-    lock: &'a BiasedLock<T>,
-    /// The owner has none.
-    mutex: Option<MutexGuard<'a, Option<RemoteFence>>>,
-}
+pub(super) struct Held<'a, T>(&'a BiasedLock<T>);
 
 impl<T> BiasedLock<T> {
     /// The calling thread is the owner.
     pub(super) fn new(value: T) -> Self {
-        let fence = RemoteFence::for_process();
+        let bias = RemoteFence::for_process();
         Self {
             owner: os::thread::identity(),
             inside: AtomicBool::new(false),
-            contested: AtomicBool::new(fence.is_none()),
-            mutex: Mutex::new(fence),
+            contested: AtomicBool::new(bias.is_none()),
+            mutex: RawMutex::INIT,
+            bias: Cell::new(bias),
+            through_mutex: Cell::new(false),
             value: UnsafeCell::new(value),
         }
     }
@@ -50,43 +52,54 @@ impl<T> BiasedLock<T> {
             self.inside.store(true, Relaxed);
             // Pairs with the remote fence in `contest`.
             compiler_fence(SeqCst);
-            // Pairs with the Release store in `Held::leave_mutex`.
+            // Pairs with the Release store in `leave_mutex`.
             if !self.contested.load(Acquire) {
-                return Held { lock: self, mutex: None };
+                return Held(self);
             }
             self.inside.store(false, Release);
         }
-        self.lock_mutex()
+        self.enter_mutex()
     }
 
     #[cold]
-    fn lock_mutex(&self) -> Held<'_, T> {
-        let mut mutex = self.mutex.lock().unwrap_or_else(PoisonError::into_inner);
+    fn enter_mutex(&self) -> Held<'_, T> {
+        self.mutex.lock();
         if self.owner != os::thread::identity()
-            && let Some(fence) = mutex.take()
+            && let Some(fence) = self.bias.take()
         {
             self.contest(fence);
             while self.owner_is_inside() {
                 std::thread::yield_now();
             }
         }
-        Held { lock: self, mutex: Some(mutex) }
+        self.through_mutex.set(true);
+        Held(self)
     }
 
     /// Takes the lock if it is free, without ending the bias.
     pub(super) fn try_visit(&self) -> Option<Held<'_, T>> {
-        let mutex = self.mutex.try_lock().ok()?;
-        if let Some(fence) = *mutex {
-            if self.owner_is_inside() {
-                return None;
-            }
+        if self.owner_is_inside() || !self.mutex.try_lock() {
+            return None;
+        }
+        if let Some(fence) = self.bias.get() {
             self.contest(fence);
             if self.owner_is_inside() {
-                self.contested.store(false, Release);
+                self.leave_mutex();
                 return None;
             }
         }
-        Some(Held { lock: self, mutex: Some(mutex) })
+        self.through_mutex.set(true);
+        Some(Held(self))
+    }
+
+    #[cold]
+    fn leave_mutex(&self) {
+        if self.bias.get().is_some() {
+            // Pairs with the Acquire load in `lock`.
+            self.contested.store(false, Release);
+        }
+        // SAFETY: both callers hold the mutex.
+        unsafe { self.mutex.unlock() };
     }
 
     fn contest(&self, fence: RemoteFence) {
@@ -101,24 +114,22 @@ impl<T> BiasedLock<T> {
 }
 
 impl<T> Held<'_, T> {
-    #[cold]
-    fn leave_mutex(&mut self) {
-        if let Some(mutex) = self.mutex.take()
-            && mutex.is_some()
-        {
-            // Pairs with the Acquire load in `BiasedLock::lock`.
-            self.lock.contested.store(false, Release);
-        }
+    /// Whether another thread may want the lock.
+    #[inline(always)]
+    pub(super) fn is_contested(&self) -> bool {
+        self.0.contested.load(Relaxed)
     }
 }
 
 impl<T> Drop for Held<'_, T> {
     #[inline(always)]
     fn drop(&mut self) {
-        match self.mutex {
+        if self.0.through_mutex.get() {
+            self.0.through_mutex.set(false);
+            self.0.leave_mutex();
+        } else {
             // Pairs with the Acquire load in `BiasedLock::owner_is_inside`.
-            None => self.lock.inside.store(false, Release),
-            Some(_) => self.leave_mutex(),
+            self.0.inside.store(false, Release);
         }
     }
 }
@@ -129,7 +140,7 @@ impl<T> Deref for Held<'_, T> {
     #[inline(always)]
     fn deref(&self) -> &T {
         // SAFETY: we hold the lock.
-        unsafe { &*self.lock.value.get() }
+        unsafe { &*self.0.value.get() }
     }
 }
 
@@ -137,7 +148,7 @@ impl<T> DerefMut for Held<'_, T> {
     #[inline(always)]
     fn deref_mut(&mut self) -> &mut T {
         // SAFETY: we hold the lock.
-        unsafe { &mut *self.lock.value.get() }
+        unsafe { &mut *self.0.value.get() }
     }
 }
 

@@ -4,6 +4,7 @@
 //! first becomes the sentry and sleeps on the bell that peers ring, and the rest sleep until the
 //! sentry is up.
 
+use std::hint::spin_loop;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
@@ -47,7 +48,8 @@ impl Pml {
             } else {
                 let crowded = is_crowded(&mut engine);
                 match patience.next(crowded) {
-                    Pause::Spin => engine = self.unlocked(engine, std::hint::spin_loop),
+                    Pause::Spin if !engine.engine.is_contested() => spin_loop(),
+                    Pause::Spin => engine = self.unlocked(engine, spin_loop),
                     Pause::Stall => _ = stall(&mut engine, false),
                     Pause::Yield => engine = self.unlocked(engine, std::thread::yield_now),
                     Pause::Sleep => {

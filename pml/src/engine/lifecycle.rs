@@ -1,14 +1,16 @@
 //! Requests from start to end, and the tasks that wait on them.
 
+use datatype::Cursor;
+
 use super::Engine;
 use crate::request::{Stage, Watcher};
 use crate::{Context, Pattern, RequestId, Status, Step, Task};
 
 impl Engine {
     #[inline(always)]
-    pub(super) fn begin(&mut self, pattern: Pattern, stage: Stage) -> RequestId {
+    pub(super) fn begin(&mut self, pattern: Pattern, stage: Stage, buffer: Cursor) -> RequestId {
         self.duties += 1;
-        self.requests.add(pattern, stage)
+        self.requests.add(pattern, stage, buffer)
     }
 
     /// Completes a request whose status is filled in.
@@ -18,7 +20,14 @@ impl Engine {
         self.news = true;
         let request = &mut self.requests[id];
         request.stage = Stage::Done;
-        match request.watcher {
+        (request.buffer, request.reduction) = (Cursor::empty(), None);
+        if !matches!(request.watcher, Watcher::Owner) {
+            self.tell_watcher(id);
+        }
+    }
+
+    fn tell_watcher(&mut self, id: RequestId) {
+        match self.requests[id].watcher {
             Watcher::Owner => {}
             Watcher::Task(task) => self.ready.push_back(task),
             Watcher::Nobody => drop(self.requests.remove(id)),
@@ -32,7 +41,7 @@ impl Engine {
 
     /// Starts a request that only [`Engine::complete`] ends.
     pub fn start_manual(&mut self, context: Context) -> RequestId {
-        self.begin(Pattern::any(context), Stage::Elsewhere)
+        self.begin(Pattern::any(context), Stage::Elsewhere, Cursor::empty())
     }
 
     /// Ends a request from [`Engine::start_manual`].
@@ -63,7 +72,7 @@ impl Engine {
     /// Frees the request if it has ended, and says how.
     #[inline(always)]
     pub fn take(&mut self, id: RequestId) -> Option<Status> {
-        self.is_done(id).then(|| self.requests.remove(id))
+        if self.is_done(id) { Some(self.requests.remove(id)) } else { None }
     }
 
     /// Gives up the request. The operation goes on.
@@ -78,18 +87,18 @@ impl Engine {
     pub fn cancel(&mut self, id: RequestId) {
         let request = &self.requests[id];
         match request.stage {
-            Stage::Posted(_) => {
+            Stage::Posted => {
                 self.posted.remove(request.pattern, id);
                 self.finish_cancelled(id);
             }
-            Stage::Offered { to, .. } => self.withdraw(to, id),
+            Stage::Offered { to } => self.withdraw(to, id),
             _ => {}
         }
     }
 
     /// The context that the request was made in. [`RequestId::DONE`] has none.
     pub fn context_of(&self, id: RequestId) -> Option<Context> {
-        let request = self.requests.get(id).filter(|_| id != RequestId::DONE)?;
+        let request = self.requests.get(id).filter(|it| id != RequestId::DONE && it.stage != Stage::Free)?;
         Some(request.pattern.context())
     }
 
@@ -120,7 +129,7 @@ impl Engine {
             Step::CallOut => self.call_outs.push_back(id),
         }
         self.news = true;
-        self.requests[id].stage = Stage::Task(task);
+        self.requests[id].task = Some(task);
     }
 
     /// Advances the tasks that were ready on entry.
@@ -142,9 +151,6 @@ impl Engine {
     }
 
     fn take_task(&mut self, id: RequestId) -> Box<dyn Task> {
-        match std::mem::replace(&mut self.requests[id].stage, Stage::Elsewhere) {
-            Stage::Task(task) => task,
-            _ => panic!("a task was woken twice"),
-        }
+        self.requests[id].task.take().expect("a task is woken once for each rest")
     }
 }

@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use bootstrap::{JobId, ProcessId};
 use slab::Slab;
-use transport::{Frame, Host, Transport};
+use transport::{Frame, Host, Label, Transport};
 use zerocopy::FromBytes;
 
 use self::notice::Listeners;
@@ -24,7 +24,6 @@ use self::receive::Message;
 pub use self::receive::MessageId;
 pub use self::send::Mode;
 pub use self::sink::Reduction;
-pub(crate) use self::sink::Sink;
 use crate::driver::Attendance;
 use crate::matching::{Posted, Unexpected};
 use crate::request::Requests;
@@ -116,15 +115,9 @@ impl Engine {
         busy
     }
 
-    #[inline(always)]
-    fn receive_frame(&mut self) -> bool {
-        let Some(frame) = self.transport.receive() else { return false };
-        self.consume(frame);
-        true
-    }
-
     #[inline(never)]
-    fn consume(&mut self, Frame { from, label, data, len }: Frame) {
+    fn receive_frame(&mut self) -> bool {
+        let Some(Frame { from, label, data, len }) = self.transport.receive() else { return false };
         // SAFETY: the transport keeps the bytes as they are until `release`, and `progressing`
         // keeps handlers from receiving before that.
         let bytes = unsafe { std::slice::from_raw_parts(data, len) };
@@ -141,11 +134,18 @@ impl Engine {
                 self.catch_up(from);
             }
         } else {
-            peer.out_of_sequence.insert(sequence, (header, bytes.into()));
+            self.hold_back(from, label, bytes);
         }
         self.transport.release();
         self.counters.frames_consumed += 1;
         self.news = true;
+        true
+    }
+
+    #[cold]
+    fn hold_back(&mut self, from: ProcessId, label: Label, bytes: &[u8]) {
+        let (header, sequence) = Header::parse(label);
+        self.peers.get(from).out_of_sequence.insert(sequence, (header, bytes.into()));
     }
 
     /// Acts on the frames that had overtaken the one just consumed.

@@ -24,7 +24,7 @@ const MOST_CREDIT: usize = 16 << 20;
 #[derive(Default)]
 pub(super) struct Peer {
     pub(super) link: Link,
-    next_out: Sequence,
+    pub(super) next_out: Sequence,
     pub(super) next_in: Sequence,
     /// How much more we may send eagerly.
     pub(super) credit: usize,
@@ -102,6 +102,7 @@ impl Peers {
         self.get_or_add(process)
     }
 
+    #[cold]
     fn get_or_add(&mut self, process: ProcessId) -> &mut Peer {
         let new = || Peer { credit: self.initial_credit, ..Peer::default() };
         if process.job != self.home {

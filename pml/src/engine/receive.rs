@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use zerocopy::IntoBytes;
 
 use super::peer::{CREDIT_BATCH, Partial};
-use super::{Engine, Reduction, Sink};
+use super::{Engine, Reduction};
 use crate::request::Stage;
 use crate::wire::{Header, Kind, Terms, eager_cost};
 use crate::{Envelope, Pattern, RequestId, Status, Truncated};
@@ -42,7 +42,8 @@ impl Engine {
     /// Starts a receive. Its buffer must stay untouched until the request is done.
     #[inline(always)]
     pub fn irecv(&mut self, pattern: Pattern, buffer: Cursor) -> RequestId {
-        self.post(pattern, Sink::Copy(buffer))
+        let request = self.begin(pattern, Stage::Posted, buffer);
+        self.post(pattern, request)
     }
 
     /// Starts a receive that reduces.
@@ -50,20 +51,25 @@ impl Engine {
     /// # Safety
     /// The reduction's buffers are valid, and stay untouched until the request is done.
     pub unsafe fn irecv_reduce(&mut self, pattern: Pattern, reduction: Reduction) -> RequestId {
-        self.post(pattern, Sink::Reduce(reduction))
+        let request = self.begin(pattern, Stage::Posted, Cursor::empty());
+        self.requests[request].reduction = Some(reduction);
+        self.post(pattern, request)
     }
 
     #[inline(always)]
-    fn post(&mut self, pattern: Pattern, sink: Sink) -> RequestId {
-        let request = self.begin(pattern, Stage::Posted(sink));
-        match self.unexpected.find(pattern) {
-            None => self.posted.push(pattern, request),
-            Some(place) => {
-                let (envelope, message) = self.unexpected.remove(place);
-                self.deliver(request, envelope, message);
-            }
+    fn post(&mut self, pattern: Pattern, request: RequestId) -> RequestId {
+        if self.unexpected.is_empty() || !self.take_unexpected(request) {
+            self.posted.push(pattern, request);
         }
         request
+    }
+
+    #[inline(never)]
+    fn take_unexpected(&mut self, request: RequestId) -> bool {
+        let Some(place) = self.unexpected.find(self.requests[request].pattern) else { return false };
+        let (envelope, message) = self.unexpected.remove(place);
+        self.deliver(request, envelope, message);
+        true
     }
 
     /// Describes the message that a receive with `pattern` would get now.
@@ -84,7 +90,7 @@ impl Engine {
     /// Starts to receive a claimed message.
     pub fn irecv_claimed(&mut self, message: MessageId, buffer: Cursor) -> RequestId {
         let (envelope, message) = self.claimed.remove(message.0);
-        let request = self.begin(Pattern::any(envelope.context), Stage::Posted(Sink::Copy(buffer)));
+        let request = self.begin(Pattern::any(envelope.context), Stage::Posted, buffer);
         self.deliver(request, envelope, message);
         request
     }
@@ -101,6 +107,7 @@ impl Engine {
         self.owe_credit(from, len);
     }
 
+    #[inline(never)]
     fn keep_eager(&mut self, from: ProcessId, envelope: Envelope, len: usize, first: &[u8]) {
         if first.len() == len {
             let body = Body::Here(SmallVec::from_slice(first));
@@ -132,14 +139,15 @@ impl Engine {
         self.arrive(envelope, Message { from, body: Body::Offered { len, send } });
     }
 
-    pub(super) fn on_data(&mut self, request: RequestId, piece: &[u8]) {
-        let Stage::Receiving { sink, missing } = &mut self.requests[request].stage else {
+    pub(super) fn on_data(&mut self, id: RequestId, piece: &[u8]) {
+        let request = &mut self.requests[id];
+        let Stage::Receiving { missing } = request.stage else {
             panic!("a piece arrived for a receive that expects none")
         };
-        sink.put(piece);
-        *missing -= piece.len();
-        if *missing == 0 {
-            self.finish(request);
+        request.put(piece);
+        request.stage = Stage::Receiving { missing: missing - piece.len() };
+        if missing == piece.len() {
+            self.finish(id);
         }
     }
 
@@ -182,20 +190,18 @@ impl Engine {
     #[inline(always)]
     fn accept(&mut self, id: RequestId, envelope: Envelope, len: usize, first: &[u8]) -> bool {
         let request = &mut self.requests[id];
-        let Stage::Posted(sink) = &mut request.stage else { panic!("a receive matched twice") };
-        let (status, room) = (&mut request.status, sink.room());
+        let room = request.room();
+        let status = &mut request.status;
         (status.source, status.tag, status.bytes) = (envelope.source, envelope.tag, len);
         if len > room {
             truncate(status, room);
         }
-        sink.put(first);
+        request.put(first);
         if first.len() == len {
             self.finish(id);
             return true;
         }
-        if let Stage::Posted(sink) = std::mem::replace(&mut request.stage, Stage::Elsewhere) {
-            request.stage = Stage::Receiving { sink, missing: len - first.len() };
-        }
+        request.stage = Stage::Receiving { missing: len - first.len() };
         false
     }
 
@@ -204,9 +210,14 @@ impl Engine {
         let peer = self.peers.get(to);
         peer.owed += eager_cost(len);
         if peer.owed >= CREDIT_BATCH {
-            let credit = std::mem::take(&mut peer.owed) as u32;
-            self.send_control(to, Header::control(Kind::Credit, credit), &[]);
+            self.return_credit(to);
         }
+    }
+
+    #[cold]
+    fn return_credit(&mut self, to: ProcessId) {
+        let credit = std::mem::take(&mut self.peers.get(to).owed) as u32;
+        self.send_control(to, Header::control(Kind::Credit, credit), &[]);
     }
 }
 

@@ -22,25 +22,39 @@ pub enum Mode {
 impl Engine {
     /// Starts a send. Its buffer must stay untouched until the request is done.
     #[inline(always)]
-    pub fn isend(&mut self, route: Route, mut data: Cursor, mode: Mode) -> RequestId {
-        let len = data.remaining();
-        let peer = self.peers.get(route.to);
-        if mode == Mode::Standard
-            && len <= SMALLEST_PIECE
-            && peer.has_credit_for(len)
-            && !peer.stuck
-        {
-            let header = Header { kind: Kind::Eager, envelope: route.envelope, detail: len as u32 };
-            // SAFETY: the transport gives room for `len` bytes, which is all that remain.
-            let fill = |frame| unsafe { data.pack(frame, len) };
-            if peer.try_send(&mut self.transport, route.to, header, len, fill) {
-                peer.credit -= eager_cost(len);
-                self.counters.frames_sent += 1;
-                self.counters.eager_bytes += len as u64;
-                return RequestId::DONE;
+    pub fn isend(&mut self, route: Route, data: Cursor, mode: Mode) -> RequestId {
+        match data.into_span() {
+            // SAFETY: the cursor vouched for its bytes.
+            Ok((at, len)) if mode == Mode::Standard && unsafe { self.send_short(route, at, len) } => {
+                RequestId::DONE
             }
+            // SAFETY: as above.
+            Ok((at, len)) => self.isend_in_steps(route, unsafe { Cursor::bytes(at, len) }, mode),
+            Err(data) => self.isend_in_steps(route, data, mode),
         }
-        self.isend_in_steps(route, data, mode)
+    }
+
+    /// Sends a message that is one frame to a busy peer, if nothing stands in the way.
+    ///
+    /// # Safety
+    /// `len` bytes at `bytes` can be read.
+    #[inline(always)]
+    unsafe fn send_short(&mut self, route: Route, bytes: *const u8, len: usize) -> bool {
+        let peer = self.peers.get(route.to);
+        if len > SMALLEST_PIECE || !peer.has_credit_for(len) || peer.stuck {
+            return false;
+        }
+        let header = Header { kind: Kind::Eager, envelope: route.envelope, detail: len as u32 };
+        // SAFETY: the transport gives room for `len` bytes, in memory that is not the user's.
+        let fill = |frame: *mut u8| unsafe { frame.copy_from_nonoverlapping(bytes, len) };
+        if !peer.link.try_send(header.label(peer.next_out), len, fill) {
+            return false;
+        }
+        peer.next_out.advance();
+        peer.credit -= eager_cost(len);
+        self.counters.frames_sent += 1;
+        self.counters.eager_bytes += len as u64;
+        true
     }
 
     #[inline(never)]
@@ -79,7 +93,7 @@ impl Engine {
             rest.copy();
             RequestId::DONE
         } else {
-            let request = self.begin(Pattern::any(envelope.context), Stage::Elsewhere);
+            let request = self.start_manual(envelope.context);
             rest.set_request(request);
             request
         };
@@ -89,7 +103,7 @@ impl Engine {
 
     fn offer(&mut self, Route { to, envelope }: Route, data: Cursor) -> RequestId {
         let len = data.remaining() as u64;
-        let request = self.begin(Pattern::any(envelope.context), Stage::Offered { to, data });
+        let request = self.begin(Pattern::any(envelope.context), Stage::Offered { to }, data);
         let header = Header { kind: Kind::Offer, envelope, detail: request.bits() };
         self.send_control(to, header, Terms { len, request: request.bits() }.as_bytes());
         self.await_peer(to);
@@ -97,8 +111,10 @@ impl Engine {
     }
 
     pub(super) fn on_accept(&mut self, send: RequestId, terms: Terms) {
-        let stage = std::mem::replace(&mut self.requests[send].stage, Stage::Elsewhere);
-        let Stage::Offered { to, data } = stage else { panic!("a send was accepted twice") };
+        let request = &mut self.requests[send];
+        let Stage::Offered { to } = request.stage else { panic!("a send was accepted twice") };
+        request.stage = Stage::Elsewhere;
+        let data = std::mem::take(&mut request.buffer);
         self.counters.rendezvous_bytes += data.remaining() as u64;
         if terms.len == 0 {
             return self.finish(send);

@@ -1,6 +1,8 @@
 //! Where received bytes go.
 
-use datatype::{Cursor, Kernel};
+use datatype::Kernel;
+
+use crate::request::Request;
 
 /// A receive that combines the message with local data as it arrives, sparing a copy.
 #[derive(Clone, Copy)]
@@ -20,28 +22,21 @@ pub struct Reduction {
 // SAFETY: whoever starts the receive hands both buffers over until it is done.
 unsafe impl Send for Reduction {}
 
-pub(crate) enum Sink {
-    Copy(Cursor),
-    Reduce(Reduction),
-}
-
-impl Sink {
+impl Request {
+    /// How many more bytes a receive can take.
     #[inline(always)]
     pub(super) fn room(&self) -> usize {
-        match self {
-            Self::Copy(cursor) => cursor.remaining(),
-            Self::Reduce(reduction) => reduction.len,
-        }
+        self.reduction.as_ref().map_or(self.buffer.remaining(), |reduction| reduction.len)
     }
 
     /// Takes the next bytes of the message, and drops those that do not fit.
     #[inline(always)]
     pub(super) fn put(&mut self, bytes: &[u8]) {
         let len = bytes.len().min(self.room());
-        match self {
+        match &mut self.reduction {
             // SAFETY: `len` is within both the bytes and the cursor.
-            Self::Copy(cursor) => unsafe { cursor.unpack(bytes.as_ptr(), len) },
-            Self::Reduce(reduction) => reduction.combine(&bytes[..len]),
+            None => unsafe { self.buffer.unpack(bytes.as_ptr(), len) },
+            Some(reduction) => reduction.combine(&bytes[..len]),
         }
     }
 }

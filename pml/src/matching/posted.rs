@@ -37,6 +37,7 @@ impl Posted {
         self.search(envelope)
     }
 
+    #[inline(never)]
     fn search(&mut self, envelope: Envelope) -> Option<RequestId> {
         if let Some(request) = self.take_hashed(envelope) {
             return Some(request);

@@ -46,18 +46,18 @@ impl<T> Unexpected<T> {
         self.recent.len() + self.hashed.len()
     }
 
+    #[inline(always)]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
     #[inline]
     pub(crate) fn push(&mut self, envelope: Envelope, message: T) {
         self.recent.push_back((envelope, message));
     }
 
     /// Finds the oldest message that `pattern` accepts.
-    #[inline(always)]
     pub(crate) fn find(&mut self, pattern: Pattern) -> Option<Place> {
-        if self.len() == 0 { None } else { self.search(pattern) }
-    }
-
-    fn search(&mut self, pattern: Pattern) -> Option<Place> {
         if let Some(place) = self.find_hashed(pattern) {
             return Some(place);
         }

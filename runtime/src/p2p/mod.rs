@@ -12,7 +12,7 @@ pub use probe::{Message, improbe, imrecv, iprobe, mprobe, mrecv, probe};
 use crate::{Buffer, Comm, Dest, Request, Result, SendMode, Source, Status, Tag, bsend, status};
 
 /// `MPI_Send`, `MPI_Bsend`, `MPI_Ssend` and `MPI_Rsend`.
-#[inline]
+#[inline(always)]
 pub fn send(data: Buffer, dest: Dest, tag: Tag, comm: &Comm, mode: SendMode) -> Result<()> {
     let Dest::Rank(dest) = dest else { return Ok(()) };
     let route = comm.channel().route(dest, tag.get());
@@ -24,7 +24,7 @@ pub fn send(data: Buffer, dest: Dest, tag: Tag, comm: &Comm, mode: SendMode) -> 
 }
 
 /// `MPI_Isend` and its kin.
-#[inline]
+#[inline(always)]
 pub fn isend(data: Buffer, dest: Dest, tag: Tag, comm: &Comm, mode: SendMode) -> Result<Request> {
     start_send(data.cursor(), dest, tag, comm, mode).map(Request::from)
 }
@@ -42,7 +42,7 @@ pub fn send_init(
 }
 
 /// `MPI_Recv`.
-#[inline]
+#[inline(always)]
 pub fn recv(room: Buffer, source: Source, tag: Option<Tag>, comm: &Comm) -> Result<Status> {
     match pattern(source, tag, comm) {
         Some(pattern) => Status::of(comm.pml().recv(pattern, room.cursor())),
@@ -51,7 +51,7 @@ pub fn recv(room: Buffer, source: Source, tag: Option<Tag>, comm: &Comm) -> Resu
 }
 
 /// `MPI_Irecv`.
-#[inline]
+#[inline(always)]
 pub fn irecv(room: Buffer, source: Source, tag: Option<Tag>, comm: &Comm) -> Result<Request> {
     Ok(start_recv(&mut comm.pml().lock(), room.cursor(), source, tag, comm).into())
 }
@@ -84,7 +84,7 @@ fn pattern(source: Source, tag: Option<Tag>, comm: &Comm) -> Option<Pattern> {
     Some(Pattern::new(comm.channel().context(), source, tag.map(Tag::get)))
 }
 
-#[inline]
+#[inline(always)]
 fn start_send(
     data: Cursor,
     dest: Dest,
@@ -100,7 +100,7 @@ fn start_send(
     }
 }
 
-#[inline]
+#[inline(always)]
 fn start_recv(
     engine: &mut Engine,
     room: Cursor,

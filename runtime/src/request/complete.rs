@@ -2,7 +2,7 @@
 
 use pml::Engine;
 
-use super::poll::{Completion, Poll, Then, is_settled, poll};
+use super::poll::{Completion, Poll, Then, is_settled, poll, take_simple};
 use super::{Requests, Statuses};
 use crate::{Class, Code, Error, Instance, Result, Status};
 
@@ -200,6 +200,12 @@ impl<'a, S: Statuses> Harvest<'a, S> {
     fn all(&mut self, engine: &mut Engine, requests: &mut impl Requests) -> Option<()> {
         while self.filled < requests.count() {
             let index = self.filled;
+            if self.then == Then::Consume
+                && let Some(status) = take_simple(engine, requests, index)
+            {
+                self.push_status(status);
+                continue;
+            }
             match poll(engine, requests, index, self.then) {
                 Ok(Poll::Pending) => return None,
                 Ok(Poll::Inactive) => self.push_status(Status::EMPTY),

@@ -55,7 +55,7 @@ impl Request {
     }
 
     /// The message layer's request, unless this one is inactive.
-    #[inline]
+    #[inline(always)]
     fn active(self, engine: &Engine) -> Result<Option<RequestId>> {
         match self.plain() {
             Some(id) if engine.is_live(id) => Ok(Some(id)),

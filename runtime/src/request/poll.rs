@@ -49,6 +49,20 @@ impl Completion {
     }
 }
 
+/// The common case of [`poll`]: consumes an entry that is plain and has ended well.
+#[inline(always)]
+pub(super) fn take_simple(
+    engine: &mut Engine,
+    requests: &mut impl Requests,
+    index: usize,
+) -> Option<Status> {
+    let id = requests.get(index)?.plain()?;
+    let status = Status::from(engine.status(id).filter(|status| status.error.is_none())?);
+    engine.take(id);
+    requests.clear(index);
+    Some(status)
+}
+
 /// Looks at one entry. An error means that it is not a request.
 #[inline(always)]
 pub(super) fn poll(

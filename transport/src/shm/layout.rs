@@ -12,15 +12,13 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use crossbeam_utils::CachePadded;
 use os::Segment;
 
+use super::signature::Signature;
 use crate::ring::{Cell, Control, Ring};
 use crate::{Bell, FRAME_LIMIT};
 
 /// The most senders that get a lane, a ring of their own, to one rank. An idle poll reads one line
 /// for each.
 pub(super) const LANES: u32 = 16;
-
-/// The bytes at the end of an inbox cell that name the sender.
-pub(super) const SIGNATURE: usize = 12;
 
 const CELLS: usize = 512;
 const DATA: usize = 256 << 10;
@@ -117,7 +115,7 @@ impl JobMemory {
     /// The ring must not be used after `self` is dropped.
     pub(super) unsafe fn inbox(&self, rank: u32) -> Ring {
         // SAFETY: `mailbox` checks the rank, and the caller minds the lifetime.
-        unsafe { self.ring(&self.mailbox(rank).inbox, self.inboxes, rank as usize, SIGNATURE) }
+        unsafe { self.ring(&self.mailbox(rank).inbox, self.inboxes, rank as usize, size_of::<Signature>()) }
     }
 
     /// # Safety

@@ -6,7 +6,8 @@ use bootstrap::{JobId, ProcessId};
 use os::Segment;
 
 use super::layout::LANES;
-use super::{Endpoint, FRAMES_BEFORE_LANE, Path};
+use super::path::FRAMES_BEFORE_LANE;
+use super::{Endpoint, Path};
 use crate::{Drowse, FRAME_LIMIT};
 
 struct Rank {

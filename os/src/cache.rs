@@ -1,0 +1,26 @@
+//! Hints to the CPU's caches. They change no memory, and any address will do.
+
+/// The length of a cache line.
+pub const LINE: usize = 64;
+
+/// Starts to fetch the line at `address` for reading.
+#[inline(always)]
+pub fn prefetch(address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch never faults.
+    unsafe {
+        std::arch::asm!("prefetcht0 [{}]", in(reg) address, options(nostack, preserves_flags, readonly));
+    }
+    let _ = address;
+}
+
+/// Starts to take the line at `address` from other CPUs, so that a later store need not wait.
+#[inline(always)]
+pub fn prefetch_to_write(address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch never faults, and the few CPUs that lack this one ignore it.
+    unsafe {
+        std::arch::asm!("prefetchw [{}]", in(reg) address, options(nostack, preserves_flags, readonly));
+    }
+    let _ = address;
+}
