@@ -3,9 +3,9 @@
 pub mod cache;
 pub mod clock;
 pub mod cpus;
-pub mod host;
 mod fence;
 pub mod futex;
+pub mod host;
 pub mod memory;
 pub mod poller;
 pub mod process;

@@ -94,9 +94,13 @@ pub(crate) enum Stage {
     /// A receive that waits for a message.
     Posted,
     /// A matched receive with `missing` bytes still to come.
-    Receiving { missing: usize },
+    Receiving {
+        missing: usize,
+    },
     /// A send whose offer has not been answered.
-    Offered { to: ProcessId },
+    Offered {
+        to: ProcessId,
+    },
     /// A task, the backlog or another layer will complete it.
     Elsewhere,
 }

@@ -290,17 +290,20 @@ impl Writer {
         fill: impl FnOnce(*mut u8, *mut [u8; SPARE]),
     ) {
         let cell = self.ring.cell(at);
-        cell.body.with_mut(#[inline(always)] |body| {
-            // SAFETY: `Reserved` proves that the reader has released this cell, and that no other
-            // writer has it.
-            unsafe {
-                let spare = &raw mut (*body).spare;
-                // The polling reader takes the line back between stores that are far apart, so the
-                // long copy goes first.
-                fill(self.ring.bytes(spare, end, len), spare);
-                (*body).label = label;
-            }
-        });
+        cell.body.with_mut(
+            #[inline(always)]
+            |body| {
+                // SAFETY: `Reserved` proves that the reader has released this cell, and that no other
+                // writer has it.
+                unsafe {
+                    let spare = &raw mut (*body).spare;
+                    // The polling reader takes the line back between stores that are far apart, so the
+                    // long copy goes first.
+                    fill(self.ring.bytes(spare, end, len), spare);
+                    (*body).label = label;
+                }
+            },
+        );
         cell.len.store(len, Relaxed);
         // Pairs with the Acquire load in `Reader::has_frame`.
         cell.stamp.store(end.cells, Release);
@@ -349,8 +352,7 @@ impl Reader {
         let end = self.ring.after(self.at, len);
         let peeked = cell.body.with(|body| {
             // SAFETY: the stamp shows that the writer is done, and none returns before `release`.
-            let (label, spare) =
-                unsafe { ((*body).label, &raw const (*body).spare) };
+            let (label, spare) = unsafe { ((*body).label, &raw const (*body).spare) };
             Peeked { label, data: self.ring.bytes(spare.cast_mut(), end, len), len, spare }
         });
         self.end = end;

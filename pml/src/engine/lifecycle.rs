@@ -98,7 +98,8 @@ impl Engine {
 
     /// The context that the request was made in. [`RequestId::DONE`] has none.
     pub fn context_of(&self, id: RequestId) -> Option<Context> {
-        let request = self.requests.get(id).filter(|it| id != RequestId::DONE && it.stage != Stage::Free)?;
+        let request =
+            self.requests.get(id).filter(|it| id != RequestId::DONE && it.stage != Stage::Free)?;
         Some(request.pattern.context())
     }
 

@@ -66,7 +66,9 @@ impl Engine {
 
     #[inline(never)]
     fn take_unexpected(&mut self, request: RequestId) -> bool {
-        let Some(place) = self.unexpected.find(self.requests[request].pattern) else { return false };
+        let Some(place) = self.unexpected.find(self.requests[request].pattern) else {
+            return false;
+        };
         let (envelope, message) = self.unexpected.remove(place);
         self.deliver(request, envelope, message);
         true

@@ -25,7 +25,9 @@ impl Engine {
     pub fn isend(&mut self, route: Route, data: Cursor, mode: Mode) -> RequestId {
         match data.into_span() {
             // SAFETY: the cursor vouched for its bytes.
-            Ok((at, len)) if mode == Mode::Standard && unsafe { self.send_short(route, at, len) } => {
+            Ok((at, len))
+                if mode == Mode::Standard && unsafe { self.send_short(route, at, len) } =>
+            {
                 RequestId::DONE
             }
             // SAFETY: as above.

@@ -115,7 +115,14 @@ impl JobMemory {
     /// The ring must not be used after `self` is dropped.
     pub(super) unsafe fn inbox(&self, rank: u32) -> Ring {
         // SAFETY: `mailbox` checks the rank, and the caller minds the lifetime.
-        unsafe { self.ring(&self.mailbox(rank).inbox, self.inboxes, rank as usize, size_of::<Signature>()) }
+        unsafe {
+            self.ring(
+                &self.mailbox(rank).inbox,
+                self.inboxes,
+                rank as usize,
+                size_of::<Signature>(),
+            )
+        }
     }
 
     /// # Safety

@@ -54,7 +54,12 @@ impl Path {
         fill: impl FnOnce(*mut u8),
     ) -> bool {
         let Some(room) = self.writer.reserve_known_room(len as u32) else { return false };
-        self.writer.publish(room, label, #[inline(always)] |data, _| fill(data));
+        self.writer.publish(
+            room,
+            label,
+            #[inline(always)]
+            |data, _| fill(data),
+        );
         self.ring_bells();
         self.writer.prepare_for(len as u32);
         true
