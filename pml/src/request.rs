@@ -169,7 +169,7 @@ impl Requests {
     }
 
     pub(crate) fn any_unfinished_in(&self, context: Context) -> bool {
-        let mut requests = self.0.iter().map(|(_, request)| request);
+        let mut requests = self.slots.iter().filter(|request| request.stage != Stage::Free);
         requests.any(|it| it.pattern.context() == context && !matches!(it.stage, Stage::Done))
     }
 
