@@ -77,8 +77,38 @@ pub static CONNECT_TIMEOUT: Setting<u32> = Setting {
     kind: SECONDS,
 };
 
+/// How operations reach a window from `MPI_Win_allocate`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RmaPath {
+    /// By loads and stores in shared memory.
+    Direct,
+    /// By messages, as they reach created and dynamic windows.
+    Messages,
+}
+
+impl fmt::Display for RmaPath {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Self::Direct { "direct" } else { "messages" })
+    }
+}
+
+/// The path of allocated windows.
+pub static RMA_PATH: Setting<RmaPath> = Setting {
+    name: "OXMPI_RMA_PATH",
+    alias: None,
+    default: "direct",
+    help: "How windows from MPI_Win_allocate are reached: direct or messages",
+    kind: Kind {
+        expected: "direct or messages",
+        parse: |text| {
+            [RmaPath::Direct, RmaPath::Messages].into_iter().find(|path| path.to_string() == text)
+        },
+    },
+};
+
 /// Every setting.
-pub static ALL: &[&dyn Describe] = &[&COLL_ALGORITHMS, &TIMEOUT, &UNIVERSE_SIZE, &CONNECT_TIMEOUT];
+pub static ALL: &[&dyn Describe] =
+    &[&COLL_ALGORITHMS, &CONNECT_TIMEOUT, &RMA_PATH, &TIMEOUT, &UNIVERSE_SIZE];
 
 /// A setting's value makes no sense.
 #[derive(Debug, thiserror::Error)]

@@ -2,7 +2,7 @@
 
 use runtime::{
     Class, Comm, Errhandler, Error, Group, Id, Info, Keyval, Message, Object, Op, Request, Session,
-    Type,
+    Type, Win,
 };
 
 use crate::Abi;
@@ -142,6 +142,7 @@ handle!(Message, Message, "MPI_MESSAGE_NULL", ["MPI_MESSAGE_NO_PROC" = NO_PROC])
 handle!(Op, Op, "MPI_OP_NULL", named!(runtime::op::Builtin));
 handle!(Request, Request, "MPI_REQUEST_NULL", []);
 handle!(Session, Session, "MPI_SESSION_NULL", []);
+handle!(Win, Win, "MPI_WIN_NULL", []);
 handle!(Type, Datatype, "MPI_DATATYPE_NULL", named!(runtime::types::Predefined));
 handle!(
     Errhandler,
@@ -300,6 +301,7 @@ mod tests {
         check::<A, Request>();
         check::<A, Session>();
         check::<A, Type>();
+        check::<A, Win>();
         assert_eq!(A::decode::<Comm>(A::encode::<Group>(Some(5))), None);
     }
 

@@ -15,6 +15,9 @@ pub enum Error {
     /// Memory cannot be attached or detached.
     #[error("{0}")]
     Attach(String),
+    /// The call is for dynamic windows.
+    #[error("the window is not dynamic")]
+    NotDynamic,
     /// Some member could not get the window's memory. All members report it.
     #[error("{0}")]
     NoMemory(String),

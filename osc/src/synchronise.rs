@@ -26,15 +26,14 @@ impl Window {
         self.settle_together()
     }
 
-    /// Ends the use of the window, with all members. After any error but
-    /// [`Epoch`](crate::Error::Epoch) it has ended all the same.
+    /// Ends the use of the window, with all members.
     pub fn free(&self) -> Result<()> {
         self.epochs.require_none()?;
-        let outcome = self.settle_together();
+        self.settle_together()?;
         if let Path::Message(messenger) = &self.path {
             messenger.close();
         }
-        outcome
+        Ok(())
     }
 
     /// Whether [`Window::free`] would be allowed.

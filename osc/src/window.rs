@@ -90,6 +90,6 @@ impl Window {
             Path::Message(messenger) => messenger.regions(),
             Path::Direct(_) => None,
         };
-        regions.ok_or_else(|| Error::Attach("the window is not dynamic".into()))
+        regions.ok_or(Error::NotDynamic)
     }
 }

@@ -7,6 +7,20 @@ use crate::{Result, Type, fail};
 /// No object lives below this address, so data there comes from a null pointer, not `MPI_BOTTOM`.
 const FIRST_PAGE: isize = 4096;
 
+/// A number of items of a committed type, whose bytes can be counted.
+#[inline(always)]
+pub(crate) fn checked_count(count: i64, ty: &Type) -> Result<usize> {
+    let count = crate::count(count)?;
+    if !ty.is_committed() {
+        return fail!(Type, "the datatype is not committed");
+    }
+    let size = ty.datatype().size();
+    if count.checked_mul(size).is_none_or(|bytes| isize::try_from(bytes).is_err()) {
+        return fail!(Count, "{count} elements of {size} bytes exceed the address space");
+    }
+    Ok(count)
+}
+
 /// Typed memory of the program's.
 #[derive(Clone, Copy)]
 pub struct Buffer<'a> {
@@ -22,14 +36,8 @@ impl<'a> Buffer<'a> {
     /// The memory that they describe stays valid until the operation given it has completed.
     #[inline]
     pub unsafe fn new(base: *mut u8, count: i64, ty: &'a Type) -> Result<Self> {
-        let count = crate::count(count)?;
-        if !ty.is_committed() {
-            return fail!(Type, "the datatype is not committed");
-        }
-        let size = ty.datatype().size();
-        let Some(bytes) = count.checked_mul(size).filter(|&n| isize::try_from(n).is_ok()) else {
-            return fail!(Count, "{count} elements of {size} bytes exceed the address space");
-        };
+        let count = checked_count(count, ty)?;
+        let bytes = count * ty.datatype().size();
         if base.is_null() && bytes > 0 && ty.datatype().true_lb() < FIRST_PAGE {
             return fail!(Buffer, "the buffer for {bytes} bytes is a null pointer");
         }

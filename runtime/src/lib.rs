@@ -34,6 +34,7 @@ mod status;
 mod table;
 pub mod topology;
 pub mod types;
+pub mod window;
 pub mod world;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -56,6 +57,7 @@ pub use request::{Request, Requests, Statuses};
 pub use session::Session;
 pub use status::Status;
 pub use types::Type;
+pub use window::Win;
 
 /// Locks a mutex. A panic ends the job, so poisoning tells nothing.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -3,6 +3,7 @@
 use std::ffi::{c_int, c_void};
 use std::sync::atomic::{AtomicI32, Ordering};
 
+use runtime::window::Flavor;
 use runtime::{Attribute, Code, Copier, Deleter, Id, Keyval, Kind, Result, Stored, Value};
 
 use super::{Sink, if_found, output, source_number};
@@ -67,8 +68,14 @@ pub unsafe fn found_attribute<A: Abi>(
 fn attribute_for_c<A: Abi>(attribute: Attribute) -> *mut c_void {
     static ANY_OR_NULL: [AtomicI32; 2] = [const { AtomicI32::new(0) }; 2];
     static LAST_USED_CODE: AtomicI32 = AtomicI32::new(0);
+    let constant = |number: &'static c_int| std::ptr::from_ref(number).cast_mut().cast();
     let (cell, number) = match attribute {
         Attribute::Stored(stored) => return stored.for_c() as *mut c_void,
+        Attribute::Flavor(Flavor::Create) => return constant(&A::WIN_FLAVOR_CREATE),
+        Attribute::Flavor(Flavor::Allocate) => return constant(&A::WIN_FLAVOR_ALLOCATE),
+        Attribute::Flavor(Flavor::Dynamic) => return constant(&A::WIN_FLAVOR_DYNAMIC),
+        Attribute::Flavor(Flavor::Shared) => return constant(&A::WIN_FLAVOR_SHARED),
+        Attribute::UnifiedModel => return constant(&A::WIN_UNIFIED),
         Attribute::Rank(rank) => {
             (&ANY_OR_NULL[usize::from(rank == runtime::Source::Null)], source_number::<A>(rank))
         }

@@ -3,6 +3,7 @@
 use std::ffi::c_int;
 
 use runtime::types::{Combiner, DistributionKind, Order, TypeClass};
+use runtime::window::LockKind;
 use runtime::{Comparison, SplitType, ThreadLevel, fail};
 
 use super::{Sink, output};
@@ -64,6 +65,11 @@ choice!(SplitType, Arg, {
     COMM_TYPE_HW_GUIDED => HwGuided,
     COMM_TYPE_HW_UNGUIDED => HwUnguided,
     COMM_TYPE_RESOURCE_GUIDED => ResourceGuided,
+});
+
+choice!(LockKind, Locktype, {
+    LOCK_SHARED => Shared,
+    LOCK_EXCLUSIVE => Exclusive,
 });
 
 choice!(Order, Arg, {

@@ -22,8 +22,10 @@ mod place;
 mod status;
 mod string;
 mod topology;
+mod window;
 
 pub use self::datatype::*;
+pub use self::window::*;
 pub use attribute::*;
 pub use choice::*;
 pub use collective::*;

@@ -17,7 +17,7 @@ const ASSERTIONS: [&str; 5] = [
 ];
 const ASSERTED_KINDS: &str = "mpi_assert_memory_alloc_kinds";
 
-/// A communicator's attribute. Some predefined ones are numbers that only an ABI knows.
+/// An attribute of a communicator or window. Some predefined ones are numbers that only an ABI knows.
 #[derive(Clone, Debug)]
 pub enum Attribute {
     /// A value that is the same in every ABI.
@@ -26,6 +26,10 @@ pub enum Attribute {
     Rank(Source),
     /// `MPI_LASTUSEDCODE`; `Success` stands for `MPI_ERR_LASTCODE`.
     LastUsedCode(Code),
+    /// `MPI_WIN_CREATE_FLAVOR`.
+    Flavor(crate::window::Flavor),
+    /// `MPI_WIN_MODEL`, which is the same for every window.
+    UnifiedModel,
 }
 
 impl Comm {

@@ -97,7 +97,8 @@ impl Type {
     }
 
     /// Whether the library owns it: a named type, or one of Fortran's selected kinds.
-    fn is_permanent(&self) -> bool {
+    #[inline]
+    pub(crate) fn is_permanent(&self) -> bool {
         use Combiner::{F90Complex, F90Integer, F90Real, Named};
         matches!(self.combiner(), Named | F90Real | F90Complex | F90Integer)
     }
