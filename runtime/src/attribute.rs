@@ -107,10 +107,12 @@ impl Keyval {
         Ok(Self::create(|id| Self { id, kind, copier, deleter }).into_handle())
     }
 
-    /// `MPI_Comm_free_keyval` and its kin. Attributes that use the key keep it alive.
+    /// `MPI_Comm_free_keyval` and its kin. Attributes that use the key keep it alive, and until
+    /// they go it may be freed again: libraries free their key in its delete callback.
     pub fn free(&self, kind: Kind) -> Result<()> {
         self.require(kind)?;
         self.release_handle()
+            .or_else(|error| if self.is_predefined() { Err(error) } else { Ok(()) })
     }
 
     fn require(&self, kind: Kind) -> Result<()> {
@@ -218,7 +220,7 @@ mod tests {
             };
             let key = key(Copier::Never, Some(Box::new(note)));
             attributes.set(0, key, Value::Int(n)).unwrap();
-            key.free(Kind::Comm).unwrap();
+            key.free(Kind::Comm).and(key.free(Kind::Comm)).unwrap();
         }
         attributes.clear(0).unwrap();
         assert_eq!(*lock(&DELETED), [2, 1, 0]);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
-use crate::{Class, Error, Hints, Info, Instance, Result, fail, lock};
+use crate::{Class, Error, Hints, Info, Result, fail, lock};
 
 /// A cache line, which also suits every vector instruction.
 const DEFAULT_ALIGNMENT: usize = 64;
@@ -104,9 +104,8 @@ pub(crate) fn describe(arguments: &[String]) -> Hints {
             hints.set("argv", rest.join(" "));
         }
     }
-    if let Some(instance) = Instance::started() {
-        hints.set("maxprocs", instance.membership().size());
-    }
+    // The answer may not change with initialisation, so it comes from what the launcher set.
+    hints.set("maxprocs", std::env::var("PMI_SIZE").as_deref().unwrap_or("1"));
     if let Ok(host) = processor_name() {
         hints.set("host", host);
     }

@@ -13,7 +13,7 @@ use pml::{Engine, Mode, RequestId, Route, Step, Task};
 pub(crate) use pool::Packed;
 use pool::{Place, Pool};
 
-use crate::{Comm, Instance, Request, Result, Session, fail, lock};
+use crate::{Comm, Instance, Request, Result, Session, fail, lock, session};
 
 static PROCESS: Slot = Slot::new();
 
@@ -160,7 +160,7 @@ pub(crate) fn send(comm: &Comm, route: Route, data: Cursor) -> Result<()> {
     let outcome = copy.map(|copy| parcel.send = engine.isend(route, copy, Mode::Standard));
     if let Step::Await(_) = parcel.advance(&mut engine) {
         let task = engine.spawn(comm.channel().context(), Box::new(parcel));
-        engine.release(task);
+        session::abandon(&mut engine, task);
     }
     outcome
 }

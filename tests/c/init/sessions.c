@@ -55,18 +55,22 @@ static void join_halves(MPI_Comm all) {
     MPI_Comm_free(&inter);
 }
 
-/* Finalising waits for a buffered send and a freed one, so their memory can then be reused. */
+/* Finalising waits for buffered sends and a freed one, so their memory can then be reused. */
 static void finalize_with_sends_in_flight(MPI_Session *session, MPI_Comm all) {
     char *data = guarded(LARGE);
     if (rank == 0 && size > 1) {
         MPI_Request request;
         fill(data, LARGE, 1);
+        static bool attached;
+        if (!attached) MPI_Buffer_attach(MPI_BUFFER_AUTOMATIC, 0);
+        attached = true;
+        MPI_Bsend(data, LARGE, MPI_BYTE, 1, 0, all);
         MPI_Session_attach_buffer(*session, MPI_BUFFER_AUTOMATIC, 0);
         MPI_Bsend(data, LARGE, MPI_BYTE, 1, 0, all);
         MPI_Isend(data, LARGE, MPI_BYTE, 1, 0, all, &request);
         MPI_Request_free(&request);
     }
-    for (int i = 0; i < 2 && rank == 1; i++) {
+    for (int i = 0; i < 3 && rank == 1; i++) {
         MPI_Recv(data, LARGE, MPI_BYTE, 0, 0, all, MPI_STATUS_IGNORE);
         CHECK(is_filled(data, LARGE, 1));
     }
