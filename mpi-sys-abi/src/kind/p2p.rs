@@ -4,11 +4,12 @@ use std::ffi::{c_int, c_void};
 
 use runtime::bsend::Space;
 use runtime::partitioned::Partitions;
+use runtime::types::Predefined;
 use runtime::{Buffer, Class, Comm, Dest, Id, Message, Result, Source, Status, Tag, Type, fail};
 
 use super::{Integer, Place, Sink, StatusOut, if_found};
 use crate::fault::{Blame, Checked, Fault};
-use crate::handle::ObjectHandle;
+use crate::handle::{Handle, ObjectHandle};
 use crate::{Abi, Raw, RawStatus};
 
 /// `void *` or `const void *`.
@@ -44,7 +45,13 @@ pub unsafe fn message_data<A: Abi>(
     count: impl Integer,
     datatype: Raw<A>,
 ) -> Checked<Buffer<'static>> {
-    let ty = Type::from_handle::<A>(datatype).part(2)?;
+    let ty = match Type::from_handle::<A>(datatype).part(2) {
+        // MPICH lets an empty message go without a type, and programs built for it do so.
+        Err(_) if count.widen() == 0 && Type::is_null::<A>(datatype) => {
+            Type::named(Predefined::Byte)
+        }
+        ty => ty?,
+    };
     if buf.is(A::IN_PLACE) && count.widen() != 0 {
         fail!(Buffer, "MPI_IN_PLACE is not allowed here")?;
     }

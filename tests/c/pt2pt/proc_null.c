@@ -39,6 +39,9 @@ int main(void) {
     for (int round = 0; round < 2; round++) GIVES_NULL_STATUS((MPI_Start(&request), WAIT));
     MPI_Request_free(&request);
 
+    /* An empty message needs no type. */
+    GIVES_NULL_STATUS(MPI_Recv(NULL, 0, MPI_DATATYPE_NULL, nobody, 5, world, &status));
+
     CHECK_EQ(MPI_Ssend(&out, 1, MPI_INT, nobody, 5, world), MPI_SUCCESS);
     CHECK_EQ(MPI_Bsend(&out, 1, MPI_INT, nobody, 5, world), MPI_SUCCESS);
     return finish();
