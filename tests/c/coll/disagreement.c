@@ -1,0 +1,37 @@
+/* Ranks that disagree get an error, finish their part, and write nowhere else.
+ * ranks: 2 5
+ * env: OXMPI_COLL_ALGORITHMS=bcast=binomial,gather=flat
+ */
+#include "check.h"
+
+static void broadcast_of_another_length(int sent, int room) {
+    size_t bytes = (rank ? room : sent) * sizeof(int);
+    int *data = guarded(bytes);
+    int code = MPI_Bcast(data, rank ? room : sent, MPI_INT, 0, MPI_COMM_WORLD);
+    CHECK_EQ(code == MPI_SUCCESS, rank == 0);
+    /* Rank 3 hears of the failure from rank 2, its parent in the binomial tree. */
+    if (rank) CHECK_CLASS(code, sent > room && rank != 3 ? MPI_ERR_TRUNCATE : MPI_ERR_OTHER);
+    release(data, bytes);
+}
+
+static void gather_of_too_much(void) {
+    int own[2] = {rank, -1}, *all = guarded(size * sizeof(int));
+    MPI_Request request;
+    MPI_Igather(own, rank == 1 ? 2 : 1, MPI_INT, all, 1, MPI_INT, 0, MPI_COMM_WORLD, &request);
+    CHECK_CLASS(MPI_Wait(&request, MPI_STATUS_IGNORE), rank ? MPI_SUCCESS : MPI_ERR_TRUNCATE);
+    for (int i = 0; rank == 0 && i < size; i++) CHECK_EQ(all[i], i);
+    release(all, size * sizeof(int));
+}
+
+int main(void) {
+    start();
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    broadcast_of_another_length(1, 10);
+    broadcast_of_another_length(100000, 1);
+    gather_of_too_much();
+    int one = 1;
+    CHECK_CLASS(MPI_Allreduce(&one, &one, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD), MPI_ERR_BUFFER);
+    MPI_Allreduce(MPI_IN_PLACE, &one, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    CHECK_EQ(one, size);
+    return finish();
+}
