@@ -15,6 +15,8 @@ CONFIG = Path(__file__).with_name("mpitestconf.h")
 COMPILE = ("cc", "-c", "-O0", "-w", "-pthread", "-ffunction-sections", "-fdata-sections")
 # With no run path, a program runs on the library of whichever mpiexec starts it.
 LINK = ("cc", "-pthread", "-Wl,--gc-sections", "-Wl,-z,now")
+# What ROMIO's own header gives its programs, and the standard ABI's lacks.
+ROMIO_NAMES = ("-DMPIO_USES_MPI_REQUEST", "-DMPIO_Request=MPI_Request")
 
 
 @cache
@@ -60,6 +62,8 @@ class Builder:
         threaded = "Makefile_threads" in _text(path.with_name("Makefile.am"))
         if threaded:
             flags.append("-DMTEST_USE_THREAD")
+        if path.parent.name == "romio":
+            flags += ROMIO_NAMES
         objects = [self._object(source, *flags) for source in self._sources(path)]
         inputs = [*objects, self._helpers(threaded)]
         libraries = (f"-L{self.libraries}", f"-l{self.abi.library}", "-lm")

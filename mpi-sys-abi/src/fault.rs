@@ -1,6 +1,7 @@
 //! An error, and the parameter that caused it.
 
 use runtime::Error;
+use runtime::file::FileError;
 
 /// The outcome of checking or storing an argument.
 pub type Checked<T> = Result<T, Fault>;
@@ -16,6 +17,12 @@ impl From<Error> for Fault {
     #[inline]
     fn from(error: Error) -> Self {
         Self { error, parameter: None }
+    }
+}
+
+impl From<FileError> for Fault {
+    fn from(error: FileError) -> Self {
+        Error::from(error).into()
     }
 }
 

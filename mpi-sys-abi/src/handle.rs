@@ -1,8 +1,8 @@
 //! Handles, and the kinds that every family of them has.
 
 use runtime::{
-    Class, Comm, Errhandler, Error, Group, Id, Info, Keyval, Message, Object, Op, Request, Session,
-    Type, Win,
+    Class, Comm, Errhandler, Error, File, Group, Id, Info, Keyval, Message, Object, Op, Raises,
+    Request, Session, Type, Win,
 };
 
 use crate::Abi;
@@ -94,6 +94,11 @@ pub trait Handle: Sized + 'static {
     /// The C names and the ids of the predefined objects.
     const PREDEFINED: &'static [(&'static str, u32)];
 
+    /// Who hears of an error when a call has no valid handle of this type, if not `MPI_COMM_SELF`.
+    fn default_handler() -> Option<&'static dyn Raises> {
+        None
+    }
+
     /// The handle for an id, or the null handle.
     #[inline(always)]
     fn raw<A: Abi, W: Word>(id: Option<u32>) -> W {
@@ -133,6 +138,16 @@ macro_rules! handle {
             const PREDEFINED: &'static [(&'static str, u32)] = $predefined;
         }
     };
+}
+
+impl Handle for File {
+    const FAMILY: Family = Family::File;
+    const NULL: &'static str = "MPI_FILE_NULL";
+    const PREDEFINED: &'static [(&'static str, u32)] = &[];
+
+    fn default_handler() -> Option<&'static dyn Raises> {
+        Some(runtime::file::default_handler())
+    }
 }
 
 handle!(Comm, Comm, "MPI_COMM_NULL", ["MPI_COMM_WORLD" = WORLD, "MPI_COMM_SELF" = SELF]);
@@ -293,6 +308,7 @@ mod tests {
     fn check_every_family<A: Abi>() {
         check::<A, Comm>();
         check::<A, Errhandler>();
+        check::<A, File>();
         check::<A, Group>();
         check::<A, Info>();
         check::<A, Keyval>();

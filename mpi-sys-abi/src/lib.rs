@@ -27,6 +27,7 @@ pub use abi::{Abi, Constants, Mpich, Raw, RawStatus, Standard};
 pub mod prelude {
     pub use std::ffi::{c_char, c_int, c_void};
 
+    pub use runtime::file::{Direction, Position, Scope};
     pub use runtime::request::Requests;
     pub use runtime::{Type as Datatype, *};
 

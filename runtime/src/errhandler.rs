@@ -137,6 +137,13 @@ impl<T: Handled> Raises for Held<T> {
     }
 }
 
+/// A slot by itself stands for a null handle, as that of `MPI_FILE_NULL` does.
+impl Raises for HandlerSlot {
+    fn handle(&self, error: &Error) {
+        self.get().run(NO_OBJECT, error);
+    }
+}
+
 /// A call that makes an object from nothing is given the handler for its own errors.
 impl Raises for Errhandler {
     fn handle(&self, error: &Error) {

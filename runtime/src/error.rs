@@ -150,6 +150,8 @@ impl From<pml::Failure> for Error {
             error.clone()
         } else if let Some(error) = failure.downcast_ref::<datatype::Error>() {
             error.clone().into()
+        } else if let Some(error) = failure.downcast_ref::<io::Error>() {
+            error.clone().into()
         } else if let Some(coll::Error::OutOfMemory) = failure.downcast_ref() {
             Self::new(Class::NoMem, failure)
         } else if failure.is::<pml::Truncated>() {

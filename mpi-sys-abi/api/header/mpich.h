@@ -40,6 +40,12 @@ typedef struct {
 
 typedef void MPI_Handler_function(MPI_Comm *comm, int *error_code, ...);
 
+/* What programs written for ROMIO call the requests of file operations. */
+#define MPIO_USES_MPI_REQUEST 1
+#define MPIO_Request MPI_Request
+#define MPIO_Test MPI_Test
+#define MPIO_Wait MPI_Wait
+
 /* What MPI_COMM_DUP_FN and its relatives stand for. */
 int MPIR_Dup_fn(MPI_Comm oldcomm, int keyval, void *extra_state, void *attribute_val_in,
                 void *attribute_val_out, int *flag);

@@ -2,6 +2,7 @@
 
 use std::ffi::c_int;
 
+use runtime::file::Whence;
 use runtime::types::{Combiner, DistributionKind, Order, TypeClass};
 use runtime::window::LockKind;
 use runtime::{Comparison, SplitType, ThreadLevel, fail};
@@ -70,6 +71,12 @@ choice!(SplitType, Arg, {
 choice!(LockKind, Locktype, {
     LOCK_SHARED => Shared,
     LOCK_EXCLUSIVE => Exclusive,
+});
+
+choice!(Whence, Arg, {
+    SEEK_SET => Start,
+    SEEK_CUR => Current,
+    SEEK_END => End,
 });
 
 choice!(Order, Arg, {

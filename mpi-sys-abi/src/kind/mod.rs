@@ -14,6 +14,7 @@ mod datatype;
 mod dynamic;
 mod environment;
 mod errors;
+mod file;
 mod grequest;
 mod group;
 mod number;
@@ -33,6 +34,7 @@ pub use completion::*;
 pub use dynamic::*;
 pub use environment::*;
 pub use errors::*;
+pub use file::*;
 pub use grequest::*;
 pub use group::*;
 pub use number::*;
@@ -44,5 +46,7 @@ pub use topology::*;
 
 /// The C types of callbacks, for `types.txt`.
 pub mod callback_types {
-    pub use super::{CancelFn, CopyFn, DeleteFn, FreeFn, HandlerFn, QueryFn, UserFn};
+    pub use super::{
+        CancelFn, ConversionFn, CopyFn, DeleteFn, ExtentFn, FreeFn, HandlerFn, QueryFn, UserFn,
+    };
 }

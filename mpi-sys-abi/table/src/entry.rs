@@ -86,6 +86,9 @@ fn conversion(argument: &Argument) -> Option<String> {
 
 /// The type and value of the first handle passed in whose object has an error handler.
 fn error_owner(function: &Function) -> Option<String> {
+    if let Some(ty) = &function.default_handler {
+        return Some(format!("{ty}>(None::<usize>"));
+    }
     let owns = |p: &&Parameter| p.ty.handles_errors && p.direction != Direction::Out;
     let Parameter { name, direction, ty, .. } = function.parameters().find(owns)?;
     Some(match direction {

@@ -26,6 +26,8 @@ pub struct Function {
     pub anytime: bool,
     /// Whether it returns its errors without calling a handler.
     pub unhandled: bool,
+    /// The type of handle whose default error handler gets its errors, whatever its arguments.
+    pub default_handler: Option<String>,
     /// Whether C declares further arguments, which are ignored.
     pub variadic: bool,
 }

@@ -171,6 +171,9 @@ impl Scope {
                 "unhandled" => base.unhandled = true,
                 "variadic" => base.variadic = true,
                 "extension" => prefix = "MPIX_",
+                _ if self.types.get(word).is_some_and(|ty| ty.handles_errors) => {
+                    base.default_handler = Some(word.to_owned());
+                }
                 _ if ABIS.iter().any(|abi| abi.name == word) => base.abis.push(word.to_owned()),
                 _ => forms = Some(self.families.get(word).context(format!("unknown `{word}`"))?),
             }

@@ -5,6 +5,7 @@ mod counting;
 mod fortran;
 mod pack;
 mod recipe;
+mod rescale;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -101,6 +102,16 @@ impl Type {
     pub(crate) fn is_permanent(&self) -> bool {
         use Combiner::{F90Complex, F90Integer, F90Real, Named};
         matches!(self.combiner(), Named | F90Real | F90Complex | F90Integer)
+    }
+
+    /// A handle to the same type for the program to free: a new object, unless it is predefined.
+    pub(crate) fn copy_handle(&self) -> Id<Self> {
+        match &self.recipe {
+            Some(recipe) if !self.is_permanent() => {
+                Self::derived(self.datatype.clone(), recipe.clone(), true).into_handle()
+            }
+            _ => self.id,
+        }
     }
 
     /// `MPI_Type_commit`. The type map was compiled when it was built.

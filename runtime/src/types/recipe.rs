@@ -79,17 +79,17 @@ macro_rules! number {
 number!(i32 => Int, isize => Aint, i64 => Count);
 
 /// An older type, remembered without its handle, name or attributes.
-enum Part {
+pub(super) enum Part {
     Permanent(Id<Type>),
     Derived(Datatype, Arc<Recipe>),
 }
 
 pub(super) struct Recipe {
-    combiner: Combiner,
-    integers: Vec<Integer>,
-    addresses: Vec<i64>,
-    large_counts: Vec<i64>,
-    parts: Vec<Part>,
+    pub combiner: Combiner,
+    pub integers: Vec<Integer>,
+    pub addresses: Vec<i64>,
+    pub large_counts: Vec<i64>,
+    pub parts: Vec<Part>,
 }
 
 impl Recipe {
