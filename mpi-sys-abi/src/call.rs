@@ -34,7 +34,11 @@ pub fn fail_on<A: Abi, T: ObjectHandle + Raises>(
     signature: &str,
 ) -> c_int {
     let owner = owner.and_then(|raw| T::from_handle::<A>(raw).ok());
-    raise::<A>(owner.map(|owner| owner as &dyn Raises).or_else(T::default_handler), fault, signature)
+    raise::<A>(
+        owner.map(|owner| owner as &dyn Raises).or_else(T::default_handler),
+        fault,
+        signature,
+    )
 }
 
 /// What a call returns when its errors go to no handler.

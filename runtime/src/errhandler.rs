@@ -6,7 +6,8 @@ use crate::object::object;
 use crate::{Code, Comm, Error, Held, Id, Kind, Object, Result, codes, fail, instance, lock};
 
 /// A handler of the program's. It gets the id of the object, if the call had one, and the error.
-pub type Callback = Box<dyn Fn(u32, &Error) + Send + Sync>;
+/// It gives what the call should return instead, if it has changed the code.
+pub type Callback = Box<dyn Fn(u32, &Error) -> Option<Error> + Send + Sync>;
 
 /// What a [`Callback`] gets for an id when the call failed to make its object.
 pub const NO_OBJECT: u32 = u32::MAX;
@@ -52,9 +53,9 @@ impl Errhandler {
         Self::lookup(Self::FATAL.get()).expect("it is predefined")
     }
 
-    fn run(&self, object: u32, error: &Error) {
+    fn run(&self, object: u32, error: &Error) -> Option<Error> {
         match &self.action {
-            Action::Return => {}
+            Action::Return => None,
             Action::Call(_, callback) => callback(object, error),
             Action::EndJob => {
                 let name = match error.code() {
@@ -121,36 +122,36 @@ pub trait Handled: Object {
 
 /// Something that errors can be raised on.
 pub trait Raises: Send + Sync {
-    /// Runs the error handler.
-    fn handle(&self, error: &Error);
+    /// Runs the error handler, and gives what that has replaced the error with.
+    fn handle(&self, error: &Error) -> Option<Error>;
 }
 
 impl<T: Handled> Raises for T {
-    fn handle(&self, error: &Error) {
-        self.handler().get().run(self.id().get(), error);
+    fn handle(&self, error: &Error) -> Option<Error> {
+        self.handler().get().run(self.id().get(), error)
     }
 }
 
 impl<T: Handled> Raises for Held<T> {
-    fn handle(&self, error: &Error) {
-        T::handle(self, error);
+    fn handle(&self, error: &Error) -> Option<Error> {
+        T::handle(self, error)
     }
 }
 
 /// A slot by itself stands for a null handle, as that of `MPI_FILE_NULL` does.
 impl Raises for HandlerSlot {
-    fn handle(&self, error: &Error) {
-        self.get().run(NO_OBJECT, error);
+    fn handle(&self, error: &Error) -> Option<Error> {
+        self.get().run(NO_OBJECT, error)
     }
 }
 
 /// A call that makes an object from nothing is given the handler for its own errors.
 impl Raises for Errhandler {
-    fn handle(&self, error: &Error) {
+    fn handle(&self, error: &Error) -> Option<Error> {
         if self.is_predefined() || self.check_freeable().is_ok() {
-            self.run(NO_OBJECT, error);
+            self.run(NO_OBJECT, error)
         } else {
-            fallback().handle(error);
+            fallback().handle(error)
         }
     }
 }
@@ -162,8 +163,7 @@ impl Raises for Errhandler {
 #[cold]
 pub fn raise(on: Option<&dyn Raises>, call: &str, error: Error) -> Error {
     let error = error.within(call);
-    error.origin().or(on).unwrap_or_else(fallback).handle(&error);
-    error
+    error.origin().or(on).unwrap_or_else(fallback).handle(&error).unwrap_or(error)
 }
 
 /// Before MPI 4.0 an error with no object went to `MPI_COMM_WORLD`. It still does until the

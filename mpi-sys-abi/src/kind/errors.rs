@@ -43,8 +43,11 @@ pub unsafe fn user_handler<A: Abi, H: Handle>(
     let function = required(function)?;
     let handler = move |id, error: &Error| {
         let mut object = H::raw::<A, _>((id != NO_OBJECT).then_some(id));
+        let given = code::with_text::<A>(error);
+        let mut left = given;
         // SAFETY: the crate's contract.
-        unsafe { function(&mut object, &mut code::with_text::<A>(error)) }
+        unsafe { function(&mut object, &mut left) };
+        (left != given).then(|| code::error::<A>(left))
     };
     Errhandler::new(kind, Box::new(handler))
 }
