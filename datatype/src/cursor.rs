@@ -79,10 +79,10 @@ impl Cursor {
         }
     }
 
-    /// The address and length of data that was contiguous from the start, or else the cursor back.
+    /// The address and length of the remaining bytes, if the data was contiguous from the start.
     #[inline(always)]
-    pub fn into_span(self) -> Result<(*mut u8, usize), Self> {
-        if self.walk.is_none() { Ok((self.at, self.remaining)) } else { Err(self) }
+    pub fn span(&self) -> Option<(*mut u8, usize)> {
+        self.walk.is_none().then_some((self.at, self.remaining))
     }
 
     /// Accounts for `len` bytes, and returns where they are if there is no walk.

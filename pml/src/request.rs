@@ -87,9 +87,19 @@ pub(crate) struct Request {
     pub(crate) task: Option<Box<dyn Task>>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+impl Request {
+    #[inline(always)]
+    fn is_free(&self) -> bool {
+        matches!(self.stage, Stage::Free { .. })
+    }
+}
+
+#[derive(Clone, Copy)]
 pub(crate) enum Stage {
-    Free,
+    /// The slot is in a list, which [`RequestId::DONE`] ends.
+    Free {
+        next: RequestId,
+    },
     Done,
     /// A receive that waits for a message.
     Posted,
@@ -116,12 +126,12 @@ pub(crate) enum Watcher {
 
 pub(crate) struct Requests {
     slots: Vec<Request>,
-    free: Vec<RequestId>,
+    first_free: RequestId,
 }
 
 impl Requests {
     pub(crate) fn new() -> Self {
-        let mut requests = Self { slots: Vec::new(), free: Vec::new() };
+        let mut requests = Self { slots: Vec::new(), first_free: RequestId::DONE };
         let first = requests.add(Pattern::any(Context::default()), Stage::Done, Cursor::empty());
         debug_assert_eq!(first, RequestId::DONE);
         requests
@@ -129,8 +139,13 @@ impl Requests {
 
     #[inline(always)]
     pub(crate) fn add(&mut self, pattern: Pattern, stage: Stage, buffer: Cursor) -> RequestId {
-        let id = self.free.pop().unwrap_or_else(|| self.grow());
-        let request = &mut self[id];
+        if self.first_free == RequestId::DONE {
+            self.grow();
+        }
+        let id = self.first_free;
+        let request = &mut self.slots[id.0 as usize];
+        let Stage::Free { next } = request.stage else { unreachable!("a free slot is in use") };
+        self.first_free = next;
         (request.stage, request.watcher, request.pattern) = (stage, Watcher::Owner, pattern);
         // A free slot's cursor owns nothing.
         std::mem::forget(std::mem::replace(&mut request.buffer, buffer));
@@ -138,9 +153,10 @@ impl Requests {
     }
 
     #[cold]
-    fn grow(&mut self) -> RequestId {
+    fn grow(&mut self) {
+        self.first_free = RequestId(self.slots.len() as u32);
         self.slots.push(Request {
-            stage: Stage::Free,
+            stage: Stage::Free { next: RequestId::DONE },
             watcher: Watcher::Nobody,
             pattern: Pattern::any(Context::default()),
             status: Status::default(),
@@ -148,12 +164,11 @@ impl Requests {
             reduction: None,
             task: None,
         });
-        RequestId(self.slots.len() as u32 - 1)
     }
 
     #[inline(always)]
     pub(crate) fn get(&self, id: RequestId) -> Option<&Request> {
-        self.slots.get(id.0 as usize)
+        self.slots.get(id.0 as usize).filter(|request| !request.is_free())
     }
 
     /// Frees a request that is done.
@@ -162,19 +177,36 @@ impl Requests {
         if id == RequestId::DONE {
             return Status::default();
         }
-        self.free.push(id);
-        let request = &mut self[id];
-        (request.stage, request.watcher) = (Stage::Free, Watcher::Nobody);
+        let request = &mut self.slots[id.0 as usize];
+        request.stage = Stage::Free { next: std::mem::replace(&mut self.first_free, id) };
         std::mem::take(&mut request.status)
     }
 
+    /// Frees a request if it has ended well.
+    #[inline(always)]
+    pub(crate) fn remove_success(&mut self, id: RequestId) -> Option<Status> {
+        let Request { stage: stage @ Stage::Done, status, .. } =
+            self.slots.get_mut(id.0 as usize)?
+        else {
+            return None;
+        };
+        let Status { source, tag, bytes, cancelled: false, error: None } = *status else {
+            return None;
+        };
+        if id != RequestId::DONE {
+            *stage = Stage::Free { next: std::mem::replace(&mut self.first_free, id) };
+            (status.source, status.tag, status.bytes) = (NO_SOURCE, NO_TAG, 0);
+        }
+        Some(Status { source, tag, bytes, cancelled: false, error: None })
+    }
+
     pub(crate) fn any_unfinished_in(&self, context: Context) -> bool {
-        let mut requests = self.slots.iter().filter(|request| request.stage != Stage::Free);
+        let mut requests = self.slots.iter().filter(|request| !request.is_free());
         requests.any(|it| it.pattern.context() == context && !matches!(it.stage, Stage::Done))
     }
 
     pub(crate) fn contexts(&self) -> impl Iterator<Item = Context> {
-        let live = self.slots.iter().skip(1).filter(|request| request.stage != Stage::Free);
+        let live = self.slots.iter().skip(1).filter(|request| !request.is_free());
         live.map(|request| request.pattern.context())
     }
 }

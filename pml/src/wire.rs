@@ -113,13 +113,21 @@ impl Header {
         ]
     }
 
+    /// The envelope of a frame, if it is a whole eager message of `len` bytes and has `sequence`.
     #[inline(always)]
-    pub(crate) fn parse([context, address, control]: Label) -> (Self, Sequence) {
-        let envelope = Envelope {
-            context: Context::from_bits(context),
-            source: address as u32,
-            tag: (address >> 32) as i32,
-        };
+    pub(crate) fn parse_whole(label: Label, len: usize, sequence: Sequence) -> Option<Envelope> {
+        let expected = Self::control(Kind::Eager, len as u32).label(sequence);
+        (label[2] == expected[2]).then(|| Self::envelope(label))
+    }
+
+    #[inline(always)]
+    fn envelope([context, address, _]: Label) -> Envelope {
+        let context = Context::from_bits(context);
+        Envelope { context, source: address as u32, tag: (address >> 32) as i32 }
+    }
+
+    pub(crate) fn parse(label: Label) -> (Self, Sequence) {
+        let (envelope, control) = (Self::envelope(label), label[2]);
         let Ok(kind) = Kind::try_read_from_bytes(&[control as u8]) else {
             panic!("a peer sent a frame of an unknown kind: is it another version of oxmpi?")
         };

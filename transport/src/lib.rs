@@ -18,6 +18,7 @@ use std::os::fd::BorrowedFd;
 use bootstrap::{JobId, ProcessId};
 
 pub use bell::{Bell, Drowse};
+pub use ring::Warmup;
 pub use shm::{Host, Porch};
 
 /// The most bytes that one frame carries.
@@ -52,6 +53,12 @@ impl Link {
             Some(path) => path.try_send_in_lane(label, len, fill),
             None => false,
         }
+    }
+
+    /// The memory that the next `len` bytes to this peer would be written to, as far as it is known.
+    #[inline]
+    pub fn upcoming(&self, len: usize) -> Warmup {
+        self.0.as_ref().map(|path| path.upcoming(len)).unwrap_or_default()
     }
 }
 
@@ -95,12 +102,21 @@ impl Transport {
         }
     }
 
-    /// The next frame, if one has arrived. Release it before asking again.
+    /// Whether a frame has arrived. If so, [`Transport::frame`] is that one until it is released.
     #[inline(always)]
-    pub fn receive(&mut self) -> Option<Frame> {
+    pub fn poll(&mut self) -> bool {
         match &mut self.0 {
-            Kind::Shm(shm) => shm.receive(),
-            Kind::Sim(sim) => sim.receive(),
+            Kind::Shm(shm) => shm.poll(),
+            Kind::Sim(sim) => sim.poll(),
+        }
+    }
+
+    /// The frame that [`Transport::poll`] has just found.
+    #[inline(always)]
+    pub fn frame(&mut self) -> Frame {
+        match &mut self.0 {
+            Kind::Shm(shm) => shm.frame(),
+            Kind::Sim(sim) => sim.frame(),
         }
     }
 

@@ -43,7 +43,8 @@ impl Shared {
     }
 
     fn read(&self, reader: &mut Reader) -> (usize, u64) {
-        let [who, number, _] = sleep_until(&self.reader_bell, || reader.peek()).label;
+        let [who, number, _] =
+            sleep_until(&self.reader_bell, || reader.has_frame().then(|| reader.peek())).label;
         if reader.release() {
             self.writer_bells.iter().for_each(Bell::ring);
         }

@@ -28,7 +28,10 @@ const LINE: u32 = cache::LINE as u32;
 const CELLS_AHEAD: u32 = 4;
 
 /// The most data that a sole writer takes back in advance.
-const BYTES_AHEAD: u32 = 2048;
+const BYTES_AHEAD: usize = 32 << 10;
+
+/// How many lines one step of a [`Warmup`] takes: about as many as a CPU fetches at once.
+const LINES_PER_STEP: usize = 8;
 
 /// The bytes of a cell that follow the label.
 pub(crate) const SPARE: usize = 32;
@@ -222,21 +225,18 @@ impl Writer {
             return None;
         }
         self.sole_tail = Some(end);
+        let ahead = Position { cells: at.cells.wrapping_add(CELLS_AHEAD), ..at };
+        cache::prefetch_to_write(from_ref(self.ring.cell(ahead)).cast());
         Some(Reserved { at, end, len })
     }
 
-    /// Starts to take the lines that a further frame of `len` bytes would need, so that it will not
-    /// wait for the reader's cache to give them up.
-    #[inline(always)]
-    pub(crate) fn prepare_for(&self, len: u32) {
-        let Some(tail) = self.sole_tail else { return };
-        let ahead = Position { cells: tail.cells.wrapping_add(CELLS_AHEAD), ..tail };
-        cache::prefetch_to_write(from_ref(self.ring.cell(ahead)).cast());
-        let mut offset = 0;
-        while len > self.ring.inline_limit && offset < len.min(BYTES_AHEAD) {
-            cache::prefetch_to_write(self.ring.data_at(tail.bytes.wrapping_add(offset)));
-            offset += LINE;
-        }
+    /// The part of the data area that a sole writer's next `len` bytes would take.
+    #[inline]
+    pub(crate) fn upcoming(&self, len: usize) -> Warmup {
+        let Some(tail) = self.sole_tail else { return Warmup::default() };
+        let next = self.ring.data_at(tail.bytes).addr();
+        let end_of_area = self.ring.data.addr() + self.ring.capacity.bytes as usize;
+        Warmup { next, end: end_of_area.min(next + len.min(BYTES_AHEAD)) }
     }
 
     fn reserve_shared(&mut self, len: u32) -> Option<Reserved> {
@@ -310,6 +310,29 @@ impl Writer {
     }
 }
 
+/// Lines of a ring that will soon be written, and that the reader's cache still holds. A writer with
+/// time to spare takes them back, so that its next copy need not wait for that.
+#[derive(Default)]
+pub struct Warmup {
+    next: usize,
+    end: usize,
+}
+
+impl Warmup {
+    /// Takes a few more lines. Returns whether any were left.
+    #[inline(always)]
+    pub fn step(&mut self) -> bool {
+        if self.next >= self.end {
+            return false;
+        }
+        for _ in 0..LINES_PER_STEP {
+            cache::prefetch_to_write(std::ptr::without_provenance(self.next));
+            self.next += cache::LINE;
+        }
+        true
+    }
+}
+
 /// The reader's end.
 pub(crate) struct Reader {
     ring: Ring,
@@ -341,12 +364,16 @@ impl Reader {
         self.ring.cell(self.at).stamp.load(Acquire) == self.at.cells.wrapping_add(1)
     }
 
-    /// The oldest frame, if it has been published.
+    /// The spare bytes of the oldest frame, which must have been published.
     #[inline(always)]
-    pub(crate) fn peek(&mut self) -> Option<Peeked> {
-        if !self.has_frame() {
-            return None;
-        }
+    pub(crate) fn spare(&self) -> *const [u8; SPARE] {
+        // SAFETY: it only takes an address within the cell.
+        self.ring.cell(self.at).body.with(|body| unsafe { &raw const (*body).spare })
+    }
+
+    /// The oldest frame, which must have been published.
+    #[inline(always)]
+    pub(crate) fn peek(&mut self) -> Peeked {
         let cell = self.ring.cell(self.at);
         let len = cell.len.load(Relaxed);
         let end = self.ring.after(self.at, len);
@@ -357,7 +384,7 @@ impl Reader {
         });
         self.end = end;
         cache::prefetch(from_ref(self.ring.cell(end)).cast());
-        Some(peeked)
+        peeked
     }
 
     /// Frees the frame last peeked at. Returns whether writers must be told that there is room.

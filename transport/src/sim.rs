@@ -91,16 +91,21 @@ impl Port {
     }
 
     #[cold]
-    pub(crate) fn receive(&mut self) -> Option<Frame> {
+    pub(crate) fn poll(&mut self) -> bool {
         let wires = &mut *self.network.wires();
         let in_flight = &mut wires.in_flight[self.rank as usize];
         if in_flight.is_empty() || wires.luck.u32(..BAD_LUCK) == 0 {
-            return None;
+            return false;
         }
         self.received = in_flight.swap_remove(wires.luck.usize(..in_flight.len()));
         wires.frames -= 1;
+        true
+    }
+
+    #[inline(always)]
+    pub(crate) fn frame(&self) -> Frame {
         let Packet { from, label, ref bytes } = self.received;
         let from = ProcessId { job: Network::JOB, rank: from };
-        Some(Frame { from, label, data: bytes.as_ptr(), len: bytes.len() })
+        Frame { from, label, data: bytes.as_ptr(), len: bytes.len() }
     }
 }

@@ -65,7 +65,6 @@ impl Helper {
 
 impl Pml {
     /// Puts the helper on duty.
-    #[cold]
     pub(super) fn call_helper(&self) {
         let mut thread = self.helper.thread.lock().unwrap_or_else(PoisonError::into_inner);
         if thread.is_some() {
@@ -115,7 +114,7 @@ impl Pml {
             return Next::OnCall(if application_has_polled { ROUND } else { RETRY });
         };
         let engine = &mut *engine;
-        let next = if !engine.has_duties() || engine.attendance.waiters > 0 {
+        let next = if !engine.is_unattended() {
             Next::OffDuty
         } else if (0..STEPS_PER_VISIT).all(|_| engine.progress()) || stall(engine, true) {
             Next::Visit
@@ -132,7 +131,7 @@ impl Pml {
             }
         };
         engine.attendance.helper_on_duty = !matches!(next, Next::OffDuty);
-        self.publish(engine);
+        self.porch.set_unattended(engine.is_unattended());
         next
     }
 }

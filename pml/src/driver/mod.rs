@@ -32,7 +32,7 @@ pub struct Pml {
 #[derive(Default)]
 pub(crate) struct Attendance {
     /// Application threads in the waiting loop.
-    waiters: u32,
+    pub(crate) waiters: u32,
     /// Whether one of them sleeps on the bell.
     sentry: bool,
     /// Whether others sleep until that one is up.
@@ -140,26 +140,28 @@ impl Pml {
         self.heartbeat.store(beats.wrapping_add(1), Ordering::Relaxed);
     }
 
-    /// Tells peers and sleeping threads what they need to know, before the lock is released.
-    /// Returns whether there is work that no application thread is seeing to.
-    #[inline(always)]
-    fn publish(&self, engine: &mut Engine) -> bool {
+    /// Wakes the threads that must know what was done under the lock.
+    #[cold]
+    fn alert(&self, engine: &mut Engine) {
         if engine.attendance.sentry && std::mem::take(&mut engine.news) {
             self.porch.application_bell().insist();
         }
-        let unattended = engine.has_duties() && engine.attendance.waiters == 0;
-        self.porch.set_unattended(unattended);
-        unattended
+        if engine.is_unattended() && !std::mem::replace(&mut engine.attendance.helper_on_duty, true)
+        {
+            self.call_helper();
+        }
     }
 }
 
 impl Drop for Guard<'_> {
     #[inline(always)]
     fn drop(&mut self) {
-        if self.pml.publish(&mut self.engine) && !self.engine.attendance.helper_on_duty {
-            self.engine.attendance.helper_on_duty = true;
-            self.pml.call_helper();
+        let unattended = self.engine.is_unattended();
+        let attendance = &self.engine.attendance;
+        if attendance.sentry || (unattended && !attendance.helper_on_duty) {
+            self.pml.alert(&mut self.engine);
         }
+        self.pml.porch.set_unattended(unattended);
     }
 }
 

@@ -48,8 +48,11 @@ impl Pml {
             } else {
                 let crowded = is_crowded(&mut engine);
                 match patience.next(crowded) {
-                    Pause::Spin if !engine.engine.is_contested() => spin_loop(),
-                    Pause::Spin => engine = self.unlocked(engine, spin_loop),
+                    Pause::Spin if engine.engine.is_contested() => {
+                        engine = self.unlocked(engine, spin_loop);
+                    }
+                    Pause::Spin if engine.warmup.step() => {}
+                    Pause::Spin => spin_loop(),
                     Pause::Stall => _ = stall(&mut engine, false),
                     Pause::Yield => engine = self.unlocked(engine, std::thread::yield_now),
                     Pause::Sleep => {

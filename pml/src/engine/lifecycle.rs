@@ -14,18 +14,25 @@ impl Engine {
     }
 
     /// Completes a request whose status is filled in.
-    #[inline(always)]
     pub(super) fn finish(&mut self, id: RequestId) {
-        self.duties -= 1;
+        let request = &mut self.requests[id];
+        (request.buffer, request.reduction) = (Cursor::empty(), None);
         self.news = true;
+        self.mark_done(id);
+    }
+
+    /// The part of [`Engine::finish`] that a request with a plain buffer needs.
+    #[inline(always)]
+    pub(super) fn mark_done(&mut self, id: RequestId) {
+        self.duties -= 1;
         let request = &mut self.requests[id];
         request.stage = Stage::Done;
-        (request.buffer, request.reduction) = (Cursor::empty(), None);
         if !matches!(request.watcher, Watcher::Owner) {
             self.tell_watcher(id);
         }
     }
 
+    #[inline(never)]
     fn tell_watcher(&mut self, id: RequestId) {
         match self.requests[id].watcher {
             Watcher::Owner => {}
@@ -75,6 +82,12 @@ impl Engine {
         if self.is_done(id) { Some(self.requests.remove(id)) } else { None }
     }
 
+    /// Like [`Engine::take`], but only for a request that was neither cancelled nor failed.
+    #[inline(always)]
+    pub fn take_success(&mut self, id: RequestId) -> Option<Status> {
+        self.requests.remove_success(id)
+    }
+
     /// Gives up the request. The operation goes on.
     pub fn release(&mut self, id: RequestId) {
         if self.take(id).is_none() {
@@ -98,8 +111,7 @@ impl Engine {
 
     /// The context that the request was made in. [`RequestId::DONE`] has none.
     pub fn context_of(&self, id: RequestId) -> Option<Context> {
-        let request =
-            self.requests.get(id).filter(|it| id != RequestId::DONE && it.stage != Stage::Free)?;
+        let request = self.requests.get(id).filter(|_| id != RequestId::DONE)?;
         Some(request.pattern.context())
     }
 

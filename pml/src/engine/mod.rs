@@ -15,7 +15,7 @@ use std::time::Duration;
 
 use bootstrap::{JobId, ProcessId};
 use slab::Slab;
-use transport::{Frame, Host, Label, Transport};
+use transport::{Frame, Host, Transport, Warmup};
 use zerocopy::FromBytes;
 
 use self::notice::Listeners;
@@ -72,6 +72,8 @@ pub struct Engine {
     progressing: bool,
     /// Whether something has happened that a sleeping thread may be waiting for.
     pub(crate) news: bool,
+    /// The memory that another message like the last would be written to.
+    pub(crate) warmup: Warmup,
     pub(crate) counters: Counters,
     pub(crate) attendance: Attendance,
 }
@@ -93,6 +95,7 @@ impl Engine {
             duties: 0,
             progressing: false,
             news: false,
+            warmup: Warmup::default(),
             counters: Counters::default(),
             attendance: Attendance::default(),
         }
@@ -115,37 +118,41 @@ impl Engine {
         busy
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn receive_frame(&mut self) -> bool {
-        let Some(Frame { from, label, data, len }) = self.transport.receive() else { return false };
-        // SAFETY: the transport keeps the bytes as they are until `release`, and `progressing`
-        // keeps handlers from receiving before that.
-        let bytes = unsafe { std::slice::from_raw_parts(data, len) };
-        let (header, sequence) = Header::parse(label);
-        let peer = self.peers.get(from);
-        if sequence == peer.next_in {
-            peer.next_in.advance();
-            let in_order = peer.out_of_sequence.is_empty();
-            match header.kind {
-                Kind::Eager => self.on_eager(from, header, bytes),
-                _ => self.dispatch(from, header, bytes),
-            }
-            if !in_order {
-                self.catch_up(from);
-            }
-        } else {
-            self.hold_back(from, label, bytes);
+        let arrived = self.transport.poll();
+        if arrived {
+            self.consume();
+        }
+        arrived
+    }
+
+    #[inline(never)]
+    fn consume(&mut self) {
+        let frame = self.transport.frame();
+        if !self.deliver_short(frame.from, frame.label, bytes_of(&frame)) {
+            self.consume_in_sequence();
         }
         self.transport.release();
         self.counters.frames_consumed += 1;
         self.news = true;
-        true
     }
 
-    #[cold]
-    fn hold_back(&mut self, from: ProcessId, label: Label, bytes: &[u8]) {
-        let (header, sequence) = Header::parse(label);
-        self.peers.get(from).out_of_sequence.insert(sequence, (header, bytes.into()));
+    #[inline(never)]
+    fn consume_in_sequence(&mut self) {
+        let frame = self.transport.frame();
+        let (header, sequence) = Header::parse(frame.label);
+        let peer = self.peers.get(frame.from);
+        if sequence != peer.next_in {
+            peer.out_of_sequence.insert(sequence, (header, bytes_of(&frame).into()));
+            return;
+        }
+        peer.next_in.advance();
+        let overtaken = !peer.out_of_sequence.is_empty();
+        self.dispatch(frame.from, header, bytes_of(&frame));
+        if overtaken {
+            self.catch_up(frame.from);
+        }
     }
 
     /// Acts on the frames that had overtaken the one just consumed.
@@ -159,7 +166,6 @@ impl Engine {
         }
     }
 
-    #[inline(never)]
     fn dispatch(&mut self, from: ProcessId, header: Header, bytes: &[u8]) {
         let request = RequestId::from_bits(header.detail);
         let terms = || Terms::read_from_bytes(bytes).expect("an offer or acceptance has terms");
@@ -181,10 +187,11 @@ impl Engine {
         self.progressing = false;
     }
 
-    /// Whether anything is under way that another process could come to depend on.
+    /// Whether something is under way that a peer could come to depend on, with no application
+    /// thread seeing to it.
     #[inline(always)]
-    pub(crate) fn has_duties(&self) -> bool {
-        self.duties > 0
+    pub(crate) fn is_unattended(&self) -> bool {
+        self.duties > 0 && self.attendance.waiters == 0
     }
 
     /// Whether frames wait for room.
@@ -247,4 +254,11 @@ impl Engine {
     pub fn counters(&self) -> Counters {
         Counters { posted: self.posted.len(), unexpected: self.unexpected.len(), ..self.counters }
     }
+}
+
+#[inline(always)]
+fn bytes_of(frame: &Frame) -> &[u8] {
+    // SAFETY: the transport keeps the bytes as they are until `release`, and `progressing` keeps
+    // handlers from receiving before that.
+    unsafe { std::slice::from_raw_parts(frame.data, frame.len) }
 }

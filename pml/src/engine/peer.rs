@@ -93,6 +93,21 @@ impl Peers {
         Self { home, ranks: Vec::new(), others: FxHashMap::default(), initial_credit }
     }
 
+    /// A peer that is in use already.
+    #[inline(always)]
+    pub(super) fn known(&mut self, process: ProcessId) -> Option<&mut Peer> {
+        if process.job == self.home {
+            self.ranks.get_mut(process.rank as usize)?.as_deref_mut()
+        } else {
+            Self::foreign(&mut self.others, process)
+        }
+    }
+
+    #[cold]
+    fn foreign(others: &mut FxHashMap<ProcessId, Peer>, process: ProcessId) -> Option<&mut Peer> {
+        others.get_mut(&process)
+    }
+
     #[inline(always)]
     pub(super) fn get(&mut self, process: ProcessId) -> &mut Peer {
         let rank = process.rank as usize;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bootstrap::ProcessId;
 use datatype::Cursor;
 use smallvec::SmallVec;
+use transport::Label;
 use zerocopy::IntoBytes;
 
 use super::peer::{CREDIT_BATCH, Partial};
@@ -97,7 +98,32 @@ impl Engine {
         request
     }
 
+    /// The short way for the commonest frame: a whole message, in sequence, for the oldest receive,
+    /// whose buffer is plain and long enough. Returns false, having done nothing, for any other.
     #[inline(always)]
+    pub(super) fn deliver_short(&mut self, from: ProcessId, label: Label, bytes: &[u8]) -> bool {
+        let (Some(peer), len) = (self.peers.known(from), bytes.len()) else { return false };
+        let Some(envelope) = Header::parse_whole(label, len, peer.next_in) else { return false };
+        let Some(id) = self.posted.first_if_accepts(envelope) else { return false };
+        let request = &mut self.requests[id];
+        let owed = peer.owed + eager_cost(len);
+        let Some((room, _)) = request.buffer.span().filter(|&(_, room)| len <= room) else {
+            return false;
+        };
+        if owed >= CREDIT_BATCH || request.reduction.is_some() || !peer.out_of_sequence.is_empty() {
+            return false;
+        }
+        peer.next_in.advance();
+        peer.owed = owed;
+        self.posted.remove_first();
+        let status = &mut request.status;
+        (status.source, status.tag, status.bytes) = (envelope.source, envelope.tag, len);
+        // SAFETY: the receive's cursor vouches for the room, and the message fits.
+        unsafe { os::cache::copy(bytes.as_ptr(), room, len) };
+        self.mark_done(id);
+        true
+    }
+
     pub(super) fn on_eager(&mut self, from: ProcessId, header: Header, bytes: &[u8]) {
         let (envelope, len) = (header.envelope, header.detail as usize);
         let Some(request) = self.posted.take(envelope) else {
@@ -109,7 +135,6 @@ impl Engine {
         self.owe_credit(from, len);
     }
 
-    #[inline(never)]
     fn keep_eager(&mut self, from: ProcessId, envelope: Envelope, len: usize, first: &[u8]) {
         if first.len() == len {
             let body = Body::Here(SmallVec::from_slice(first));
@@ -189,7 +214,6 @@ impl Engine {
 
     /// Binds a posted receive to a message of `len` bytes that starts with `first`. Returns whether
     /// that was all of it.
-    #[inline(always)]
     fn accept(&mut self, id: RequestId, envelope: Envelope, len: usize, first: &[u8]) -> bool {
         let request = &mut self.requests[id];
         let room = request.room();
@@ -207,19 +231,13 @@ impl Engine {
         false
     }
 
-    #[inline(always)]
     fn owe_credit(&mut self, to: ProcessId, len: usize) {
         let peer = self.peers.get(to);
         peer.owed += eager_cost(len);
         if peer.owed >= CREDIT_BATCH {
-            self.return_credit(to);
+            let credit = std::mem::take(&mut peer.owed) as u32;
+            self.send_control(to, Header::control(Kind::Credit, credit), &[]);
         }
-    }
-
-    #[cold]
-    fn return_credit(&mut self, to: ProcessId) {
-        let credit = std::mem::take(&mut self.peers.get(to).owed) as u32;
-        self.send_control(to, Header::control(Kind::Credit, credit), &[]);
     }
 }
 

@@ -8,7 +8,7 @@ use super::Engine;
 use super::backlog::Outgoing;
 use crate::request::Stage;
 use crate::wire::{EAGER_LIMIT, Header, Kind, SMALLEST_PIECE, Terms, eager_cost};
-use crate::{Pattern, RequestId, Route};
+use crate::{Envelope, Pattern, RequestId, Route};
 
 /// When a send may complete.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,18 +22,18 @@ pub enum Mode {
 impl Engine {
     /// Starts a send. Its buffer must stay untouched until the request is done.
     #[inline(always)]
-    pub fn isend(&mut self, route: Route, data: Cursor, mode: Mode) -> RequestId {
-        match data.into_span() {
-            // SAFETY: the cursor vouched for its bytes.
-            Ok((at, len))
-                if mode == Mode::Standard && unsafe { self.send_short(route, at, len) } =>
-            {
-                RequestId::DONE
-            }
-            // SAFETY: as above.
-            Ok((at, len)) => self.isend_in_steps(route, unsafe { Cursor::bytes(at, len) }, mode),
-            Err(data) => self.isend_in_steps(route, data, mode),
+    pub fn isend(&mut self, route: Route, mut data: Cursor, mode: Mode) -> RequestId {
+        if let (Mode::Standard, Some((bytes, len))) = (mode, data.span())
+            // SAFETY: the cursor vouches for its bytes.
+            && unsafe { self.send_short(route, bytes, len) }
+        {
+            return RequestId::DONE;
         }
+        // Fresh copies, or the arguments would be in memory on the short way too. A load that spans
+        // two recent stores waits for every store before them, those to the peer's ring included.
+        let Route { to, envelope: Envelope { context, source, tag } } = route;
+        let route = Route { to, envelope: Envelope { context, source, tag } };
+        self.isend_in_steps(route, std::mem::take(&mut data), mode)
     }
 
     /// Sends a message that is one frame to a busy peer, if nothing stands in the way.
@@ -42,13 +42,13 @@ impl Engine {
     /// `len` bytes at `bytes` can be read.
     #[inline(always)]
     unsafe fn send_short(&mut self, route: Route, bytes: *const u8, len: usize) -> bool {
-        let peer = self.peers.get(route.to);
+        let Some(peer) = self.peers.known(route.to) else { return false };
         if len > SMALLEST_PIECE || !peer.has_credit_for(len) || peer.stuck {
             return false;
         }
         let header = Header { kind: Kind::Eager, envelope: route.envelope, detail: len as u32 };
         // SAFETY: the transport gives room for `len` bytes, in memory that is not the user's.
-        let fill = |frame: *mut u8| unsafe { frame.copy_from_nonoverlapping(bytes, len) };
+        let fill = |frame: *mut u8| unsafe { os::cache::copy(bytes, frame, len) };
         if !peer.link.try_send(header.label(peer.next_out), len, fill) {
             return false;
         }
@@ -56,6 +56,9 @@ impl Engine {
         peer.credit -= eager_cost(len);
         self.counters.frames_sent += 1;
         self.counters.eager_bytes += len as u64;
+        if len > os::cache::LINE {
+            self.warmup = peer.link.upcoming(len);
+        }
         true
     }
 
@@ -88,6 +91,7 @@ impl Engine {
         }
         let header = Header { kind: Kind::Eager, envelope, detail: len as u32 };
         let Some(mut rest) = self.send_now(to, Outgoing::message(header, data, None)) else {
+            self.warmup = self.peers.get(to).link.upcoming(len);
             return RequestId::DONE;
         };
         // Waiting for room is cheaper than a copy, unless an earlier send has waited in vain.
@@ -109,6 +113,7 @@ impl Engine {
         let header = Header { kind: Kind::Offer, envelope, detail: request.bits() };
         self.send_control(to, header, Terms { len, request: request.bits() }.as_bytes());
         self.await_peer(to);
+        self.warmup = self.peers.get(to).link.upcoming(len as usize);
         request
     }
 

@@ -28,17 +28,21 @@ impl Posted {
         self.recent.push_back((pattern, request));
     }
 
-    /// Removes the oldest receive that accepts `envelope`.
+    /// The oldest receive of all, if it accepts `envelope` and that takes no search.
     #[inline(always)]
-    pub(crate) fn take(&mut self, envelope: Envelope) -> Option<RequestId> {
-        if self.shapes == [0; SHAPES] && self.recent.front()?.0.accepts(envelope) {
-            return self.recent.pop_front().map(|(_, request)| request);
-        }
-        self.search(envelope)
+    pub(crate) fn first_if_accepts(&self, envelope: Envelope) -> Option<RequestId> {
+        let &(pattern, request) = self.recent.front()?;
+        (self.shapes == [0; SHAPES] && pattern.accepts(envelope)).then_some(request)
     }
 
-    #[inline(never)]
-    fn search(&mut self, envelope: Envelope) -> Option<RequestId> {
+    /// Removes the receive that [`Posted::first_if_accepts`] gave.
+    #[inline(always)]
+    pub(crate) fn remove_first(&mut self) {
+        self.recent.pop_front();
+    }
+
+    /// Removes the oldest receive that accepts `envelope`.
+    pub(crate) fn take(&mut self, envelope: Envelope) -> Option<RequestId> {
         if let Some(request) = self.take_hashed(envelope) {
             return Some(request);
         }

@@ -57,8 +57,7 @@ pub(super) fn take_simple(
     index: usize,
 ) -> Option<Status> {
     let id = requests.get(index)?.plain()?;
-    let status = Status::from(engine.status(id).filter(|status| status.error.is_none())?);
-    engine.take(id);
+    let status = Status::from(&engine.take_success(id)?);
     requests.clear(index);
     Some(status)
 }

@@ -22,6 +22,9 @@ pub(crate) use self::path::Path;
 use crate::ring::{Peeked, Reader};
 use crate::{Frame, Label};
 
+/// The first of an endpoint's sources.
+const INBOX: usize = 0;
+
 /// A ring that this process reads.
 struct Source {
     reader: Reader,
@@ -30,7 +33,6 @@ struct Source {
 }
 
 pub(crate) struct Endpoint {
-    /// The inbox comes first.
     sources: Vec<Source>,
     /// The source last read. Polling starts after it, so that none can starve the others.
     turn: usize,
@@ -42,7 +44,7 @@ impl Endpoint {
         let host = Host::new(me, size, segment)?;
         // SAFETY: `host` keeps our own job mapped for as long as `sources` lives.
         let reader = Reader::new(unsafe { host.porch.home.inbox(me.rank) });
-        Ok(Self { sources: vec![Source { reader, lane: None }], turn: 0, host })
+        Ok(Self { sources: vec![Source { reader, lane: None }], turn: INBOX, host })
     }
 
     pub(crate) fn identity(&self) -> (ProcessId, u32) {
@@ -65,36 +67,46 @@ impl Endpoint {
     }
 
     #[inline(always)]
-    pub(crate) fn receive(&mut self) -> Option<Frame> {
+    pub(crate) fn poll(&mut self) -> bool {
+        let mut turn = self.turn;
         loop {
-            let turn = self.turn;
-            let (earlier, later) = self.sources.split_at((turn + 1).min(self.sources.len()));
-            let has_frame = |source: &Source| source.reader.has_frame();
-            self.turn = match later.iter().position(has_frame) {
-                Some(place) => earlier.len() + place,
-                None => earlier.iter().position(has_frame)?,
-            };
-            let source = &mut self.sources[self.turn];
-            let Peeked { label, data, len, spare } = source.reader.peek()?;
-            let frame = |from| Some(Frame { from, label, data, len: len as usize });
-            if let Some((_, sender)) = source.lane {
-                return frame(sender);
+            turn = if turn + 1 < self.sources.len() { turn + 1 } else { 0 };
+            if self.sources[turn].reader.has_frame() {
+                self.turn = turn;
+                return turn != INBOX || !self.is_announcement() || self.open_lane();
             }
-            let signature = signature::read(spare);
-            if !signature.is_announcement() {
-                return frame(signature.sender());
+            if turn == self.turn {
+                return false;
             }
-            self.open_lane(label[0] as u32, signature.sender());
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn frame(&mut self) -> Frame {
+        let source = &mut self.sources[self.turn];
+        let Peeked { label, data, len, spare } = source.reader.peek();
+        let from = match source.lane {
+            Some((_, sender)) => sender,
+            None => signature::read(spare).sender(),
+        };
+        Frame { from, label, data, len: len as usize }
+    }
+
+    #[inline(always)]
+    fn is_announcement(&self) -> bool {
+        signature::read(self.sources[INBOX].reader.spare()).is_announcement()
+    }
+
+    /// Starts to read the lane that the inbox announces, and polls again.
     #[cold]
-    fn open_lane(&mut self, lane: u32, sender: ProcessId) {
+    fn open_lane(&mut self) -> bool {
+        let Frame { from, label: [lane, ..], .. } = self.frame();
         self.release();
-        let porch = &self.host.porch;
+        let (porch, lane) = (&self.host.porch, lane as u32);
         // SAFETY: `host` keeps our own job mapped for as long as `sources` lives.
         let reader = Reader::new(unsafe { porch.home.lane(porch.me.rank, lane) });
-        self.sources.push(Source { reader, lane: Some((lane, sender)) });
+        self.sources.push(Source { reader, lane: Some((lane, from)) });
+        self.poll()
     }
 
     #[inline(always)]
@@ -117,7 +129,7 @@ impl Endpoint {
 
     pub(crate) fn forget_finished_jobs(&mut self) -> Vec<JobId> {
         let mut finished = self.host.finished_jobs();
-        if !self.sources[0].reader.has_caught_up() {
+        if !self.sources[INBOX].reader.has_caught_up() {
             return Vec::new();
         }
         let is_from = |source: &Source, job| source.lane.is_some_and(|(_, from)| from.job == job);
@@ -132,6 +144,7 @@ impl Endpoint {
                 // Pairs with the claim in `Path::move_to_lane`.
                 self.host.porch.mailbox().bells.lanes_taken.fetch_and(!bit, Release);
             }
+            self.turn = INBOX;
             self.host.forget(job);
         }
         finished

@@ -9,7 +9,7 @@ use super::Host;
 use super::layout::{Bells, LANES};
 use super::signature::{Signature, sign};
 use crate::Label;
-use crate::ring::{Reserved, Writer};
+use crate::ring::{Reserved, Warmup, Writer};
 
 /// How many frames go through a peer's inbox between attempts to get a lane.
 pub(super) const FRAMES_BEFORE_LANE: u32 = 32;
@@ -61,8 +61,12 @@ impl Path {
             |data, _| fill(data),
         );
         self.ring_bells();
-        self.writer.prepare_for(len as u32);
         true
+    }
+
+    #[inline]
+    pub(crate) fn upcoming(&self, len: usize) -> Warmup {
+        self.writer.upcoming(len)
     }
 
     pub(super) fn try_send(

@@ -46,7 +46,7 @@ impl Rank {
 
     /// The sender and number of the next frame, whose bytes it checks.
     fn receive(&mut self) -> Option<(ProcessId, u64)> {
-        let frame = self.endpoint.receive()?;
+        let frame = self.endpoint.poll().then(|| self.endpoint.frame())?;
         // SAFETY: the frame has not been released.
         let bytes = unsafe { std::slice::from_raw_parts(frame.data, frame.len) };
         assert_eq!(bytes, payload(frame.label[0], frame.len));
