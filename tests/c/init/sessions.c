@@ -4,6 +4,8 @@
 enum { LARGE = 1 << 20 };
 
 static int handled;
+/* The process's buffer outlives sessions, but not MPI_Finalize. */
+static bool attached;
 
 static void count_error(MPI_Session *session, int *code, ...) {
     (void)session;
@@ -61,7 +63,6 @@ static void finalize_with_sends_in_flight(MPI_Session *session, MPI_Comm all) {
     if (rank == 0 && size > 1) {
         MPI_Request request;
         fill(data, LARGE, 1);
-        static bool attached;
         if (!attached) MPI_Buffer_attach(MPI_BUFFER_AUTOMATIC, 0);
         attached = true;
         MPI_Bsend(data, LARGE, MPI_BYTE, 1, 0, all);
@@ -115,6 +116,7 @@ int main(void) {
     start();
     use_a_session();
     MPI_Finalize();
+    attached = false;
     use_a_session();
     return passed();
 }
