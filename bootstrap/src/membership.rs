@@ -11,6 +11,7 @@ use os::process::{Victim, arm_tripwire};
 use crate::link::hung_up;
 use crate::protocol::{
     Invitation, JoinReply, Program, Report, Request, SEAT_VARIABLE, Welcome, abort_status,
+    default_universe_size,
 };
 use crate::spawn::{PrivateLauncher, spawn};
 use crate::{JobId, Key, Link, Meeting, Offer, PortName, ProcessId, Ticket, door, settings, share};
@@ -113,7 +114,9 @@ impl Membership {
             job: JobId::random(false)?,
             size: 1,
             appnum: 0,
-            universe_size: settings::UNIVERSE_SIZE.get()?.unwrap_or_else(os::cpus::usable),
+            universe_size: settings::UNIVERSE_SIZE
+                .get()?
+                .unwrap_or_else(|| default_universe_size(os::cpus::usable(), 1)),
             ticket: None,
             parent_port: None,
         };
@@ -165,7 +168,7 @@ impl Membership {
         let key = match (&self.launcher, &mut self.stand_ins().launcher) {
             (Some((key, _)), _) => *key,
             (None, Some(private)) => private.key,
-            (None, vacant) => vacant.insert(PrivateLauncher::start(self.universe_size())?).key,
+            (None, vacant) => vacant.insert(PrivateLauncher::start()?).key,
         };
         spawn(&key, programs, greeting)
     }

@@ -14,7 +14,7 @@ use crate::{JobId, Key, PortName, Ticket};
 pub const SEAT_VARIABLE: &str = "OXMPI_SEAT";
 
 /// The only argument of a launcher that a lone process starts for its children. Its standard input
-/// is a link, on which it gets a universe size with a lifeline, and answers with its key.
+/// is a link, on which it gets a lifeline, and answers with its key.
 pub const ADOPT_FLAG: &str = "--adopt-parent";
 
 /// One of the places that a launcher started a program in.
@@ -129,6 +129,12 @@ pub struct Program {
 
 /// The answer to [`Request::Spawn`]: why it failed, if it did.
 pub type SpawnReply = Result<(), String>;
+
+/// `MPI_UNIVERSE_SIZE` when it is not set. Programs take a full universe to mean that they cannot
+/// spawn, and here they always can.
+pub fn default_universe_size(usable_cpus: u32, ranks: u32) -> u32 {
+    usable_cpus.max(ranks + 1)
+}
 
 /// The exit status for an abort with `code`: its low byte, unless that would turn a failure into
 /// success.

@@ -38,7 +38,7 @@ pub(crate) struct PrivateLauncher {
 }
 
 impl PrivateLauncher {
-    pub fn start(universe_size: u32) -> io::Result<Self> {
+    pub fn start() -> io::Result<Self> {
         let program = find_launcher()?;
         let (ours, theirs) = UnixStream::pair()?;
         // In a group of its own it outlives a Ctrl-C long enough to clean up.
@@ -50,7 +50,7 @@ impl PrivateLauncher {
         let within =
             |error| io::Error::other(format!("cannot start {}: {error}", program.display()));
         let (mut process, mut input) = (process.map_err(within)?, Link::from(ours));
-        match introduce(&mut input, universe_size) {
+        match introduce(&mut input) {
             Ok((key, lifeline)) => Ok(Self { key, process, input, lifeline }),
             Err(error) => {
                 let _ = process.kill().and_then(|()| process.wait());
@@ -71,9 +71,9 @@ impl PrivateLauncher {
     }
 }
 
-fn introduce(input: &mut Link, universe_size: u32) -> io::Result<(Key, Link)> {
+fn introduce(input: &mut Link) -> io::Result<(Key, Link)> {
     let (ours, theirs) = UnixStream::pair()?;
-    input.send_with(&universe_size, theirs.as_fd())?;
+    input.send_with(&(), theirs.as_fd())?;
     drop(theirs);
     Ok((input.receive()?, hold_lifeline(ours)?))
 }

@@ -18,7 +18,7 @@ fn the_universe_and_crowding_are_reported() {
     let ranks = os::cpus::usable() + 1;
     prints(
         &format!("mpiexec -n {ranks} member universe finalize | uniq"),
-        &format!("{ranks} true\n"),
+        &format!("{} true\n", ranks + 1),
     );
 }
 

@@ -10,7 +10,7 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{ExitCode, ExitStatus};
 use std::time::{Duration, Instant};
 
-use bootstrap::protocol::{Program, Seat};
+use bootstrap::protocol::{Program, Seat, default_universe_size};
 use bootstrap::{Door, Key, Link, PortName, settings};
 use nix::sys::signalfd::SignalFd;
 use nix::unistd::Pid;
@@ -55,7 +55,7 @@ pub struct Supervisor {
     /// Who waits to hear that all ranks of a spawned job have joined.
     spawners: HashMap<u32, Link>,
     usable_cpus: u32,
-    universe_size: u32,
+    universe_size: Option<u32>,
     /// Whether a lone process that started us may still spawn.
     serving_parent: bool,
     /// The first failure. From then on we are ending all jobs.
@@ -79,7 +79,6 @@ impl Supervisor {
         list.watch(&door, Event::Door)?;
         list.watch(&signals, Event::Signal)?;
         list.watch(&output, Event::Drained)?;
-        let usable_cpus = os::cpus::usable();
         Ok(Self {
             list,
             door,
@@ -91,8 +90,8 @@ impl Supervisor {
             jobs_started: 0,
             seats: HashMap::new(),
             spawners: HashMap::new(),
-            usable_cpus,
-            universe_size: universe_size.unwrap_or(usable_cpus.max(ranks as u32)),
+            usable_cpus: os::cpus::usable(),
+            universe_size,
             serving_parent: false,
             verdict: None,
             terminated: false,
@@ -133,8 +132,9 @@ impl Supervisor {
         let all = size + self.seats.len() as u64 + u64::from(self.serving_parent);
         self.starter.check_room(all)?;
         let crowded = all > self.usable_cpus.into();
-        let circumstances =
-            Circumstances { universe_size: self.universe_size, crowded, parent_port };
+        let universe_size =
+            self.universe_size.unwrap_or(default_universe_size(self.usable_cpus, size as u32));
+        let circumstances = Circumstances { universe_size, crowded, parent_port };
         let number = self.jobs_started;
         let (mut job, mut sources) = (Job::new(number, size as u32, circumstances), Vec::new());
         self.jobs_started += 1;

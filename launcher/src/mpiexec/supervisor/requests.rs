@@ -3,8 +3,8 @@
 use std::io;
 use std::os::fd::AsFd;
 
-use bootstrap::Link;
 use bootstrap::protocol::{JoinReply, Report, Request, Seat, SpawnReply};
+use bootstrap::{Link, settings};
 
 use super::Supervisor;
 use crate::failure::{Failure, Result};
@@ -17,8 +17,8 @@ impl Supervisor {
     /// Becomes the launcher of the lone process on our standard input, which wants to spawn.
     pub fn adopt_parent() -> Result<Self> {
         let mut parent = Link::from(io::stdin().as_fd().try_clone_to_owned()?);
-        let universe_size = parent.receive()?;
-        let mut supervisor = Self::new(0, Some(universe_size), Style::default())?;
+        parent.receive::<()>()?;
+        let mut supervisor = Self::new(0, settings::UNIVERSE_SIZE.get()?, Style::default())?;
         supervisor.list.add(Link::from(parent.take_attached()?), Event::Parent)?;
         supervisor.serving_parent = true;
         // The parent is job 0.
