@@ -11,7 +11,7 @@ VENV := .cache/venv
 TOOLS := $(VENV)/requirements.txt
 PYTHON := PYTHONPATH=tests python3
 
-.PHONY: all demo test lint mpich-testsuite mpi4py-testsuite imb clean
+.PHONY: all demo test soak lint mpich-testsuite mpi4py-testsuite imb clean
 
 all:
 	cargo xtask stage $(PROFILE)
@@ -24,6 +24,9 @@ test: all $(TOOLS)
 	cargo test --workspace
 	RUSTFLAGS="--cfg loom" cargo test -p oxmpi-transport --lib --target-dir target/loom
 	$(VENV)/bin/pytest
+
+soak: all $(TOOLS)
+	$(VENV)/bin/pytest -x -m soak
 
 lint: $(TOOLS)
 	cargo fmt --all --check

@@ -63,7 +63,11 @@ pub(super) fn build(
         }
     };
     let part = |(rank, wish): (usize, &Wish)| Part {
-        base: segment.base().wrapping_add(offsets[rank] + shifts[rank]),
+        base: match wish.size {
+            // Programs tell by this that a separate part is empty.
+            0 if !contiguous => std::ptr::null_mut(),
+            _ => segment.base().wrapping_add(offsets[rank] + shifts[rank]),
+        },
         size: wish.size,
         unit: wish.unit,
     };

@@ -182,12 +182,9 @@ impl Win {
         let (element, bytes) = (element(operation, target.datatype)?, target.bytes());
         if let Some(origin) = origin {
             require_room(origin.bytes(), bytes, "target")?;
-            if result.is_some() && origin.bytes() < bytes {
-                return fail!(
-                    Count,
-                    "the origin has {} bytes for a target of {bytes}",
-                    origin.bytes()
-                );
+            let given = origin.bytes();
+            if given < bytes && (result.is_some() || !given.is_multiple_of(element.size())) {
+                return fail!(Count, "the origin has {given} bytes for a target of {bytes}");
             }
         }
         if let Some(result) = result {

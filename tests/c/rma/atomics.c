@@ -1,0 +1,111 @@
+/* Accumulates of every size and kind are atomic with one another, from several threads a rank. */
+#include "windows.h"
+
+#include <complex.h>
+#include <pthread.h>
+#include <stddef.h>
+
+enum { THREADS = 2, ROUNDS = 40, SINGLES = 60, LONGS = 6000, WIDE = 700 };
+
+struct pair {
+    double value;
+    int index;
+};
+
+struct memory {
+    long double complex wide[WIDE];
+    long longs[LONGS];
+    struct pair pairs[WIDE];
+    long swapped;
+    double real;
+    char misalign, unaligned[sizeof(long)];
+};
+
+#define AT(field) (w.starts[0] + (MPI_Aint)offsetof(struct memory, field))
+
+static struct window w;
+
+static void increment_by_swapping(void) {
+    long seen = 0, expected;
+    do {
+        long next = (expected = seen) + 1;
+        MPI_Compare_and_swap(&next, &expected, &seen, MPI_LONG, 0, AT(swapped), w.win);
+        MPI_Win_flush(0, w.win);
+    } while (seen != expected);
+}
+
+static void *update(void *unused) {
+    static const long one = 1;
+    static const double half = 0.5;
+    long ones[LONGS], old[LONGS], last = -1;
+    long double complex steps[WIDE], old_wide[WIDE];
+    struct pair pairs[WIDE];
+    for (int i = 0; i < LONGS; i++) ones[i] = 1;
+    for (int i = 0; i < WIDE; i++) steps[i] = 1 - I;
+    for (int round = 0; round < ROUNDS; round++) {
+        for (int i = 0; i < WIDE; i++) pairs[i] = (struct pair){round + (i % size == rank), rank};
+        for (int i = 0; i < SINGLES; i++) {
+            MPI_Accumulate(&one, 1, MPI_LONG, 0, AT(longs[LONGS - 1]), 1, MPI_LONG, MPI_SUM, w.win);
+            MPI_Accumulate(&one, 1, MPI_LONG, 0, AT(unaligned), 1, MPI_LONG, MPI_SUM, w.win);
+            MPI_Accumulate(&half, 1, MPI_DOUBLE, 0, AT(real), 1, MPI_DOUBLE, MPI_SUM, w.win);
+        }
+        MPI_Get_accumulate(ones, LONGS, MPI_LONG, old, LONGS, MPI_LONG, 0, AT(longs), LONGS,
+                           MPI_LONG, MPI_SUM, w.win);
+        MPI_Get_accumulate(steps, WIDE, MPI_C_LONG_DOUBLE_COMPLEX, old_wide, WIDE,
+                           MPI_C_LONG_DOUBLE_COMPLEX, 0, AT(wide), WIDE, MPI_C_LONG_DOUBLE_COMPLEX,
+                           MPI_SUM, w.win);
+        MPI_Accumulate(pairs, WIDE, MPI_DOUBLE_INT, 0, AT(pairs), WIDE, MPI_DOUBLE_INT, MPI_MAXLOC,
+                       w.win);
+        MPI_Win_flush(0, w.win);
+        CHECK(old[LONGS - 1] > last + SINGLES);
+        last = old[LONGS - 1];
+        for (int i = 0; i < WIDE; i++) CHECK(creall(old_wide[i]) == -cimagl(old_wide[i]));
+        increment_by_swapping();
+    }
+    return unused;
+}
+
+static void contend(struct window window) {
+    w = window;
+    pthread_t threads[THREADS];
+    MPI_Win_lock_all(0, w.win);
+    for (int i = 0; i < THREADS; i++) pthread_create(&threads[i], NULL, update, NULL);
+    for (int i = 0; i < THREADS; i++) pthread_join(threads[i], NULL);
+    MPI_Win_unlock_all(w.win);
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (rank != 0) return;
+    const struct memory *own = w.base;
+    long rounds = (long)size * THREADS * ROUNDS, unaligned;
+    for (int i = 0; i < LONGS; i++) CHECK_EQ(own->longs[i], rounds * (i < LONGS - 1 ? 1 : 1 + SINGLES));
+    for (int i = 0; i < WIDE; i++) {
+        CHECK(own->wide[i] == rounds * (1 - I));
+        CHECK(own->pairs[i].value == ROUNDS && own->pairs[i].index == i % size);
+    }
+    memcpy(&unaligned, own->unaligned, sizeof unaligned);
+    CHECK_EQ(unaligned, rounds * SINGLES);
+    CHECK_EQ(own->swapped, rounds);
+    CHECK(own->real == 0.5 * rounds * SINGLES);
+}
+
+/* A short accumulate does not overtake a long one, nor a fetch either of them. */
+static void stay_in_order(struct window w) {
+    static long values[LONGS];
+    const long factor = 3;
+    int to = next_rank();
+    MPI_Aint end = (LONGS - 1) * sizeof(long);
+    MPI_Win_lock(MPI_LOCK_SHARED, to, 0, w.win);
+    for (long round = 1; round <= ROUNDS; round++) {
+        values[LONGS - 1] = round;
+        MPI_Accumulate(values, LONGS, MPI_LONG, to, w.starts[to], LONGS, MPI_LONG, MPI_REPLACE, w.win);
+        MPI_Accumulate(&factor, 1, MPI_LONG, to, w.starts[to] + end, 1, MPI_LONG, MPI_PROD, w.win);
+        CHECK_EQ(fetch(w, to, end, MPI_NO_OP, 0), factor * round);
+    }
+    MPI_Win_unlock(to, w.win);
+}
+
+int main(void) {
+    start_at(MPI_THREAD_MULTIPLE);
+    on_every_flavour(sizeof(struct memory), contend);
+    on_every_flavour(LONGS * sizeof(long), stay_in_order);
+    return finish();
+}
