@@ -119,7 +119,7 @@ impl Program {
                         data.clone()
                     };
                     self.transfers.push(Transfer {
-                        request: engine.isend(*route, data, Mode::Standard),
+                        request: engine.isend(*route, data, Mode::Patient),
                         least: 0,
                     });
                 }

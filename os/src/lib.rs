@@ -9,6 +9,7 @@ pub mod host;
 pub mod memory;
 pub mod poller;
 pub mod process;
+pub mod remote;
 mod segment;
 pub mod socket;
 pub mod thread;

@@ -6,6 +6,7 @@
 //! rendezvous   Offer         ─────►
 //!                            ◄─────  Accept    when a receive matches
 //!              Data…         ─────►
+//!                      or    ◄─────  Pulled    if the receiver has read the sender's memory
 //! cancel       Withdraw      ─────►
 //!                            ◄─────  Withdrawn unless an Accept is on its way
 //! ```
@@ -23,6 +24,12 @@ pub const EAGER_LIMIT: usize = 64 << 10;
 
 /// The longest active message.
 pub const NOTICE_LIMIT: usize = 16 << 10;
+
+/// A shorter message is not worth a system call and a round trip, to save a copy.
+pub(crate) const SHORTEST_PULL: usize = 32 << 10;
+
+/// A longer one would keep the receiver from all other progress for too long.
+pub(crate) const LONGEST_PULL: usize = 16 << 20;
 
 /// Messages up to this length are one frame.
 pub(crate) const SMALLEST_PIECE: usize = 4 << 10;
@@ -50,10 +57,12 @@ pub(crate) enum Kind {
     More,
     /// Returns the detail's worth of credit.
     Credit,
-    /// A message whose bytes stay with the send in the detail. It carries [`Terms`].
+    /// A message whose bytes stay with the send in the detail. It carries an [`Offer`].
     Offer,
-    /// Asks the send in the detail for its bytes. It carries [`Terms`].
+    /// Asks the send in the detail for its bytes. It carries an [`Acceptance`].
     Accept,
+    /// The bytes of the send in the detail have been read where they were.
+    Pulled,
     /// The next piece for the receive in the detail.
     Data,
     /// Takes back the offer of the send in the detail.
@@ -64,13 +73,20 @@ pub(crate) enum Kind {
     Notice,
 }
 
-/// The bytes of an offer, or of its acceptance.
 #[derive(Clone, Copy, FromBytes, Immutable, IntoBytes)]
-#[repr(C, packed)]
-pub(crate) struct Terms {
+#[repr(C)]
+pub(crate) struct Offer {
     pub(crate) len: u64,
-    /// The request of the frame's sender.
-    pub(crate) request: u32,
+    /// Where the bytes are in the sender, or zero if they are scattered.
+    pub(crate) address: u64,
+}
+
+#[derive(Clone, Copy, FromBytes, Immutable, IntoBytes)]
+#[repr(C)]
+pub(crate) struct Acceptance {
+    pub(crate) receive: u32,
+    /// Not zero if the receiver has found that it may not read the sender's memory.
+    pub(crate) cannot_pull: u32,
 }
 
 /// Counts frames from one process to another, modulo 2²⁴.

@@ -4,11 +4,14 @@
 mod common;
 
 use std::os::fd::AsFd;
+use std::process::id;
 use std::sync::Barrier;
 use std::thread::{scope, sleep};
 use std::time::Duration;
 
 use common::{cursor, pattern};
+use datatype::{Builtin, Kernel, Predefined};
+use oxmpi_pml::Reduction;
 use oxmpi_pml::{Channel, Context, EAGER_LIMIT, Group, JobId, Mode, Pattern, Pml, ProcessId};
 use transport::Transport;
 
@@ -111,4 +114,37 @@ fn a_sleeping_thread_wakes_when_another_completes_its_request() {
             assert_eq!(waiter.join().unwrap().tag, 9);
         });
     });
+}
+
+#[test]
+fn an_exchange_is_pulled_where_the_kernel_allows_and_reduces_the_same() {
+    for len in [32 << 10, 300_000] {
+        run(2, |pml, world| {
+            let (me, peer) = (world.rank() as usize, 1 - world.rank());
+            let (mut sent, mut copied, mut reduced) =
+                (pattern(me, len), vec![0; len], vec![0; len]);
+            let kernel = Kernel::find(Builtin::Bxor, Predefined::Uint8).unwrap();
+            let (own, out) = (sent.as_ptr(), reduced.as_mut_ptr());
+            let reduction = Reduction { kernel, own, out, len, incoming_is_left: true };
+            let from_peer = Pattern::any(world.context());
+            let mut engine = pml.lock();
+            let requests = [
+                engine.irecv(from_peer, cursor(&mut copied)),
+                // SAFETY: both buffers outlive the request.
+                unsafe { engine.irecv_reduce(from_peer, reduction) },
+                engine.isend(world.route(peer, 0), cursor(&mut sent), Mode::Patient),
+                engine.isend(world.route(peer, 0), cursor(&mut sent), Mode::Patient),
+            ];
+            drop(engine);
+            assert!(requests.into_iter().all(|request| pml.wait(request).error.is_none()));
+            assert!(copied == pattern(1 - me, len));
+            assert!(sent.iter().zip(&copied).map(|(own, other)| own ^ other).eq(reduced));
+            if world.is_crowded() {
+                // SAFETY: `copied` has room for a byte.
+                let probe = unsafe { os::remote::read(id(), own.addr(), copied.as_mut_ptr(), 1) };
+                let pulled = pml.lock().counters().pulled_bytes;
+                assert_eq!(pulled, if probe.is_ok() { 2 * len as u64 } else { 0 });
+            }
+        });
+    }
 }

@@ -19,7 +19,7 @@ use bootstrap::{JobId, ProcessId};
 
 pub use bell::{Bell, Drowse};
 pub use ring::Warmup;
-pub use shm::{Host, Porch};
+pub use shm::{Host, Porch, Readable};
 
 /// The most bytes that one frame carries.
 pub const FRAME_LIMIT: usize = 32 << 10;

@@ -37,6 +37,7 @@ impl Pml {
         let mut patience = Patience::default();
         let mut value = ready(&mut engine);
         engine.attendance.waiters += 1;
+        self.porch.set_unattended(false);
         loop {
             if let Some(value) = value {
                 engine.attendance.waiters -= 1;

@@ -4,6 +4,7 @@ mod backlog;
 mod lifecycle;
 mod notice;
 mod peer;
+mod pull;
 mod receive;
 mod send;
 mod sink;
@@ -27,7 +28,7 @@ pub use self::sink::Reduction;
 use crate::driver::Attendance;
 use crate::matching::{Posted, Unexpected};
 use crate::request::Requests;
-use crate::wire::{Header, Kind, Terms};
+use crate::wire::{Header, Kind};
 use crate::{Envelope, RequestId};
 
 /// What an engine has done so far, and how long its queues are now.
@@ -41,6 +42,8 @@ pub struct Counters {
     pub eager_bytes: u64,
     /// Bytes of messages sent after a match.
     pub rendezvous_bytes: u64,
+    /// The part of those that the receiver read from this process's memory.
+    pub pulled_bytes: u64,
     /// Bytes of active messages sent.
     pub notice_bytes: u64,
     /// Time that application threads have slept in the kernel.
@@ -62,6 +65,10 @@ pub struct Engine {
     listeners: Listeners,
     /// Peers that have frames waiting for room.
     stuck: Vec<ProcessId>,
+    /// How many of our offers have had no answer.
+    open_offers: usize,
+    /// Room for part of a reduction's operand, on its way from a peer's memory.
+    operand: Vec<u8>,
     /// Tasks that can advance.
     ready: VecDeque<RequestId>,
     /// Tasks that need user code run.
@@ -90,6 +97,8 @@ impl Engine {
             claimed: Slab::new(),
             listeners: Listeners::default(),
             stuck: Vec::new(),
+            open_offers: 0,
+            operand: Vec::new(),
             ready: VecDeque::new(),
             call_outs: VecDeque::new(),
             duties: 0,
@@ -168,20 +177,20 @@ impl Engine {
 
     fn dispatch(&mut self, from: ProcessId, header: Header, bytes: &[u8]) {
         let request = RequestId::from_bits(header.detail);
-        let terms = || Terms::read_from_bytes(bytes).expect("an offer or acceptance has terms");
         self.progressing = true;
         match header.kind {
             Kind::Eager => self.on_eager(from, header, bytes),
             Kind::More => self.on_more(from, bytes),
             Kind::Credit => self.peers.get(from).credit += header.detail as usize,
-            Kind::Offer => self.on_offer(from, header.envelope, terms()),
-            Kind::Accept => self.on_accept(request, terms()),
+            Kind::Offer => self.on_offer(from, header.envelope, request, read(bytes)),
+            Kind::Accept => self.on_accept(request, read(bytes)),
+            Kind::Pulled => self.on_pulled(request),
             Kind::Data => {
                 self.on_data(request, bytes);
                 self.await_peer(from);
             }
             Kind::Withdraw => self.on_withdraw(from, request),
-            Kind::Withdrawn => self.finish_cancelled(request),
+            Kind::Withdrawn => self.on_withdrawn(request),
             Kind::Notice => self.on_notice(header.envelope, bytes),
         }
         self.progressing = false;
@@ -261,4 +270,8 @@ fn bytes_of(frame: &Frame) -> &[u8] {
     // SAFETY: the transport keeps the bytes as they are until `release`, and `progressing` keeps
     // handlers from receiving before that.
     unsafe { std::slice::from_raw_parts(frame.data, frame.len) }
+}
+
+fn read<T: FromBytes>(bytes: &[u8]) -> T {
+    T::read_from_bytes(bytes).ok().expect("a frame has the length that its kind gives")
 }

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use transport::{Link, Transport};
 
 use super::backlog::Outgoing;
+use super::pull::Access;
 use crate::wire::{EAGER_LIMIT, Header, Sequence, eager_cost};
 use crate::{Envelope, RequestId};
 
@@ -36,6 +37,10 @@ pub(super) struct Peer {
     pub(super) streams: VecDeque<Outgoing>,
     /// Whether it is in the engine's list of peers to flush.
     pub(super) stuck: bool,
+    /// Whether we can read its memory.
+    pub(super) access: Access,
+    /// Whether it has said that it cannot read ours.
+    pub(super) cannot_pull: bool,
     /// Its eager message that has pieces still to come.
     pub(super) partial: Partial,
     /// Frames that overtook an earlier one.

@@ -9,9 +9,10 @@ use transport::Label;
 use zerocopy::IntoBytes;
 
 use super::peer::{CREDIT_BATCH, Partial};
+use super::pull::Access;
 use super::{Engine, Reduction};
 use crate::request::Stage;
-use crate::wire::{Header, Kind, Terms, eager_cost};
+use crate::wire::{Acceptance, Header, Kind, Offer, eager_cost};
 use crate::{Envelope, Pattern, RequestId, Status, Truncated};
 
 /// Names a message that was taken out of matching, until it is received.
@@ -26,7 +27,7 @@ pub(super) struct Message {
 
 enum Body {
     Here(SmallVec<[u8; 32]>),
-    Offered { len: usize, send: RequestId },
+    Offered { len: usize, address: usize, send: RequestId },
 }
 
 impl Message {
@@ -161,9 +162,15 @@ impl Engine {
         }
     }
 
-    pub(super) fn on_offer(&mut self, from: ProcessId, envelope: Envelope, terms: Terms) {
-        let (len, send) = (terms.len as usize, RequestId::from_bits(terms.request));
-        self.arrive(envelope, Message { from, body: Body::Offered { len, send } });
+    pub(super) fn on_offer(
+        &mut self,
+        from: ProcessId,
+        envelope: Envelope,
+        send: RequestId,
+        offer: Offer,
+    ) {
+        let body = Body::Offered { len: offer.len as usize, address: offer.address as usize, send };
+        self.arrive(envelope, Message { from, body });
     }
 
     pub(super) fn on_data(&mut self, id: RequestId, piece: &[u8]) {
@@ -202,11 +209,20 @@ impl Engine {
                 self.accept(request, envelope, bytes.len(), &bytes);
                 self.owe_credit(from, bytes.len());
             }
-            Body::Offered { len, send } => {
+            Body::Offered { len, address, send } => {
                 self.accept(request, envelope, len, &[]);
-                let terms = Terms { len: len as u64, request: request.bits() };
+                if len > 0 && self.pull(request, from, address, len) {
+                    self.finish(request);
+                    return self.send_control(
+                        from,
+                        Header::control(Kind::Pulled, send.bits()),
+                        &[],
+                    );
+                }
+                let cannot_pull = matches!(self.peers.get(from).access, Access::Denied).into();
+                let acceptance = Acceptance { receive: request.bits(), cannot_pull };
                 let header = Header::control(Kind::Accept, send.bits());
-                self.send_control(from, header, terms.as_bytes());
+                self.send_control(from, header, acceptance.as_bytes());
                 self.await_peer(from);
             }
         }

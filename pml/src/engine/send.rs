@@ -7,7 +7,9 @@ use zerocopy::IntoBytes;
 use super::Engine;
 use super::backlog::Outgoing;
 use crate::request::Stage;
-use crate::wire::{EAGER_LIMIT, Header, Kind, SMALLEST_PIECE, Terms, eager_cost};
+use crate::wire::{
+    Acceptance, EAGER_LIMIT, Header, Kind, Offer, SHORTEST_PULL, SMALLEST_PIECE, eager_cost,
+};
 use crate::{Envelope, Pattern, RequestId, Route};
 
 /// When a send may complete.
@@ -15,6 +17,8 @@ use crate::{Envelope, Pattern, RequestId, Route};
 pub enum Mode {
     /// As soon as its buffer is free.
     Standard,
+    /// Like `Standard`, but it waits for its receive if that may save a copy.
+    Patient,
     /// Only once a receive has matched it.
     Synchronous,
 }
@@ -23,7 +27,7 @@ impl Engine {
     /// Starts a send. Its buffer must stay untouched until the request is done.
     #[inline(always)]
     pub fn isend(&mut self, route: Route, mut data: Cursor, mode: Mode) -> RequestId {
-        if let (Mode::Standard, Some((bytes, len))) = (mode, data.span())
+        if let (Mode::Standard | Mode::Patient, Some((bytes, len))) = (mode, data.span())
             // SAFETY: the cursor vouches for its bytes.
             && unsafe { self.send_short(route, bytes, len) }
         {
@@ -65,7 +69,14 @@ impl Engine {
     #[inline(never)]
     fn isend_in_steps(&mut self, route: Route, data: Cursor, mode: Mode) -> RequestId {
         let len = data.remaining();
-        if mode == Mode::Standard && len <= EAGER_LIMIT && self.take_credit(route.to, len) {
+        let eager = match mode {
+            Mode::Standard => true,
+            Mode::Patient => {
+                len < SHORTEST_PULL || data.span().is_none() || self.peers.get(route.to).cannot_pull
+            }
+            Mode::Synchronous => false,
+        };
+        if eager && len <= EAGER_LIMIT && self.take_credit(route.to, len) {
             self.send_eager(route, data)
         } else {
             self.offer(route, data)
@@ -108,26 +119,51 @@ impl Engine {
     }
 
     fn offer(&mut self, Route { to, envelope }: Route, data: Cursor) -> RequestId {
-        let len = data.remaining() as u64;
+        let len = data.remaining();
+        let address = data.span().map_or(0, |(bytes, _)| bytes.expose_provenance());
         let request = self.begin(Pattern::any(envelope.context), Stage::Offered { to }, data);
         let header = Header { kind: Kind::Offer, envelope, detail: request.bits() };
-        self.send_control(to, header, Terms { len, request: request.bits() }.as_bytes());
+        self.send_control(
+            to,
+            header,
+            Offer { len: len as u64, address: address as u64 }.as_bytes(),
+        );
+        self.open_offers += 1;
         self.await_peer(to);
-        self.warmup = self.peers.get(to).link.upcoming(len as usize);
+        self.warmup = self.peers.get(to).link.upcoming(len);
         request
     }
 
-    pub(super) fn on_accept(&mut self, send: RequestId, terms: Terms) {
+    /// Returns the receiver and the data of an offer that has had its answer.
+    fn close_offer(&mut self, send: RequestId) -> (ProcessId, Cursor) {
+        self.open_offers -= 1;
         let request = &mut self.requests[send];
-        let Stage::Offered { to } = request.stage else { panic!("a send was accepted twice") };
+        let Stage::Offered { to } = request.stage else { panic!("an offer was answered twice") };
         request.stage = Stage::Elsewhere;
-        let data = std::mem::take(&mut request.buffer);
+        (to, std::mem::take(&mut request.buffer))
+    }
+
+    pub(super) fn on_accept(&mut self, send: RequestId, acceptance: Acceptance) {
+        let (to, data) = self.close_offer(send);
+        self.peers.get(to).cannot_pull = acceptance.cannot_pull != 0;
         self.counters.rendezvous_bytes += data.remaining() as u64;
-        if terms.len == 0 {
+        if data.remaining() == 0 {
             return self.finish(send);
         }
-        let header = Header::control(Kind::Data, terms.request);
+        let header = Header::control(Kind::Data, acceptance.receive);
         self.enqueue(to, Outgoing::message(header, data, Some(send)));
+    }
+
+    pub(super) fn on_pulled(&mut self, send: RequestId) {
+        let len = self.close_offer(send).1.remaining() as u64;
+        self.counters.rendezvous_bytes += len;
+        self.counters.pulled_bytes += len;
+        self.finish(send);
+    }
+
+    pub(super) fn on_withdrawn(&mut self, send: RequestId) {
+        self.close_offer(send);
+        self.finish_cancelled(send);
     }
 
     /// Asks for an offer back. Either the answer or an acceptance will complete the send.

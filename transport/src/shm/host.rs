@@ -23,6 +23,8 @@ pub struct Host {
     awaited: FxHashSet<ProcessId>,
     last_awaited: Option<ProcessId>,
     crowded: bool,
+    /// Peers read it through the kernel.
+    _token: Box<u64>,
 }
 
 /// The part of its own mailbox that a process uses without holding the transport.
@@ -88,6 +90,7 @@ impl Host {
         let mailbox = home.mailbox(me.rank);
         mailbox.bells.fences_senders.store(remote_fence.is_some(), Relaxed);
         Ok(Self {
+            _token: mailbox.whereabouts.publish(me),
             porch: Porch { me, mailbox, home: home.clone(), remote_fence },
             jobs: [(me.job, home)].into_iter().collect(),
             awaited: FxHashSet::default(),
@@ -139,8 +142,13 @@ impl Host {
         self.crowded = self.jobs.keys().any(|job| job.is_crowded());
     }
 
-    fn mailbox(&self, process: ProcessId) -> Option<&Mailbox> {
+    pub(super) fn mailbox(&self, process: ProcessId) -> Option<&Mailbox> {
         Some(self.memory(process.job)?.mailbox(process.rank))
+    }
+
+    /// Whether `process` has work under way and no thread in MPI.
+    pub fn is_unattended(&self, process: ProcessId) -> bool {
+        self.mailbox(process).is_some_and(|mailbox| mailbox.unattended.load(Relaxed))
     }
 
     /// Wakes `process` after a change to memory that it may be waiting on.

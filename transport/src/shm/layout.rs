@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use crossbeam_utils::CachePadded;
 use os::Segment;
 
+use super::pull::Whereabouts;
 use super::signature::Signature;
 use crate::ring::{Cell, Control, Ring};
 use crate::{Bell, FRAME_LIMIT};
@@ -33,6 +34,7 @@ pub(super) struct Mailbox {
     pub(super) bells: CachePadded<Bells>,
     /// Whether the rank has work under way and no thread in MPI. Often written, and seldom read.
     pub(super) unattended: CachePadded<AtomicBool>,
+    pub(super) whereabouts: CachePadded<Whereabouts>,
     inbox: Control,
 }
 

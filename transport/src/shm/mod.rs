@@ -7,6 +7,7 @@
 mod host;
 mod layout;
 mod path;
+mod pull;
 mod signature;
 #[cfg(all(test, not(loom)))]
 mod tests;
@@ -19,6 +20,7 @@ use bootstrap::{JobId, ProcessId};
 
 pub use self::host::{Host, Porch};
 pub(crate) use self::path::Path;
+pub use self::pull::Readable;
 use crate::ring::{Peeked, Reader};
 use crate::{Frame, Label};
 
