@@ -72,7 +72,8 @@ impl From<osc::Error> for Error {
 }
 
 fn checked_size(size: i64) -> Result<usize> {
-    usize::try_from(size).or_else(|_| fail!(Size, "the size {size} is negative"))
+    let Ok(size) = usize::try_from(size) else { return fail!(Size, "the size {size} is negative") };
+    Ok(size)
 }
 
 fn checked_unit(unit: i64) -> Result<usize> {
