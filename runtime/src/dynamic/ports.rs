@@ -88,8 +88,12 @@ pub fn join(fd: i32) -> Result<Option<Id<Comm>>> {
 fn timeout(hints: &Hints) -> Result<u32> {
     const DEFAULT: u32 = 180;
     match hints.get("timeout") {
-        Some(text) => (text.trim().parse())
-            .or_else(|_| fail!(InfoValue, "timeout is {text:?}, not a whole number of seconds")),
+        Some(text) => (text.trim().parse()).map_err(|_| {
+            Error::new(
+                Class::InfoValue,
+                format!("timeout is {text:?}, not a whole number of seconds"),
+            )
+        }),
         None => {
             let setting = settings::CONNECT_TIMEOUT.get();
             Ok(setting.map_err(|invalid| Error::new(Class::Other, invalid))?.unwrap_or(DEFAULT))
@@ -98,7 +102,9 @@ fn timeout(hints: &Hints) -> Result<u32> {
 }
 
 fn parse(name: &str) -> Result<PortName> {
-    name.parse().or_else(|_| fail!(Port, "{name:?} is not a name that MPI_Open_port gives"))
+    name.parse().map_err(|_| {
+        Error::new(Class::Port, format!("{name:?} is not a name that MPI_Open_port gives"))
+    })
 }
 
 fn not_ours(name: &str) -> Error {

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use bootstrap::protocol::Program;
 
 use super::{aside, checked_root, connect_groups, failure};
-use crate::{Class, Comm, Hints, Id, Instance, Object, Result, fail, lock};
+use crate::{Class, Comm, Error, Hints, Id, Instance, Object, Result, fail, lock};
 
 /// The communicator to the parents, until it is freed.
 static PARENT: Mutex<Option<Id<Comm>>> = Mutex::new(None);
@@ -69,7 +69,9 @@ pub fn spawn(
 impl Command {
     fn wanted(&self) -> Result<u32> {
         let maxprocs = self.maxprocs;
-        maxprocs.try_into().or_else(|_| fail!(Arg, "maxprocs: {maxprocs} is negative"))
+        maxprocs
+            .try_into()
+            .map_err(|_| Error::new(Class::Arg, format!("maxprocs: {maxprocs} is negative")))
     }
 
     /// How many to start, when `room` more would fill the universe.
