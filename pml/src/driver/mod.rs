@@ -14,6 +14,7 @@ use transport::{Porch, Transport};
 
 use self::helper::Helper;
 use self::lock::{BiasedLock, Held};
+pub(crate) use self::patience::Yields;
 use crate::{Engine, Mode, Pattern, RequestId, Route, Status, Step, Task};
 
 /// The engine of this process, for any thread to use.

@@ -54,6 +54,43 @@ impl Patience {
     }
 }
 
+/// Notices when yielding does harm.
+///
+/// A yield to a process that computes gives away a whole time slice, and the scheduler is in no hurry
+/// to return it, whereas it runs a woken sleeper at once. So after repeated long yields, waits go
+/// straight to sleep for a while.
+pub(crate) struct Yields {
+    /// Longer than it takes all of the job's ranks to poll once.
+    long: Duration,
+    /// Long yields raise it, and short ones wear it down.
+    suspicion: u32,
+    shunned_until: Option<Instant>,
+}
+
+impl Yields {
+    const STRIKE: u32 = 4;
+    const SHUN: Duration = Duration::from_millis(200);
+
+    pub(crate) fn new(ranks: u32) -> Self {
+        let long = Duration::from_millis(1) + ranks * Duration::from_micros(50);
+        Self { long, suspicion: 0, shunned_until: None }
+    }
+
+    pub(super) fn are_shunned(&self, now: Instant) -> bool {
+        self.shunned_until.is_some_and(|until| now < until)
+    }
+
+    pub(super) fn record(&mut self, start: Instant, end: Instant) {
+        if end - start < self.long {
+            self.suspicion = self.suspicion.saturating_sub(1);
+        } else if self.suspicion == 0 {
+            self.suspicion = Self::STRIKE;
+        } else {
+            (self.suspicion, self.shunned_until) = (Self::STRIKE, Some(end + Self::SHUN));
+        }
+    }
+}
+
 /// Counts the sleeps in a row that nobody has interrupted.
 #[derive(Default)]
 pub(super) struct Slumber(usize);
@@ -77,5 +114,23 @@ impl Slumber {
     pub(super) fn sleep(&mut self, bell: &Bell, limit: Option<Duration>) {
         bell.sleep(Drowse::Light, limit);
         self.0 = if bell.disarm() { 0 } else { self.0 + 1 };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn yields_are_shunned_for_a_while_after_two_long_ones_close_together() {
+        let (mut yields, start) = (Yields::new(2), Instant::now());
+        let (short, long) = (start + yields.long / 2, start + yields.long * 2);
+        yields.record(start, long);
+        (0..Yields::STRIKE).for_each(|_| yields.record(start, short));
+        yields.record(start, long);
+        yields.record(start, short);
+        assert!(!yields.are_shunned(long));
+        yields.record(start, long);
+        assert!(yields.are_shunned(long) && !yields.are_shunned(long + Yields::SHUN));
     }
 }

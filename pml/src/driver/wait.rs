@@ -55,8 +55,10 @@ impl Pml {
                     Pause::Spin if engine.warmup.step() => {}
                     Pause::Spin => spin_loop(),
                     Pause::Stall => _ = stall(&mut engine, false),
-                    Pause::Yield => engine = self.unlocked(engine, std::thread::yield_now),
-                    Pause::Sleep => {
+                    Pause::Yield if !engine.yields.are_shunned(Instant::now()) => {
+                        engine = self.yield_cpu(engine);
+                    }
+                    Pause::Yield | Pause::Sleep => {
                         let mut last_look = |engine: &mut Engine| {
                             value = ready(engine);
                             value.is_some()
@@ -116,6 +118,14 @@ impl Pml {
         drop(engine);
         pause();
         self.lock()
+    }
+
+    #[cold]
+    fn yield_cpu<'a>(&'a self, engine: Guard<'a>) -> Guard<'a> {
+        let start = Instant::now();
+        let mut engine = self.unlocked(engine, std::thread::yield_now);
+        engine.yields.record(start, Instant::now());
+        engine
     }
 
     #[cold]

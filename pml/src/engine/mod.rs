@@ -25,7 +25,7 @@ use self::receive::Message;
 pub use self::receive::MessageId;
 pub use self::send::Mode;
 pub use self::sink::Reduction;
-use crate::driver::Attendance;
+use crate::driver::{Attendance, Yields};
 use crate::matching::{Posted, Unexpected};
 use crate::request::Requests;
 use crate::wire::{Header, Kind};
@@ -83,6 +83,7 @@ pub struct Engine {
     pub(crate) warmup: Warmup,
     pub(crate) counters: Counters,
     pub(crate) attendance: Attendance,
+    pub(crate) yields: Yields,
 }
 
 impl Engine {
@@ -107,6 +108,7 @@ impl Engine {
             warmup: Warmup::default(),
             counters: Counters::default(),
             attendance: Attendance::default(),
+            yields: Yields::new(size),
         }
     }
 
@@ -273,5 +275,5 @@ fn bytes_of(frame: &Frame) -> &[u8] {
 }
 
 fn read<T: FromBytes>(bytes: &[u8]) -> T {
-    T::read_from_bytes(bytes).ok().expect("a frame has the length that its kind gives")
+    T::read_from_bytes(bytes).expect("a frame has the length that its kind gives")
 }
