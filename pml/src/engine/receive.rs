@@ -108,10 +108,8 @@ impl Engine {
         let Some(id) = self.posted.first_if_accepts(envelope) else { return false };
         let request = &mut self.requests[id];
         let owed = peer.owed + eager_cost(len);
-        let Some((room, _)) = request.buffer.span().filter(|&(_, room)| len <= room) else {
-            return false;
-        };
-        if owed >= CREDIT_BATCH || request.reduction.is_some() || !peer.out_of_sequence.is_empty() {
+        let Some((buffer, _)) = request.buffer.span() else { return false };
+        if len > request.room() || owed >= CREDIT_BATCH || !peer.out_of_sequence.is_empty() {
             return false;
         }
         peer.next_in.advance();
@@ -119,8 +117,13 @@ impl Engine {
         self.posted.remove_first();
         let status = &mut request.status;
         (status.source, status.tag, status.bytes) = (envelope.source, envelope.tag, len);
-        // SAFETY: the receive's cursor vouches for the room, and the message fits.
-        unsafe { os::cache::copy(bytes.as_ptr(), room, len) };
+        if request.reduction.is_some() {
+            request.put(bytes);
+            request.reduction = None;
+        } else {
+            // SAFETY: the receive's cursor vouches for the buffer, and the message fits.
+            unsafe { os::cache::copy(bytes.as_ptr(), buffer, len) };
+        }
         self.mark_done(id);
         true
     }
