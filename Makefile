@@ -11,7 +11,7 @@ VENV := .cache/venv
 TOOLS := $(VENV)/requirements.txt
 PYTHON := PYTHONPATH=tests python3
 
-.PHONY: all demo test soak lint mpich-testsuite mpi4py-testsuite imb clean
+.PHONY: all demo test soak lint mpich-testsuite mpi4py-testsuite imb instructions clean
 
 all:
 	cargo xtask stage $(PROFILE)
@@ -43,6 +43,9 @@ mpi4py-testsuite: all
 
 imb: all
 	$(PYTHON) -m outside.imb $(OPTIONS)
+
+instructions: all
+	python3 bench/instructions.py
 
 clean:
 	cargo clean
