@@ -1,6 +1,8 @@
 //! The one table of settings. Each is an environment variable, and empty means unset.
 
+use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// What there is to say about a setting of any type.
 pub trait Describe: Sync {
@@ -12,6 +14,8 @@ pub trait Describe: Sync {
     fn help(&self) -> &'static str;
     /// The value in force as text, or `None` for the default.
     fn current(&self) -> Result<Option<String>, Invalid>;
+    /// Has this process see `value` from now on, in place of the environment's, if it is valid.
+    fn replace(&self, value: &str) -> Result<(), Invalid>;
 }
 
 /// A setting whose values are `T`.
@@ -119,16 +123,26 @@ pub struct Invalid {
     expected: &'static str,
 }
 
+/// The values that a tool has given, by name.
+fn replacements() -> MutexGuard<'static, BTreeMap<&'static str, String>> {
+    static REPLACEMENTS: Mutex<BTreeMap<&str, String>> = Mutex::new(BTreeMap::new());
+    REPLACEMENTS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 impl<T> Setting<T> {
-    /// The value that the environment gives, if any.
+    /// The value that a tool or else the environment gives, if any.
     pub fn get(&self) -> Result<Option<T>, Invalid> {
+        if let Some(value) = replacements().get(self.name) {
+            return self.parse(self.name, value);
+        }
         let set = |name| Some((name, std::env::var_os(name).filter(|value| !value.is_empty())?));
-        let Some((name, value)) = set(self.name).or_else(|| set(self.alias?)) else {
-            return Ok(None);
-        };
-        let value = value.to_string_lossy().into_owned();
-        let parsed = (self.kind.parse)(value.trim());
-        parsed.map(Some).ok_or(Invalid { name, value, expected: self.kind.expected })
+        let found = set(self.name).or_else(|| set(self.alias?));
+        found.map_or(Ok(None), |(name, value)| self.parse(name, &value.to_string_lossy()))
+    }
+
+    fn parse(&self, name: &'static str, value: &str) -> Result<Option<T>, Invalid> {
+        let invalid = || Invalid { name, value: value.to_owned(), expected: self.kind.expected };
+        (!value.is_empty()).then(|| (self.kind.parse)(value.trim()).ok_or_else(invalid)).transpose()
     }
 }
 
@@ -147,6 +161,12 @@ impl<T: fmt::Display> Describe for Setting<T> {
 
     fn current(&self) -> Result<Option<String>, Invalid> {
         Ok(self.get()?.map(|value| value.to_string()))
+    }
+
+    fn replace(&self, value: &str) -> Result<(), Invalid> {
+        self.parse(self.name, value)?;
+        replacements().insert(self.name, value.to_owned());
+        Ok(())
     }
 }
 

@@ -41,10 +41,11 @@ pub fn fail_on<A: Abi, T: ObjectHandle + Raises>(
     )
 }
 
-/// What a call returns when its errors go to no handler.
+/// What a call of the tool interface returns. It has one code for all bad arguments of MPI's kinds.
 #[cold]
-pub fn class_of<A: Abi>(fault: Fault) -> c_int {
-    code::number::<A>(fault.error.code())
+pub fn tool_code<A: Abi>(fault: Fault) -> c_int {
+    let is_its_own = fault.error.class().name().starts_with("MPI_T_");
+    if is_its_own { code::number::<A>(fault.error.code()) } else { A::T_ERR_INVALID }
 }
 
 fn raise<A: Abi>(owner: Option<&dyn Raises>, fault: Fault, signature: &str) -> c_int {

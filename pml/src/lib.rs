@@ -21,6 +21,7 @@ pub use channel::{Channel, Route};
 pub use context::Context;
 pub use driver::{Guard, Pml};
 pub use engine::{Counters, Engine, MessageId, Mode, Reduction};
+pub use engine::{Event, Events, Happening, Observer, Topic};
 pub use group::Group;
 pub use matching::{Envelope, Pattern};
 pub use request::{Failure, NO_SOURCE, NO_TAG, RequestId, Status, Truncated};

@@ -46,6 +46,7 @@ macro_rules! choice {
         }
     };
 }
+pub(super) use choice;
 
 choice!(ThreadLevel, Arg, {
     THREAD_SINGLE => Single,

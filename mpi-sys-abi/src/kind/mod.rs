@@ -22,6 +22,7 @@ mod p2p;
 mod place;
 mod status;
 mod string;
+mod tool;
 mod topology;
 mod window;
 
@@ -42,10 +43,12 @@ pub use p2p::*;
 pub use place::*;
 pub use status::*;
 pub use string::*;
+pub use tool::*;
 pub use topology::*;
 
 /// The C types of callbacks, for `types.txt`.
 pub mod callback_types {
+    pub use super::tool::{EventDroppedFn, EventFn, EventFreeFn};
     pub use super::{
         CancelFn, ConversionFn, CopyFn, DeleteFn, ExtentFn, FreeFn, HandlerFn, QueryFn, UserFn,
     };

@@ -61,7 +61,7 @@ fn checked_body(function: &Function, names: &str) -> String {
     let steps: String = steps.iter().map(|step| format!("        {step};\n")).collect();
     let signature = format!("\"{}({names})\"", function.name);
     let report = match error_owner(function) {
-        _ if function.unhandled => "call::class_of::<A>(fault)".to_owned(),
+        _ if function.tool => "call::tool_code::<A>(fault)".to_owned(),
         Some(owner) => format!("call::fail_on::<A, {owner}, fault, {signature})"),
         None => format!("call::fail::<A>(fault, {signature})"),
     };

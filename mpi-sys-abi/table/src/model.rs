@@ -24,8 +24,8 @@ pub struct Function {
     pub abis: Vec<String>,
     /// Whether it may be called before MPI is initialised and after it is finalised.
     pub anytime: bool,
-    /// Whether it returns its errors without calling a handler.
-    pub unhandled: bool,
+    /// Whether it is of the tool interface, which only C has and whose errors go to no handler.
+    pub tool: bool,
     /// The type of handle whose default error handler gets its errors, whatever its arguments.
     pub default_handler: Option<String>,
     /// Whether C declares further arguments, which are ignored.

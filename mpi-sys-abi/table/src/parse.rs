@@ -168,7 +168,7 @@ impl Scope {
         for &word in &row.words {
             match word {
                 "anytime" => base.anytime = true,
-                "unhandled" => base.unhandled = true,
+                "tool" => (base.tool, base.anytime) = (true, true),
                 "variadic" => base.variadic = true,
                 "extension" => prefix = "MPIX_",
                 _ if self.types.get(word).is_some_and(|ty| ty.handles_errors) => {

@@ -1,6 +1,7 @@
 //! The protocol state of one process, and the step that moves it on.
 
 mod backlog;
+mod events;
 mod lifecycle;
 mod notice;
 mod peer;
@@ -19,6 +20,8 @@ use slab::Slab;
 use transport::{Frame, Host, Transport, Warmup};
 use zerocopy::FromBytes;
 
+use self::events::Log;
+pub use self::events::{Event, Events, Happening, Observer, Topic};
 use self::notice::Listeners;
 use self::peer::Peers;
 use self::receive::Message;
@@ -63,6 +66,8 @@ pub struct Engine {
     unexpected: Unexpected<Message>,
     claimed: Slab<(Envelope, Message)>,
     listeners: Listeners,
+    /// There is one while a tool listens.
+    log: Option<Box<Log>>,
     /// Peers that have frames waiting for room.
     stuck: Vec<ProcessId>,
     /// How many of our offers have had no answer.
@@ -97,6 +102,7 @@ impl Engine {
             unexpected: Unexpected::new(),
             claimed: Slab::new(),
             listeners: Listeners::default(),
+            log: None,
             stuck: Vec::new(),
             open_offers: 0,
             operand: Vec::new(),
