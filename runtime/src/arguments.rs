@@ -41,6 +41,11 @@ impl Tag {
     /// The value of the `MPI_TAG_UB` attribute.
     pub const MAX: i32 = i32::MAX;
 
+    /// The tag in a status that the program has filled in, which may be any number.
+    pub fn reported(raw: i32) -> Self {
+        Self(raw)
+    }
+
     /// Checks a tag.
     #[inline]
     pub fn new(raw: i32) -> Result<Self> {

@@ -35,7 +35,7 @@ pub fn load_status<A: Abi>(mut raw: RawStatus<A>) -> Status {
         null if null == A::PROC_NULL => Source::Null,
         rank => Source::Rank(rank.cast_unsigned()),
     };
-    let tag = Some(*raw.tag()).filter(|&tag| tag != A::ANY_TAG).and_then(|tag| Tag::new(tag).ok());
+    let tag = Some(*raw.tag()).filter(|&tag| tag != A::ANY_TAG).map(Tag::reported);
     let (bytes, cancelled) = raw.hidden();
     Status { source, tag, bytes, cancelled }
 }

@@ -4,13 +4,13 @@ use std::ffi::{c_char, c_int, c_void};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use datatype::Predefined;
 use runtime::tool::control::Scope;
 use runtime::tool::enumeration::Enumeration;
 use runtime::tool::performance::Behaviour;
 use runtime::tool::registration::{DroppedHandler, FreeHandler, Listener, Safety};
 use runtime::tool::source::Order;
 use runtime::tool::{Binding, Handle as ToolHandle, Verbosity};
+use runtime::types::Predefined;
 use runtime::{Comm, Hints, Info, Type, fail};
 
 use super::choice::choice;
@@ -220,7 +220,10 @@ pub unsafe fn wanted_layout<A: Abi>(
 }
 
 /// Where at most `len` indices are returned.
-pub unsafe fn member_indices<A: Abi>(len: c_int, raw: *mut c_int) -> Checked<impl Sink<Vec<usize>>> {
+pub unsafe fn member_indices<A: Abi>(
+    len: c_int,
+    raw: *mut c_int,
+) -> Checked<impl Sink<Vec<usize>>> {
     // SAFETY: the crate's contract.
     let places = unsafe { array_mut(raw, length::<A>(len)?)? };
     Ok(sink(|indices: Vec<usize>| {

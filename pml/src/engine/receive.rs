@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use transport::Label;
 use zerocopy::IntoBytes;
 
+use super::events::Happening::{Arrived, Matched};
 use super::peer::{CREDIT_BATCH, Partial};
 use super::pull::Access;
 use super::{Engine, Reduction};
@@ -30,13 +31,18 @@ enum Body {
     Offered { len: usize, address: usize, send: RequestId },
 }
 
-impl Message {
-    fn status(&self, Envelope { source, tag, .. }: Envelope) -> Status {
-        let bytes = match &self.body {
+impl Body {
+    fn len(&self) -> usize {
+        match self {
             Body::Here(bytes) => bytes.len(),
             Body::Offered { len, .. } => *len,
-        };
-        Status { source, tag, bytes, ..Status::default() }
+        }
+    }
+}
+
+impl Message {
+    fn status(&self, Envelope { source, tag, .. }: Envelope) -> Status {
+        Status { source, tag, bytes: self.body.len(), ..Status::default() }
     }
 }
 
@@ -125,6 +131,7 @@ impl Engine {
             unsafe { os::cache::copy(bytes.as_ptr(), buffer, len) };
         }
         self.mark_done(id);
+        self.note(&[Arrived, Matched], envelope, len);
         true
     }
 
@@ -133,6 +140,7 @@ impl Engine {
         let Some(request) = self.posted.take(envelope) else {
             return self.keep_eager(from, envelope, len, bytes);
         };
+        self.note(&[Arrived, Matched], envelope, len);
         if !self.accept(request, envelope, len, bytes) {
             self.peers.get(from).partial = Partial::Matched(request);
         }
@@ -141,6 +149,7 @@ impl Engine {
 
     fn keep_eager(&mut self, from: ProcessId, envelope: Envelope, len: usize, first: &[u8]) {
         if first.len() == len {
+            self.note(&[Arrived], envelope, len);
             let body = Body::Here(SmallVec::from_slice(first));
             return self.unexpected.push(envelope, Message { from, body });
         }
@@ -200,6 +209,7 @@ impl Engine {
     }
 
     fn arrive(&mut self, envelope: Envelope, message: Message) {
+        self.note(&[Arrived], envelope, message.body.len());
         match self.posted.take(envelope) {
             Some(request) => self.deliver(request, envelope, message),
             None => self.unexpected.push(envelope, message),
@@ -207,6 +217,7 @@ impl Engine {
     }
 
     fn deliver(&mut self, request: RequestId, envelope: Envelope, Message { from, body }: Message) {
+        self.note(&[Matched], envelope, body.len());
         match body {
             Body::Here(bytes) => {
                 self.accept(request, envelope, bytes.len(), &bytes);

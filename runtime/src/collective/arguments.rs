@@ -1,9 +1,34 @@
 //! Buffer arguments as the program gave them. They are checked only on the ranks where they are significant.
 
-use crate::{Buffer, Result, Type, fail};
+use crate::{Buffer, Class, Error, Result, Type, fail};
 
-pub(crate) const SEND: &str = "sendbuf";
-pub(crate) const RECV: &str = "recvbuf";
+/// What the standard calls the parameters that describe one buffer.
+pub(crate) struct Names {
+    pub(super) address: &'static str,
+    pub(super) count: &'static str,
+    pub(super) ty: &'static str,
+}
+
+pub(crate) const SEND: &Names = &Names { address: "sendbuf", count: "sendcount", ty: "sendtype" };
+pub(crate) const RECV: &Names = &Names { address: "recvbuf", count: "recvcount", ty: "recvtype" };
+pub(super) const ONLY: &Names = &Names { address: "buffer", count: "count", ty: "datatype" };
+
+impl Names {
+    /// The parameter that an error is about.
+    fn culprit(&self, error: &Error) -> &'static str {
+        match error.class() {
+            Class::Count => self.count,
+            Class::Type => self.ty,
+            _ => self.address,
+        }
+    }
+
+    #[cold]
+    fn blame(&self, error: Error) -> Error {
+        let name = self.culprit(&error);
+        error.within(name)
+    }
+}
 
 /// A buffer's address.
 #[derive(Clone, Copy, PartialEq)]
@@ -43,14 +68,14 @@ impl<'a> Data<'a> {
     }
 
     #[inline]
-    pub(crate) fn check(self, name: &str) -> Result<coll::Buffer<'a>> {
-        self.displaced(0).map_err(|error| error.within(name))
+    pub(crate) fn check(self, names: &Names) -> Result<coll::Buffer<'a>> {
+        self.displaced(0).map_err(|error| names.blame(error))
     }
 
     /// Checks the first of `blocks` equal blocks.
     #[inline]
-    pub(crate) fn check_blocks(self, name: &str, blocks: usize) -> Result<coll::Buffer<'a>> {
-        let first = self.check(name)?;
+    pub(crate) fn check_blocks(self, names: &Names, blocks: usize) -> Result<coll::Buffer<'a>> {
+        let first = self.check(names)?;
         if first
             .packed_len()
             .max(first.count)
@@ -59,7 +84,8 @@ impl<'a> Data<'a> {
         {
             return fail!(
                 Count,
-                "{name}: {blocks} blocks of {} elements exceed the address space",
+                "{}: {blocks} blocks of {} elements exceed the address space",
+                names.count,
                 first.count
             );
         }
@@ -70,13 +96,13 @@ impl<'a> Data<'a> {
     #[inline]
     pub(super) fn check_unless_in_place(
         self,
-        name: &str,
+        names: &Names,
         may_be_in_place: bool,
     ) -> Result<Option<coll::Buffer<'a>>> {
         if may_be_in_place && self.address == Address::InPlace {
             Ok(None)
         } else {
-            self.check(name).map(Some)
+            self.check(names).map(Some)
         }
     }
 
@@ -190,22 +216,32 @@ impl<'a> Blocks<'a> {
     /// Checks the blocks of `peers` peers, and gives a way to find each.
     pub(crate) fn check(
         self,
-        name: &str,
+        names: &Names,
         peers: usize,
     ) -> Result<impl Fn(u32) -> coll::Buffer<'a> + use<'a>> {
         if peers > 0 {
-            self.check_arrays().map_err(|error| error.within(name))?;
+            self.check_arrays().map_err(|error| names.blame(error))?;
         }
         for peer in 0..peers {
             // SAFETY: the arrays are not null, so they have an entry for every peer.
-            unsafe { self.block(peer) }
-                .map_err(|error| error.within(format_args!("{name}, block {peer}")))?;
+            unsafe { self.block(peer) }.map_err(|error| self.blame(names, peer, error))?;
         }
         Ok(move |peer: u32| {
             assert!((peer as usize) < peers);
             // SAFETY: as above.
             unsafe { self.block(peer as usize) }.expect("every block was checked")
         })
+    }
+
+    #[cold]
+    fn blame(self, names: &Names, peer: usize, error: Error) -> Error {
+        let name = names.culprit(&error);
+        match (error.class(), self.typing) {
+            (Class::Count, _) | (Class::Type, Typing::Many(_)) => {
+                error.within(format_args!("{name}s: element {peer}"))
+            }
+            _ => error.within(format_args!("{name}, block {peer}")),
+        }
     }
 
     fn check_arrays(self) -> Result<()> {
@@ -248,7 +284,7 @@ pub(super) fn apart(own: Option<coll::Buffer>, place: coll::Buffer) -> Result<()
         Some(own)
             if start(own) == start(place) && own.packed_len() > 0 && place.packed_len() > 0 =>
         {
-            fail!(Buffer, "{SEND} and {RECV} overlap at {:p}; use MPI_IN_PLACE", start(own))
+            fail!(Buffer, "sendbuf and recvbuf overlap at {:p}; use MPI_IN_PLACE", start(own))
         }
         _ => Ok(()),
     }

@@ -14,7 +14,7 @@ use coll::Schedule;
 use pml::{Engine, Step, Task};
 
 pub use arguments::{Address, Blocks, Data, Integers, Types};
-pub(crate) use arguments::{RECV, SEND};
+pub(crate) use arguments::{Names, RECV, SEND};
 pub use movement::{
     allgather, allgatherv, alltoall, alltoallv, barrier, bcast, gather, gatherv, scatter, scatterv,
 };

@@ -2,8 +2,8 @@
 
 use coll::Rooted;
 
-use super::arguments::apart;
-use super::{Address, Blocks, Collective, Data, RECV, SEND};
+use super::arguments::{ONLY, apart};
+use super::{Address, Blocks, Collective, Data, Names, RECV, SEND};
 use crate::{Comm, Result, Root, fail};
 
 fn is_intra(comm: &Comm) -> bool {
@@ -29,7 +29,7 @@ fn checked_root(root: Root, comm: &Comm) -> Result<coll::Root> {
 /// `all` checks the root's buffer, and `place` finds the root's own block in it.
 #[inline]
 pub(super) fn rooted<'a, All>(
-    (own, name): (Data<'a>, &str),
+    (own, name): (Data<'a>, &Names),
     all: impl FnOnce() -> Result<All>,
     place: impl FnOnce(&All, u32) -> coll::Buffer<'a>,
     root: Root,
@@ -58,7 +58,7 @@ pub fn bcast<'c>(data: Data, root: Root, comm: &'c Comm) -> Result<Collective<'c
     let root = checked_root(root, comm)?;
     let data = match root {
         coll::Root::Idle => coll::Buffer::bytes(std::ptr::null_mut(), 0),
-        _ => data.check("buffer")?,
+        _ => data.check(ONLY)?,
     };
     // SAFETY: the maker of `data` vouched for the memory.
     Ok(Collective::new(comm, unsafe { coll::bcast(comm.channel(), data, root) }))

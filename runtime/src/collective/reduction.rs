@@ -3,10 +3,13 @@
 use coll::Rooted;
 use datatype::{Builtin, Operation};
 
-use super::arguments::{apart, valid};
+use super::arguments::{ONLY, apart, valid};
 use super::movement::rooted;
-use super::{Address, Collective, Data, Integers, RECV, SEND};
+use super::{Address, Collective, Data, Integers, Names};
 use crate::{Comm, Op, Result, Root, Type, fail};
+
+const SEND: &Names = &Names { address: "sendbuf", ..*ONLY };
+const RECV: &Names = &Names { address: "recvbuf", ..*ONLY };
 
 #[inline]
 fn bind(op: Option<&Op>, ty: Option<&Type>) -> Result<Operation> {
@@ -112,7 +115,7 @@ pub fn reduce_scatter_block<'c>(
     op: Option<&Op>,
     comm: &'c Comm,
 ) -> Result<Collective<'c>> {
-    scatter_shares(send, recv, |_| recv.count, op, comm)
+    scatter_shares(send, recv, ("recvcount", |_| recv.count), op, comm)
 }
 
 /// `MPI_Reduce_scatter`.
@@ -133,7 +136,7 @@ pub unsafe fn reduce_scatter<'c>(
     scatter_shares(
         send,
         Data { address: recv, count: count(comm.channel().rank()), ty },
-        count,
+        ("recvcounts", count),
         op,
         comm,
     )
@@ -142,17 +145,17 @@ pub unsafe fn reduce_scatter<'c>(
 fn scatter_shares<'c>(
     send: Address,
     recv: Data,
-    count: impl Fn(u32) -> i64,
+    (name, count): (&str, impl Fn(u32) -> i64),
     op: Option<&Op>,
     comm: &'c Comm,
 ) -> Result<Collective<'c>> {
     let total = (0..comm.channel().size()).try_fold(0_i64, |total, rank| {
         match total.checked_add(count(rank)) {
             _ if count(rank) < 0 => {
-                fail!(Count, "the count {} for rank {rank} is negative", count(rank))
+                fail!(Count, "{name}: the count {} for rank {rank} is negative", count(rank))
             }
             Some(total) => Ok(total),
-            None => fail!(Count, "the counts up to rank {rank} exceed the address space"),
+            None => fail!(Count, "{name}: the counts up to rank {rank} exceed the address space"),
         }
     })?;
     let ((input, output), operation) = (operands(send, total, recv, comm)?, bind(op, recv.ty)?);

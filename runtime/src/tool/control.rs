@@ -87,7 +87,10 @@ impl Variable {
         let word = current.as_deref().unwrap_or(self.setting.default());
         let number: u32 = match self.form {
             Form::Number => word.parse().unwrap_or(0),
-            Form::Choice(names) => (0..).zip(names.items()).find(|(_, item)| **item == word).map_or(0, |(value, _)| value),
+            Form::Choice(names) => (0..)
+                .zip(names.items())
+                .find(|(_, item)| **item == word)
+                .map_or(0, |(value, _)| value),
             Form::Text => {
                 let text = current.unwrap_or_default();
                 return Ok(text.bytes().take(TEXT_ROOM - 1).chain([0]).collect());

@@ -16,7 +16,8 @@ impl Enumeration {
     /// The enumeration that a handle names.
     pub fn of(handle: Handle) -> Result<Self> {
         drop(state()?);
-        let found = [Self::MessageElements, Self::RmaPath].into_iter().find(|e| e.handle() == handle);
+        let found =
+            [Self::MessageElements, Self::RmaPath].into_iter().find(|e| e.handle() == handle);
         found.map_or_else(|| invalid(handle), Ok)
     }
 

@@ -175,7 +175,12 @@ impl State {
 }
 
 /// Changes one meter, or for `None` all that can be changed.
-fn change(session: Handle, which: Option<Handle>, refusal: Class, act: fn(&mut Meter)) -> Result<()> {
+fn change(
+    session: Handle,
+    which: Option<Handle>,
+    refusal: Class,
+    act: fn(&mut Meter),
+) -> Result<()> {
     let mut state = state()?;
     let meters = state.meters(session)?;
     match which {

@@ -4,7 +4,7 @@ use coll::{Buffer, Edge};
 
 use super::Topology;
 use super::cartesian::Grid;
-use crate::collective::{Blocks, Collective, Data, RECV, SEND};
+use crate::collective::{Blocks, Collective, Data, Names, RECV, SEND};
 use crate::{Comm, Result, fail};
 
 /// The neighbours of the slots of one buffer.
@@ -57,7 +57,7 @@ impl<'a> Slots<'a> {
     }
 
     /// Checks a buffer of equal blocks. One that has no slots is not looked at.
-    fn check<'b>(self, name: &str, data: Data<'b>) -> Result<Buffer<'b>> {
+    fn check<'b>(self, name: &Names, data: Data<'b>) -> Result<Buffer<'b>> {
         match self.len() {
             0 => Ok(Buffer::bytes(std::ptr::null_mut(), 0)),
             slots => data.check_blocks(name, slots),

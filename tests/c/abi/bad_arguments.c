@@ -31,6 +31,13 @@ static void point_to_point(MPI_Comm comm) {
             MPI_ERR_COUNT, "recvcount: ");
     REFUSED(MPI_Iprobe(0, 0, comm, NULL, MPI_STATUS_IGNORE), MPI_ERR_ARG, "flag: ");
     REFUSED(MPI_Bcast(&x, 1, MPI_INT, 77, comm), MPI_ERR_ROOT, "MPI_Bcast: root: ");
+    REFUSED(MPI_Bcast(&x, 1, MPI_DATATYPE_NULL, 0, comm), MPI_ERR_TYPE, "MPI_Bcast: datatype: ");
+    REFUSED(MPI_Allgather(&x, 0, MPI_INT, &x, -77, MPI_INT, comm), MPI_ERR_COUNT,
+            "MPI_Allgather: recvcount: the count -77");
+    REFUSED(MPI_Allgatherv(&x, 0, MPI_INT, &x, ((int[]){-1, 0}), ((int[]){0, 0}), MPI_INT, comm),
+            MPI_ERR_COUNT, "recvcounts: element 0: ");
+    REFUSED(MPI_Allreduce(MPI_IN_PLACE, &x, -1, MPI_INT, MPI_SUM, comm), MPI_ERR_COUNT,
+            "MPI_Allreduce: count: ");
 }
 
 static void without_an_object(void) {

@@ -9,6 +9,7 @@ struct calls {
 static int query(void *state, MPI_Status *status) {
     struct calls *calls = state;
     calls->queries++;
+    status->MPI_TAG = -77;
     MPI_Status_set_elements(status, MPI_INT, 5);
     MPI_Status_set_cancelled(status, calls->cancels > 0);
     return calls->outcome;
@@ -48,6 +49,7 @@ int main(void) {
     MPI_Request_get_status(request, &flag, statuses);
     CHECK(flag && waited.queries == 1 && waited.frees == 0);
     MPI_Wait(&request, statuses);
+    CHECK_EQ(statuses[0].MPI_TAG, -77);
     CHECK(request == MPI_REQUEST_NULL && waited.queries == 2 && waited.frees == 1);
     CHECK_EQ(count_of(statuses, MPI_INT), 5);
     MPI_Test_cancelled(statuses, &flag);

@@ -81,7 +81,7 @@ int main(void) {
     algorithms("allreduce=ring");
     start();
     CHECK_EQ(frames_in_allreduce(), 2);
-    algorithms("allreduce=recursive_doubling");
+    algorithms("allreduce=doubling");
     CHECK_EQ(frames_in_allreduce(), 1);
     universe_size();
     connect_timeout();
