@@ -527,12 +527,12 @@ typedef void MPI_T_event_dropped_cb_function(MPI_Count count,
                                              void *user_data);
 
 /* attributes */
-int MPI_Comm_create_keyval(MPI_Comm_copy_attr_function *copy_fn,
-    MPI_Comm_delete_attr_function *delete_fn, int *keyval, void *extra_state);
-int MPI_Comm_free_keyval(int *keyval);
-int MPI_Comm_set_attr(MPI_Comm comm, int keyval, void *attribute_val);
-int MPI_Comm_get_attr(MPI_Comm comm, int keyval, void *attribute_val, int *flag);
-int MPI_Comm_delete_attr(MPI_Comm comm, int keyval);
+int MPI_Comm_create_keyval(MPI_Comm_copy_attr_function *comm_copy_attr_fn,
+    MPI_Comm_delete_attr_function *comm_delete_attr_fn, int *comm_keyval, void *extra_state);
+int MPI_Comm_free_keyval(int *comm_keyval);
+int MPI_Comm_set_attr(MPI_Comm comm, int comm_keyval, void *attribute_val);
+int MPI_Comm_get_attr(MPI_Comm comm, int comm_keyval, void *attribute_val, int *flag);
+int MPI_Comm_delete_attr(MPI_Comm comm, int comm_keyval);
 int MPI_Keyval_create(MPI_Copy_function *copy_fn, MPI_Delete_function *delete_fn, int *keyval,
     void *extra_state);
 int MPI_Keyval_free(int *keyval);
@@ -890,12 +890,12 @@ int MPI_Type_get_contents_c(MPI_Datatype datatype, MPI_Count max_integers, MPI_C
     MPI_Datatype *array_of_datatypes);
 int MPI_Type_set_name(MPI_Datatype datatype, const char *type_name);
 int MPI_Type_get_name(MPI_Datatype datatype, char *type_name, int *resultlen);
-int MPI_Type_create_keyval(MPI_Type_copy_attr_function *copy_fn,
-    MPI_Type_delete_attr_function *delete_fn, int *keyval, void *extra_state);
-int MPI_Type_free_keyval(int *keyval);
-int MPI_Type_set_attr(MPI_Datatype datatype, int keyval, void *attribute_val);
-int MPI_Type_get_attr(MPI_Datatype datatype, int keyval, void *attribute_val, int *flag);
-int MPI_Type_delete_attr(MPI_Datatype datatype, int keyval);
+int MPI_Type_create_keyval(MPI_Type_copy_attr_function *type_copy_attr_fn,
+    MPI_Type_delete_attr_function *type_delete_attr_fn, int *type_keyval, void *extra_state);
+int MPI_Type_free_keyval(int *type_keyval);
+int MPI_Type_set_attr(MPI_Datatype datatype, int type_keyval, void *attribute_val);
+int MPI_Type_get_attr(MPI_Datatype datatype, int type_keyval, void *attribute_val, int *flag);
+int MPI_Type_delete_attr(MPI_Datatype datatype, int type_keyval);
 int MPI_Get_count(const MPI_Status *status, MPI_Datatype datatype, int *count);
 int MPI_Get_count_c(const MPI_Status *status, MPI_Datatype datatype, MPI_Count *count);
 int MPI_Get_elements(const MPI_Status *status, MPI_Datatype datatype, int *count);
@@ -979,7 +979,7 @@ int MPI_Abi_get_fortran_booleans(int logical_size, void *logical_true, void *log
 int MPI_Abi_set_fortran_booleans(int logical_size, void *logical_true, void *logical_false);
 
 /* errors */
-int MPI_Comm_create_errhandler(MPI_Comm_errhandler_function *errhandler_fn,
+int MPI_Comm_create_errhandler(MPI_Comm_errhandler_function *comm_errhandler_fn,
     MPI_Errhandler *errhandler);
 int MPI_Comm_set_errhandler(MPI_Comm comm, MPI_Errhandler errhandler);
 int MPI_Comm_get_errhandler(MPI_Comm comm, MPI_Errhandler *errhandler);
@@ -1203,13 +1203,13 @@ int MPI_Win_set_info(MPI_Win win, MPI_Info info);
 int MPI_Win_get_info(MPI_Win win, MPI_Info *info_used);
 int MPI_Win_set_name(MPI_Win win, const char *win_name);
 int MPI_Win_get_name(MPI_Win win, char *win_name, int *resultlen);
-int MPI_Win_create_keyval(MPI_Win_copy_attr_function *copy_fn,
-    MPI_Win_delete_attr_function *delete_fn, int *keyval, void *extra_state);
-int MPI_Win_free_keyval(int *keyval);
-int MPI_Win_set_attr(MPI_Win win, int keyval, void *attribute_val);
-int MPI_Win_get_attr(MPI_Win win, int keyval, void *attribute_val, int *flag);
-int MPI_Win_delete_attr(MPI_Win win, int keyval);
-int MPI_Win_create_errhandler(MPI_Win_errhandler_function *errhandler_fn,
+int MPI_Win_create_keyval(MPI_Win_copy_attr_function *win_copy_attr_fn,
+    MPI_Win_delete_attr_function *win_delete_attr_fn, int *win_keyval, void *extra_state);
+int MPI_Win_free_keyval(int *win_keyval);
+int MPI_Win_set_attr(MPI_Win win, int win_keyval, void *attribute_val);
+int MPI_Win_get_attr(MPI_Win win, int win_keyval, void *attribute_val, int *flag);
+int MPI_Win_delete_attr(MPI_Win win, int win_keyval);
+int MPI_Win_create_errhandler(MPI_Win_errhandler_function *win_errhandler_fn,
     MPI_Errhandler *errhandler);
 int MPI_Win_set_errhandler(MPI_Win win, MPI_Errhandler errhandler);
 int MPI_Win_get_errhandler(MPI_Win win, MPI_Errhandler *errhandler);
@@ -1546,11 +1546,11 @@ int MPI_Cart_coords(MPI_Comm comm, int rank, int maxdims, int *coords);
 int MPI_Cart_rank(MPI_Comm comm, const int *coords, int *rank);
 int MPI_Cart_shift(MPI_Comm comm, int direction, int disp, int *rank_source, int *rank_dest);
 int MPI_Cart_sub(MPI_Comm comm, const int *remain_dims, MPI_Comm *newcomm);
-int MPI_Graph_create(MPI_Comm comm_old, int nnodes, const int *indx, const int *edges, int reorder,
-    MPI_Comm *comm_graph);
-int MPI_Graph_map(MPI_Comm comm, int nnodes, const int *indx, const int *edges, int *newrank);
+int MPI_Graph_create(MPI_Comm comm_old, int nnodes, const int *index, const int *edges,
+    int reorder, MPI_Comm *comm_graph);
+int MPI_Graph_map(MPI_Comm comm, int nnodes, const int *index, const int *edges, int *newrank);
 int MPI_Graphdims_get(MPI_Comm comm, int *nnodes, int *nedges);
-int MPI_Graph_get(MPI_Comm comm, int maxindex, int maxedges, int *indx, int *edges);
+int MPI_Graph_get(MPI_Comm comm, int maxindex, int maxedges, int *index, int *edges);
 int MPI_Graph_neighbors_count(MPI_Comm comm, int rank, int *nneighbors);
 int MPI_Graph_neighbors(MPI_Comm comm, int rank, int maxneighbors, int *neighbors);
 int MPI_Dist_graph_create_adjacent(MPI_Comm comm_old, int indegree, const int *sources,
@@ -1650,12 +1650,12 @@ int MPI_Neighbor_alltoallw_init_c(const void *sendbuf, const MPI_Count *sendcoun
     MPI_Comm comm, MPI_Info info, MPI_Request *request);
 
 /* attributes, for profiling tools */
-int PMPI_Comm_create_keyval(MPI_Comm_copy_attr_function *copy_fn,
-    MPI_Comm_delete_attr_function *delete_fn, int *keyval, void *extra_state);
-int PMPI_Comm_free_keyval(int *keyval);
-int PMPI_Comm_set_attr(MPI_Comm comm, int keyval, void *attribute_val);
-int PMPI_Comm_get_attr(MPI_Comm comm, int keyval, void *attribute_val, int *flag);
-int PMPI_Comm_delete_attr(MPI_Comm comm, int keyval);
+int PMPI_Comm_create_keyval(MPI_Comm_copy_attr_function *comm_copy_attr_fn,
+    MPI_Comm_delete_attr_function *comm_delete_attr_fn, int *comm_keyval, void *extra_state);
+int PMPI_Comm_free_keyval(int *comm_keyval);
+int PMPI_Comm_set_attr(MPI_Comm comm, int comm_keyval, void *attribute_val);
+int PMPI_Comm_get_attr(MPI_Comm comm, int comm_keyval, void *attribute_val, int *flag);
+int PMPI_Comm_delete_attr(MPI_Comm comm, int comm_keyval);
 int PMPI_Keyval_create(MPI_Copy_function *copy_fn, MPI_Delete_function *delete_fn, int *keyval,
     void *extra_state);
 int PMPI_Keyval_free(int *keyval);
@@ -2014,12 +2014,12 @@ int PMPI_Type_get_contents_c(MPI_Datatype datatype, MPI_Count max_integers,
     MPI_Datatype *array_of_datatypes);
 int PMPI_Type_set_name(MPI_Datatype datatype, const char *type_name);
 int PMPI_Type_get_name(MPI_Datatype datatype, char *type_name, int *resultlen);
-int PMPI_Type_create_keyval(MPI_Type_copy_attr_function *copy_fn,
-    MPI_Type_delete_attr_function *delete_fn, int *keyval, void *extra_state);
-int PMPI_Type_free_keyval(int *keyval);
-int PMPI_Type_set_attr(MPI_Datatype datatype, int keyval, void *attribute_val);
-int PMPI_Type_get_attr(MPI_Datatype datatype, int keyval, void *attribute_val, int *flag);
-int PMPI_Type_delete_attr(MPI_Datatype datatype, int keyval);
+int PMPI_Type_create_keyval(MPI_Type_copy_attr_function *type_copy_attr_fn,
+    MPI_Type_delete_attr_function *type_delete_attr_fn, int *type_keyval, void *extra_state);
+int PMPI_Type_free_keyval(int *type_keyval);
+int PMPI_Type_set_attr(MPI_Datatype datatype, int type_keyval, void *attribute_val);
+int PMPI_Type_get_attr(MPI_Datatype datatype, int type_keyval, void *attribute_val, int *flag);
+int PMPI_Type_delete_attr(MPI_Datatype datatype, int type_keyval);
 int PMPI_Get_count(const MPI_Status *status, MPI_Datatype datatype, int *count);
 int PMPI_Get_count_c(const MPI_Status *status, MPI_Datatype datatype, MPI_Count *count);
 int PMPI_Get_elements(const MPI_Status *status, MPI_Datatype datatype, int *count);
@@ -2104,7 +2104,7 @@ int PMPI_Abi_get_fortran_booleans(int logical_size, void *logical_true, void *lo
 int PMPI_Abi_set_fortran_booleans(int logical_size, void *logical_true, void *logical_false);
 
 /* errors, for profiling tools */
-int PMPI_Comm_create_errhandler(MPI_Comm_errhandler_function *errhandler_fn,
+int PMPI_Comm_create_errhandler(MPI_Comm_errhandler_function *comm_errhandler_fn,
     MPI_Errhandler *errhandler);
 int PMPI_Comm_set_errhandler(MPI_Comm comm, MPI_Errhandler errhandler);
 int PMPI_Comm_get_errhandler(MPI_Comm comm, MPI_Errhandler *errhandler);
@@ -2329,13 +2329,13 @@ int PMPI_Win_set_info(MPI_Win win, MPI_Info info);
 int PMPI_Win_get_info(MPI_Win win, MPI_Info *info_used);
 int PMPI_Win_set_name(MPI_Win win, const char *win_name);
 int PMPI_Win_get_name(MPI_Win win, char *win_name, int *resultlen);
-int PMPI_Win_create_keyval(MPI_Win_copy_attr_function *copy_fn,
-    MPI_Win_delete_attr_function *delete_fn, int *keyval, void *extra_state);
-int PMPI_Win_free_keyval(int *keyval);
-int PMPI_Win_set_attr(MPI_Win win, int keyval, void *attribute_val);
-int PMPI_Win_get_attr(MPI_Win win, int keyval, void *attribute_val, int *flag);
-int PMPI_Win_delete_attr(MPI_Win win, int keyval);
-int PMPI_Win_create_errhandler(MPI_Win_errhandler_function *errhandler_fn,
+int PMPI_Win_create_keyval(MPI_Win_copy_attr_function *win_copy_attr_fn,
+    MPI_Win_delete_attr_function *win_delete_attr_fn, int *win_keyval, void *extra_state);
+int PMPI_Win_free_keyval(int *win_keyval);
+int PMPI_Win_set_attr(MPI_Win win, int win_keyval, void *attribute_val);
+int PMPI_Win_get_attr(MPI_Win win, int win_keyval, void *attribute_val, int *flag);
+int PMPI_Win_delete_attr(MPI_Win win, int win_keyval);
+int PMPI_Win_create_errhandler(MPI_Win_errhandler_function *win_errhandler_fn,
     MPI_Errhandler *errhandler);
 int PMPI_Win_set_errhandler(MPI_Win win, MPI_Errhandler errhandler);
 int PMPI_Win_get_errhandler(MPI_Win win, MPI_Errhandler *errhandler);
@@ -2672,11 +2672,11 @@ int PMPI_Cart_coords(MPI_Comm comm, int rank, int maxdims, int *coords);
 int PMPI_Cart_rank(MPI_Comm comm, const int *coords, int *rank);
 int PMPI_Cart_shift(MPI_Comm comm, int direction, int disp, int *rank_source, int *rank_dest);
 int PMPI_Cart_sub(MPI_Comm comm, const int *remain_dims, MPI_Comm *newcomm);
-int PMPI_Graph_create(MPI_Comm comm_old, int nnodes, const int *indx, const int *edges,
+int PMPI_Graph_create(MPI_Comm comm_old, int nnodes, const int *index, const int *edges,
     int reorder, MPI_Comm *comm_graph);
-int PMPI_Graph_map(MPI_Comm comm, int nnodes, const int *indx, const int *edges, int *newrank);
+int PMPI_Graph_map(MPI_Comm comm, int nnodes, const int *index, const int *edges, int *newrank);
 int PMPI_Graphdims_get(MPI_Comm comm, int *nnodes, int *nedges);
-int PMPI_Graph_get(MPI_Comm comm, int maxindex, int maxedges, int *indx, int *edges);
+int PMPI_Graph_get(MPI_Comm comm, int maxindex, int maxedges, int *index, int *edges);
 int PMPI_Graph_neighbors_count(MPI_Comm comm, int rank, int *nneighbors);
 int PMPI_Graph_neighbors(MPI_Comm comm, int rank, int maxneighbors, int *neighbors);
 int PMPI_Dist_graph_create_adjacent(MPI_Comm comm_old, int indegree, const int *sources,

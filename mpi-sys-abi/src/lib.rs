@@ -16,6 +16,7 @@ mod abi;
 pub mod call;
 mod code;
 mod fault;
+pub mod fortran;
 mod handle;
 pub mod kind;
 mod numbering;

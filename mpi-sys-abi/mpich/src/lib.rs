@@ -23,3 +23,9 @@ unsafe extern "C" fn MPIR_Dup_fn(
     }
     A::SUCCESS
 }
+
+/// For `libmpifort` alone.
+#[unsafe(no_mangle)]
+extern "C" fn oxmpi_fortran_mark(address: usize, bytes: usize) {
+    mpi_sys_abi::fortran::mark(address, bytes);
+}

@@ -9,7 +9,7 @@ use runtime::{Attribute, Code, Copier, Deleter, Id, Keyval, Kind, Result, Stored
 use super::{Sink, if_found, output, source_number};
 use crate::fault::{Blame, Checked};
 use crate::handle::Handle;
-use crate::{Abi, Raw, code};
+use crate::{Abi, Raw, code, fortran};
 
 /// `MPI_Comm_copy_attr_function` and its kin.
 pub type CopyFn<A> =
@@ -25,6 +25,14 @@ pub unsafe fn new_key<A: Abi, H: Handle>(
     extra_state: *mut c_void,
 ) -> Result<Id<Keyval>> {
     let state = extra_state.expose_provenance();
+    if let (Some(copy), Some(delete)) = (copy, delete)
+        && let Some(width) = fortran::marked(copy as usize)
+    {
+        // SAFETY: the crate's contract.
+        let (copier, deleter) =
+            unsafe { width.callbacks::<A, H>(copy as usize, delete as usize, state.cast_signed()) };
+        return Keyval::new(kind, copier, Some(deleter));
+    }
     let handles =
         |id, key: Id<Keyval>| (H::raw::<A, _>(Some(id)), Keyval::raw::<A, _>(Some(key.get())));
     let copier = match copy {
@@ -51,8 +59,12 @@ pub unsafe fn new_key<A: Abi, H: Handle>(
 }
 
 /// The value to give an attribute.
-pub fn attribute<A: Abi>(raw: *mut c_void) -> Checked<Value> {
-    Ok(Value::Address(raw.expose_provenance()))
+pub unsafe fn attribute<A: Abi>(raw: *mut c_void) -> Checked<Value> {
+    Ok(match fortran::marked(raw.addr()) {
+        // SAFETY: the crate's contract.
+        Some(width) => unsafe { width.read(raw) },
+        None => Value::Address(raw.expose_provenance()),
+    })
 }
 
 /// Where an attribute's value, and whether it has one, are returned.
@@ -60,8 +72,20 @@ pub unsafe fn found_attribute<A: Abi>(
     value: *mut *mut c_void,
     flag: *mut c_int,
 ) -> Checked<impl Sink<Option<Attribute>>> {
+    let from_fortran = fortran::marked(value.addr()).is_some();
+    let convert = if from_fortran { attribute_for_fortran::<A> } else { attribute_for_c::<A> };
     // SAFETY: the crate's contract.
-    unsafe { if_found(output(value, attribute_for_c::<A>)?, flag).part(1) }
+    unsafe { if_found(output(value, convert)?, flag).part(1) }
+}
+
+/// Fortran sees the integer itself where C sees its address.
+fn attribute_for_fortran<A: Abi>(attribute: Attribute) -> *mut c_void {
+    let number = match attribute {
+        Attribute::Stored(stored) => stored.for_fortran(),
+        // SAFETY: every other attribute is the address of a static `int`.
+        _ => unsafe { attribute_for_c::<A>(attribute).cast::<c_int>().read() as isize },
+    };
+    number as *mut c_void
 }
 
 /// Some predefined attributes are pointers to numbers that only the ABI knows.

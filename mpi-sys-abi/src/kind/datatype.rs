@@ -10,7 +10,7 @@ use runtime::{Buffer, Id, Result, Type};
 use super::{Choice, Integer, Place, Pointer, Sink, array, array_mut, data, required, sink};
 use crate::fault::{Blame, Checked};
 use crate::handle::Handle;
-use crate::{Abi, Raw};
+use crate::{Abi, Raw, fortran};
 
 /// `MPI_User_function` and its large-count twin.
 pub type UserFn<A, N> = unsafe extern "C-unwind" fn(*const u8, *mut u8, *mut N, *mut Raw<A>);
@@ -108,10 +108,17 @@ pub unsafe fn packed<A: Abi>(
 /// The function of a user's operation.
 pub unsafe fn reducer<A: Abi>(function: Option<UserFn<A, impl Integer>>) -> Checked<Reducer> {
     let function = required(function)?;
+    let from_fortran = fortran::marked(function as usize).is_some();
     Ok(Arc::new(move |input, inout, count, ty: Id<Type>| {
         let mut count = Integer::narrow(count).expect("the runtime passes counts that fit an int");
-        // SAFETY: the crate's contract.
-        unsafe { function(input, inout, &mut count, &mut Type::raw::<A, _>(Some(ty.get()))) }
+        let (mut raw, mut int) = (Type::raw::<A, _>(Some(ty.get())), None);
+        let ty = if from_fortran {
+            std::ptr::from_mut(int.insert(fortran::handle::<A, Type>(Some(ty.get())))).cast()
+        } else {
+            &raw mut raw
+        };
+        // SAFETY: the crate's contract. Fortran's function differs only in the handle that it reads.
+        unsafe { function(input, inout, &mut count, ty) }
     }))
 }
 

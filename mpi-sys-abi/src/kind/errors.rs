@@ -8,7 +8,7 @@ use runtime::{Code, Errhandler, Error, Id, Kind, Result, codes};
 use super::{Sink, output, required};
 use crate::fault::Checked;
 use crate::handle::{Handle, Word};
-use crate::{Abi, code};
+use crate::{Abi, code, fortran};
 
 /// `MPI_Comm_errhandler_function` and its kin, for a handle of type `W`.
 pub type HandlerFn<W> = unsafe extern "C-unwind" fn(*mut W, *mut c_int, ...);
@@ -41,12 +41,19 @@ pub unsafe fn user_handler<A: Abi, H: Handle>(
     function: Option<HandlerFn<impl Word>>,
 ) -> Result<Id<Errhandler>> {
     let function = required(function)?;
+    let from_fortran = fortran::marked(function as usize).is_some();
     let handler = move |id, error: &Error| {
-        let mut object = H::raw::<A, _>((id != NO_OBJECT).then_some(id));
+        let id = (id != NO_OBJECT).then_some(id);
         let given = code::with_text::<A>(error);
         let mut left = given;
         // SAFETY: the crate's contract.
-        unsafe { function(&mut object, &mut left) };
+        unsafe {
+            if from_fortran {
+                fortran::call!(function as usize, &mut fortran::handle::<A, H>(id), &mut left);
+            } else {
+                function(&mut H::raw::<A, _>(id), &mut left);
+            }
+        }
         (left != given).then(|| code::error::<A>(left))
     };
     Errhandler::new(kind, Box::new(handler))

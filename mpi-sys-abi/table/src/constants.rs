@@ -114,11 +114,11 @@ impl Constants {
         text + "}\n"
     }
 
-    /// The variables that one library exports.
+    /// The variables that one library exports. The Fortran library sets some when it is loaded.
     pub(crate) fn rust_variables(&self, column: usize) -> String {
         let variable = |Constant { name, values }: &Constant| match values[column] {
             Some(Value::Variable(address)) => {
-                format!("#[unsafe(no_mangle)]\nstatic {name}: isize = {address};\n")
+                format!("#[unsafe(no_mangle)]\nstatic mut {name}: isize = {address};\n")
             }
             _ => String::new(),
         };

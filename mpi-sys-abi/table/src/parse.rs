@@ -170,6 +170,7 @@ impl Scope {
                 "anytime" => base.anytime = true,
                 "tool" => (base.tool, base.anytime) = (true, true),
                 "variadic" => base.variadic = true,
+                "legacy" => base.legacy = true,
                 "extension" => prefix = "MPIX_",
                 _ if self.types.get(word).is_some_and(|ty| ty.handles_errors) => {
                     base.default_handler = Some(word.to_owned());
