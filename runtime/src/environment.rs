@@ -86,8 +86,12 @@ pub(crate) fn memory_kinds(requested: Option<&str>) -> String {
     kinds.join(",")
 }
 
-/// Whether a memory allocation kind is one that the library can use.
-pub(crate) fn is_host_memory(kind: &str) -> bool {
+/// Whether the library can use every memory allocation kind in a list.
+pub(crate) fn are_host_memory(kinds: &str) -> bool {
+    kinds.split(',').map(str::trim).all(is_host_memory)
+}
+
+fn is_host_memory(kind: &str) -> bool {
     let by_mpi = ["mpi", "mpi:alloc_mem", "mpi:win_allocate", "mpi:win_allocate_shared"];
     kind == "system" || by_mpi.contains(&kind)
 }

@@ -58,7 +58,7 @@ impl Comm {
     pub fn set_info(&self, info: Option<&Info>) -> Result<()> {
         for (key, value) in Hints::of(info).iter() {
             let understood = match key {
-                ASSERTED_KINDS => value.split(',').map(str::trim).all(environment::is_host_memory),
+                ASSERTED_KINDS => environment::are_host_memory(value),
                 _ => ASSERTIONS.contains(&key) && matches!(value.trim(), "true" | "false"),
             };
             if understood {

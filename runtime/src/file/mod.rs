@@ -15,8 +15,10 @@ pub use representation::{Callbacks, Converter, Extent, register_datarep};
 use crate::object::object;
 use crate::{
     Class, Comm, Errhandler, Error, Group, Handled, HandlerSlot, Held, Hints, Id, Info, Instance,
-    Kind, Object, Result, Session, Type, lock,
+    Kind, Object, Result, Session, Type, environment, lock,
 };
+
+const ASSERTED_KINDS: &str = "mpi_assert_memory_alloc_kinds";
 
 /// An `MPI_File`.
 pub struct File {
@@ -25,6 +27,8 @@ pub struct File {
     name: String,
     handler: HandlerSlot,
     session: Option<Held<Session>>,
+    /// The hints that are reported but change nothing.
+    notes: Mutex<Hints>,
     view: Mutex<View>,
     /// The split collective that has begun and not ended.
     split: Mutex<Option<(Direction, RequestId)>>,
@@ -107,9 +111,11 @@ impl File {
             name: name.to_string_lossy().into_owned(),
             handler: default_handler().inherit(),
             session: comm.session.clone(),
+            notes: Mutex::default(),
             view: Mutex::new(view),
             split: Mutex::new(None),
         });
+        file.set_info(info)?;
         Ok(file.into_handle())
     }
 
@@ -136,7 +142,9 @@ impl File {
 
     /// `MPI_File_get_info`: the hints in force, and the file's name.
     pub fn get_info(&self) -> Result<Id<Info>> {
-        let mut hints = Hints::default();
+        let mut hints = lock(&self.notes).clone();
+        let kinds = self.session.as_ref().map(|session| session.memory_kinds.as_str());
+        hints.set("mpi_memory_alloc_kinds", environment::memory_kinds(kinds));
         hints.set("filename", &self.name);
         self.file.hints().iter().for_each(|(key, value)| hints.set(key, value));
         Ok(Info::from_hints(hints))
@@ -145,6 +153,11 @@ impl File {
     /// `MPI_File_set_info`.
     pub fn set_info(&self, info: Option<&Info>) -> Result<()> {
         self.file.set_hints(with_info(self.file.hints(), info));
+        let given = Hints::of(info);
+        if let Some(kinds) = given.get(ASSERTED_KINDS).filter(|it| environment::are_host_memory(it))
+        {
+            lock(&self.notes).set(ASSERTED_KINDS, kinds);
+        }
         Ok(())
     }
 

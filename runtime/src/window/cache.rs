@@ -20,9 +20,7 @@ const HINTS: [Hint; 9] = [
     ("same_disp_unit", Some("false"), is_boolean),
     (NONCONTIGUOUS, Some("false"), is_boolean),
     ("mpi_minimum_memory_alignment", None, |value| value.parse().is_ok_and(usize::is_power_of_two)),
-    ("mpi_assert_memory_alloc_kinds", None, |value| {
-        value.split(',').map(str::trim).all(environment::is_host_memory)
-    }),
+    ("mpi_assert_memory_alloc_kinds", None, environment::are_host_memory),
 ];
 
 fn is_boolean(value: &str) -> bool {

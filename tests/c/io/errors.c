@@ -55,19 +55,25 @@ static void check_opening(void) {
 static void check_modes(void) {
     MPI_Request request;
     OK(open_as("plain", MPI_MODE_RDONLY));
-    CHECK_ERROR(MPI_File_write_all(file, data, 1, MPI_INT, MPI_STATUS_IGNORE), MPI_ERR_READ_ONLY, "plain");
+    CHECK_ERROR(MPI_File_write_all(file, data, 1, MPI_INT, MPI_STATUS_IGNORE), MPI_ERR_READ_ONLY,
+                "plain");
     CHECK_CLASS(MPI_File_iwrite_all(file, data, 1, MPI_INT, &request), MPI_ERR_READ_ONLY);
     CHECK_CLASS(MPI_File_set_size(file, 0), MPI_ERR_READ_ONLY);
     CHECK_CLASS(MPI_File_seek(file, -1, MPI_SEEK_CUR), MPI_ERR_ARG);
-    CHECK_CLASS(MPI_File_read_at(file, INT64_MAX, data, 2, MPI_INT, MPI_STATUS_IGNORE), MPI_ERR_ARG);
-    CHECK_ERROR(MPI_File_read_at_all(file, rank - 1, data, 1, MPI_INT, MPI_STATUS_IGNORE), MPI_ERR_ARG, "offset is -1");
+    CHECK_CLASS(MPI_File_read_at(file, INT64_MAX, data, 2, MPI_INT, MPI_STATUS_IGNORE),
+                MPI_ERR_ARG);
+    CHECK_ERROR(MPI_File_read_at_all(file, rank - 1, data, 1, MPI_INT, MPI_STATUS_IGNORE),
+                MPI_ERR_ARG, "offset is -1");
     CHECK_CLASS(MPI_File_read_all_end(file, data, MPI_STATUS_IGNORE), MPI_ERR_IO);
     OK(MPI_File_read_all_begin(file, data, 1, MPI_INT));
     CHECK_CLASS(MPI_File_read_all_begin(file, data, 1, MPI_INT), MPI_ERR_IO);
     OK(MPI_File_read_all_end(file, data, MPI_STATUS_IGNORE));
-    CHECK_CLASS(MPI_File_set_view(file, 0, MPI_INT, MPI_INT, rank ? "native" : "unheard of", MPI_INFO_NULL), MPI_ERR_UNSUPPORTED_DATAREP);
-    CHECK_CLASS(MPI_File_set_view(file, 0, MPI_INT, MPI_SHORT, "native", MPI_INFO_NULL), MPI_ERR_TYPE);
-    CHECK_CLASS(MPI_File_set_view(file, MPI_DISPLACEMENT_CURRENT, MPI_INT, MPI_INT, "native", MPI_INFO_NULL), MPI_ERR_ARG);
+    CHECK_CLASS(MPI_File_set_view(file, 0, MPI_INT, MPI_INT, rank ? "native" : "unheard of",
+                                  MPI_INFO_NULL), MPI_ERR_UNSUPPORTED_DATAREP);
+    CHECK_CLASS(MPI_File_set_view(file, 0, MPI_INT, MPI_SHORT, "native", MPI_INFO_NULL),
+                MPI_ERR_TYPE);
+    CHECK_CLASS(MPI_File_set_view(file, MPI_DISPLACEMENT_CURRENT, MPI_INT, MPI_INT, "native",
+                                  MPI_INFO_NULL), MPI_ERR_ARG);
     CHECK_EQ(position_of(file), sizeof(int));
     OK(MPI_File_set_view(file, 0, MPI_INT, MPI_INT, "native", MPI_INFO_NULL));
     CHECK_CLASS(MPI_File_read(file, data, 3, MPI_BYTE, MPI_STATUS_IGNORE), MPI_ERR_TYPE);
@@ -78,7 +84,8 @@ static void check_modes(void) {
 
     OK(open_as("plain", MPI_MODE_WRONLY | MPI_MODE_SEQUENTIAL));
     CHECK_CLASS(MPI_File_read_shared(file, data, 1, MPI_INT, MPI_STATUS_IGNORE), MPI_ERR_ACCESS);
-    CHECK_CLASS(MPI_File_write(file, data, 1, MPI_INT, MPI_STATUS_IGNORE), MPI_ERR_UNSUPPORTED_OPERATION);
+    CHECK_CLASS(MPI_File_write(file, data, 1, MPI_INT, MPI_STATUS_IGNORE),
+                MPI_ERR_UNSUPPORTED_OPERATION);
     CHECK_CLASS(MPI_File_seek_shared(file, 0, MPI_SEEK_SET), MPI_ERR_UNSUPPORTED_OPERATION);
     OK(MPI_File_close(&file));
 }
@@ -89,11 +96,13 @@ static void check_full_disk(void) {
     MPI_Request request;
     OK(open_as("/dev/full", MPI_MODE_WRONLY));
     CHECK_ERROR(MPI_File_write(file, data, 1, MPI_INT, MPI_STATUS_IGNORE), MPI_ERR_NO_SPACE, cause);
-    CHECK_ERROR(MPI_File_write_ordered(file, data, rank == size - 1, MPI_INT, MPI_STATUS_IGNORE), MPI_ERR_NO_SPACE, cause);
+    CHECK_ERROR(MPI_File_write_ordered(file, data, rank == size - 1, MPI_INT, MPI_STATUS_IGNORE),
+                MPI_ERR_NO_SPACE, cause);
     set_hint(file, "cb_nodes", "1");
     set_hint(file, "cb_buffer_size", "1024");
     set_view(file, 0, MPI_INT, every(size, rank, MPI_INT), "native");
-    CHECK_ERROR(MPI_File_write_all(file, data, LENGTH(data), MPI_INT, MPI_STATUS_IGNORE), MPI_ERR_NO_SPACE, cause);
+    CHECK_ERROR(MPI_File_write_all(file, data, LENGTH(data), MPI_INT, MPI_STATUS_IGNORE),
+                MPI_ERR_NO_SPACE, cause);
     OK(MPI_File_iwrite_all(file, data, LENGTH(data), MPI_INT, &request));
     CHECK_ERROR(MPI_Wait(&request, MPI_STATUS_IGNORE), MPI_ERR_NO_SPACE, cause);
     OK(MPI_File_iwrite(file, data, 1, MPI_INT, &request));
@@ -109,7 +118,8 @@ static void check_handlers(void) {
     MPI_File_set_errhandler(MPI_FILE_NULL, handler);
     MPI_Errhandler_free(&handler);
 
-    CHECK_CLASS(open_as("plain", MPI_MODE_RDWR | MPI_MODE_CREATE | MPI_MODE_EXCL), MPI_ERR_FILE_IN_USE);
+    CHECK_CLASS(open_as("plain", MPI_MODE_RDWR | MPI_MODE_CREATE | MPI_MODE_EXCL),
+                MPI_ERR_FILE_IN_USE);
     CHECK(complaints == 1 && blamed == MPI_FILE_NULL);
     OK(open_as("plain", MPI_MODE_RDONLY | MPI_MODE_DELETE_ON_CLOSE));
     MPI_File_set_errhandler(MPI_FILE_NULL, MPI_ERRORS_ARE_FATAL);

@@ -21,8 +21,10 @@ static void check_extents(MPI_File file) {
     MPI_Type_create_struct(2, lengths, (MPI_Aint[]){0, 1}, members, &types[5]);
     MPI_Type_create_resized(MPI_LONG, 0, 24, &types[6]);
     MPI_Type_create_darray(2, 1, 1, (int[]){9}, cyclic, two, two, MPI_ORDER_C, MPI_LONG, &types[7]);
-    MPI_Type_create_darray_c(2, 1, 1, (MPI_Count[]){10}, cyclic, two, two, MPI_ORDER_C, MPI_LONG, &types[8]);
-    MPI_Type_create_subarray_c(1, (MPI_Count[]){11}, (MPI_Count[]){2}, (MPI_Count[]){3}, MPI_ORDER_C, MPI_LONG, &types[9]);
+    MPI_Type_create_darray_c(2, 1, 1, (MPI_Count[]){10}, cyclic, two, two, MPI_ORDER_C, MPI_LONG,
+                             &types[8]);
+    MPI_Type_create_subarray_c(1, (MPI_Count[]){11}, (MPI_Count[]){2}, (MPI_Count[]){3},
+                               MPI_ORDER_C, MPI_LONG, &types[9]);
     MPI_Type_dup(MPI_LONG_INT, &types[10]);
     MPI_Aint wanted[] = {12, 48, 44, 24, 40, 9, 24, 36, 40, 44, 8}, extent;
     for (int i = 0; i < LENGTH(types); i++) {
@@ -81,33 +83,39 @@ static void check_callback(MPI_Datatype type) {
     MPI_Iprobe(0, 0, MPI_COMM_SELF, &flag, MPI_STATUS_IGNORE);
 }
 
-static int write_large(void *user, MPI_Datatype type, MPI_Count count, void *file, MPI_Offset position, void *state) {
+static int write_large(void *user, MPI_Datatype type, MPI_Count count, void *file,
+                       MPI_Offset position, void *state) {
     CHECK(state == &main_thread);
     check_callback(type);
     for (MPI_Count i = 0; i < count; i++) {
         int value = ((int *)user)[position + i];
         if (value < 0) return MPI_ERR_ARG;
-        for (int digit = WIDTH; digit--; value /= 10) ((char *)file)[i * WIDTH + digit] = '0' + value % 10;
+        for (int digit = WIDTH; digit--; value /= 10)
+            ((char *)file)[i * WIDTH + digit] = '0' + value % 10;
     }
     return MPI_SUCCESS;
 }
 
-static int read_large(void *user, MPI_Datatype type, MPI_Count count, void *file, MPI_Offset position, void *state) {
+static int read_large(void *user, MPI_Datatype type, MPI_Count count, void *file,
+                      MPI_Offset position, void *state) {
     CHECK(state == &main_thread);
     check_callback(type);
     for (MPI_Count i = 0; i < count; i++) {
         int value = 0;
-        for (int digit = 0; digit < WIDTH; digit++) value = 10 * value + ((char *)file)[i * WIDTH + digit] - '0';
+        for (int digit = 0; digit < WIDTH; digit++)
+            value = 10 * value + ((char *)file)[i * WIDTH + digit] - '0';
         ((int *)user)[position + i] = value;
     }
     return MPI_SUCCESS;
 }
 
-static int write_small(void *user, MPI_Datatype type, int count, void *file, MPI_Offset position, void *state) {
+static int write_small(void *user, MPI_Datatype type, int count, void *file, MPI_Offset position,
+                       void *state) {
     return write_large(user, type, count, file, position, state);
 }
 
-static int read_small(void *user, MPI_Datatype type, int count, void *file, MPI_Offset position, void *state) {
+static int read_small(void *user, MPI_Datatype type, int count, void *file, MPI_Offset position,
+                      void *state) {
     return read_large(user, type, count, file, position, state);
 }
 
@@ -141,7 +149,8 @@ static void check_decimal(const char *datarep, const char *buffer_size) {
     MPI_File_set_errhandler(file, MPI_ERRORS_RETURN);
     if (rank == size - 1) out[COUNT - 1] = -1;
     CHECK_CLASS(MPI_File_write_at_all(file, 0, out, 1, all, &status), MPI_ERR_CONVERSION);
-    CHECK_CLASS(MPI_File_get_type_extent_c(file, MPI_FLOAT, &(MPI_Count){0}), MPI_ERR_VALUE_TOO_LARGE);
+    CHECK_CLASS(MPI_File_get_type_extent_c(file, MPI_FLOAT, &(MPI_Count){0}),
+                MPI_ERR_VALUE_TOO_LARGE);
     MPI_Type_free(&all);
     MPI_File_close(&file);
 }
@@ -153,7 +162,8 @@ static int int_extent(MPI_Datatype type, MPI_Aint *extent, void *state) {
 }
 
 static void check_no_conversion(void) {
-    OK(MPI_Register_datarep("as is", MPI_CONVERSION_FN_NULL, MPI_CONVERSION_FN_NULL, int_extent, NULL));
+    OK(MPI_Register_datarep("as is", MPI_CONVERSION_FN_NULL, MPI_CONVERSION_FN_NULL, int_extent,
+                            NULL));
     MPI_File file = scratch("unconverted", MPI_INFO_NULL);
     MPI_File_set_view(file, 0, MPI_INT, MPI_INT, "as is", MPI_INFO_NULL);
     MPI_File_write_at(file, rank, &size, 1, MPI_INT, MPI_STATUS_IGNORE);
@@ -161,7 +171,8 @@ static void check_no_conversion(void) {
     read_plainly("unconverted", &found, sizeof found, rank * sizeof found);
     CHECK_EQ(found, size);
     MPI_File_set_errhandler(file, MPI_ERRORS_RETURN);
-    CHECK_CLASS(MPI_File_write(file, &(double){1}, 1, MPI_DOUBLE, MPI_STATUS_IGNORE), MPI_ERR_CONVERSION);
+    CHECK_CLASS(MPI_File_write(file, &(double){1}, 1, MPI_DOUBLE, MPI_STATUS_IGNORE),
+                MPI_ERR_CONVERSION);
     MPI_File_close(&file);
 }
 

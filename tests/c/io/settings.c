@@ -61,6 +61,10 @@ int main(void) {
     check_hint(file, "cb_buffer_size", "8192");
     check_hint(file, "unheard_of", "unset");
     check_hint(file, "filename", "settings");
+    check_hint(file, "mpi_memory_alloc_kinds", "mpi,system");
+    set_hint(file, "mpi_assert_memory_alloc_kinds", "system");
+    set_hint(file, "mpi_assert_memory_alloc_kinds", "cuda");
+    check_hint(file, "mpi_assert_memory_alloc_kinds", "system");
 
     MPI_Group group, world;
     int answer;

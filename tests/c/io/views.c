@@ -31,20 +31,27 @@ static int own_ints(int ints, int *list) {
     return count;
 }
 
-#define ACCESS(verb)                                                                           \
-    static int verb##_as(enum form form, MPI_File file, void *data, int count,                 \
-                         MPI_Datatype type) {                                                  \
-        MPI_Status status;                                                                     \
-        MPI_Request request;                                                                   \
-        MPI_File_seek(file, 0, MPI_SEEK_SET);                                                  \
-        if (form == ALONE) MPI_File_##verb(file, data, count, type, &status);                  \
-        if (form == TOGETHER) MPI_File_##verb##_at_all(file, 0, data, count, type, &status);   \
-        if (form == ALONE_NONBLOCKING) MPI_File_i##verb##_at(file, 0, data, count, type, &request); \
-        if (form == TOGETHER_NONBLOCKING) MPI_File_i##verb##_all(file, data, count, type, &request); \
-        if (form == ALONE_NONBLOCKING || form == TOGETHER_NONBLOCKING) MPI_Wait(&request, &status); \
-        if (form == SPLIT) MPI_File_##verb##_at_all_begin(file, 0, data, count, type);         \
-        if (form == SPLIT) MPI_File_##verb##_at_all_end(file, data, &status);                  \
-        return count_of(&status, type);                                                        \
+#define ACCESS(verb)                                                            \
+    static int verb##_as(enum form form, MPI_File file, void *data, int count,  \
+                         MPI_Datatype type) {                                   \
+        MPI_Status status;                                                      \
+        MPI_Request request;                                                    \
+        MPI_File_seek(file, 0, MPI_SEEK_SET);                                   \
+        if (form == ALONE) {                                                    \
+            MPI_File_##verb(file, data, count, type, &status);                  \
+        } else if (form == TOGETHER) {                                          \
+            MPI_File_##verb##_at_all(file, 0, data, count, type, &status);      \
+        } else if (form == SPLIT) {                                             \
+            MPI_File_##verb##_at_all_begin(file, 0, data, count, type);         \
+            MPI_File_##verb##_at_all_end(file, data, &status);                  \
+        } else {                                                                \
+            if (form == ALONE_NONBLOCKING)                                      \
+                MPI_File_i##verb##_at(file, 0, data, count, type, &request);    \
+            else                                                                \
+                MPI_File_i##verb##_all(file, data, count, type, &request);      \
+            MPI_Wait(&request, &status);                                        \
+        }                                                                       \
+        return count_of(&status, type);                                         \
     }
 ACCESS(read)
 ACCESS(write)
@@ -123,7 +130,8 @@ static void check_overlap(void) {
 int main(void) {
     start();
     MPI_File file = scratch("views", MPI_INFO_NULL);
-    const char *buffers[] = {"4194304", "4194304", "10001", "4096"}, *nodes[] = {"9", "1", "2", "9"};
+    const char *buffers[] = {"4194304", "4194304", "10001", "4096"},
+    *nodes[] = {"9", "1", "2", "9"};
     for (int seed = 0; seed < 4; seed++) {
         set_view(file, HEADER * sizeof(int), MPI_INT, deal(seed), "native");
         set_hint(file, "cb_buffer_size", buffers[seed]);
