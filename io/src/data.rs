@@ -79,9 +79,10 @@ impl Data {
                 *moved += len;
                 Ok(split_off(rest, len))
             }
-            // SAFETY: the converter keeps the bytes until the next step.
             Source::Converted(converter) => {
-                Ok(unsafe { lend(converter.outgoing(len, runner).await?) })
+                let bytes = converter.outgoing(len, runner).await?;
+                // SAFETY: the converter keeps the bytes until the next step.
+                Ok(unsafe { lend(bytes) })
             }
         }
     }

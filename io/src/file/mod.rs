@@ -41,8 +41,10 @@ struct State {
 }
 
 fn natural(name: &str, number: i64) -> Result<u64> {
-    u64::try_from(number)
-        .or_else(|_| fail!(Arg, "the {name} is {number}, but must not be negative"))
+    match number {
+        0.. => Ok(number.cast_unsigned()),
+        _ => fail!(Arg, "the {name} is {number}, but must not be negative"),
+    }
 }
 
 impl File {

@@ -68,7 +68,7 @@ pub unsafe fn amode_out<A: Abi>(raw: *mut c_int) -> Checked<impl Sink<Mode>> {
 
 /// Where a view starts.
 pub fn view_start<A: Abi>(raw: i64) -> Checked<Displacement> {
-    let is_current = raw == A::DISPLACEMENT_CURRENT as i64;
+    let is_current = raw == A::DISPLACEMENT_CURRENT;
     Ok(if is_current { Displacement::Current } else { Displacement::Bytes(raw) })
 }
 
