@@ -11,7 +11,7 @@ VENV := .cache/venv
 TOOLS := $(VENV)/requirements.txt
 PYTHON := PYTHONPATH=tests python3
 
-.PHONY: all demo test soak lint mpich-testsuite mpi4py-testsuite imb instructions clean
+.PHONY: all demo test soak lint mpich-testsuite mpi4py-testsuite hdf5-testsuite imb instructions clean
 
 all:
 	cargo xtask stage $(PROFILE)
@@ -40,6 +40,9 @@ mpich-testsuite: all
 
 mpi4py-testsuite: all
 	$(PYTHON) -m outside.mpi4py_suite --abi $(ABI) $(OPTIONS) $(RANKS)
+
+hdf5-testsuite: all
+	$(PYTHON) -m outside.hdf5_suite --abi $(ABI) $(RANKS) $(OPTIONS)
 
 imb: all
 	$(PYTHON) -m outside.imb $(OPTIONS)
