@@ -76,7 +76,8 @@ class Builder:
         names = ("mtest", "mtest_common", "dtypes", "mtest_thread" if threaded else "mtest_single")
         sources = [self.top / f"util/{name}.c" for name in names]
         sources += sorted(self.top.glob("dtpools/src/*.c"))
-        objects = [self._object(source) for source in sources]
+        # Filling and checking buffers is most of the time that the random datatypes take.
+        objects = [self._object(source, "-O2") for source in sources]
 
         def archive(draft: Path) -> None:
             run(["ar", "rcs", draft, *objects]).checked()
