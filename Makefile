@@ -1,5 +1,8 @@
 # Cargo profile of the staged prefix: `make PROFILE=dev` builds faster.
 PROFILE ?= release
+# The libraries to build and test: `make ABIS=mpich` builds faster.
+ABIS ?= mpich standard openmpi
+export ABIS
 # For the outside suites: which library, which tests, how many ranks, and options for the runner.
 ABI ?= mpich
 FOLDERS ?=
@@ -14,7 +17,7 @@ PYTHON := PYTHONPATH=tests python3
 .PHONY: all demo test soak lint mpich-testsuite mpi4py-testsuite hdf5-testsuite imb instructions clean
 
 all:
-	cargo xtask stage $(PROFILE)
+	cargo xtask stage $(PROFILE) $(ABIS)
 
 demo: all
 	$(BIN)/mpicc -O2 -Wall -Wextra -o target/heat examples/heat.c -lm

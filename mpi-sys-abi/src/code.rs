@@ -1,7 +1,8 @@
 //! Error codes as numbers.
 //!
 //! The numbers up to `MPI_ERR_LASTCODE` that are not classes carry texts: the low bits of one are
-//! its class, and the rest a serial number under which the latest errors' texts are kept.
+//! its class, and the rest a serial number under which the latest errors' texts are kept. In an ABI
+//! that has no such numbers, each class carries the text of its latest error.
 
 use std::collections::VecDeque;
 use std::ffi::c_int;
@@ -33,15 +34,20 @@ pub fn number<A: Abi>(code: Code) -> c_int {
     }
 }
 
-/// A number from which `MPI_Error_string` gets the error's text, if the ABI has room for one.
+/// A number from which `MPI_Error_string` gets the error's text.
 pub fn with_text<A: Abi>(error: &Error) -> c_int {
     let class = number::<A>(error.code());
     let serials = A::ERR_LASTCODE >> CLASS_BITS;
     let has_room = matches!(error.code(), Code::Class(_)) && class >> CLASS_BITS == 0;
-    if !has_room || serials == 0 || error.text().is_empty() {
+    if !has_room || error.text().is_empty() {
         return class;
     }
     let mut texts = texts();
+    if serials == 0 {
+        texts.retain(|&(number, _)| number != class);
+        texts.push_back((class, error.text().to_owned()));
+        return class;
+    }
     let same =
         |(number, text): &&(c_int, String)| low_bits(*number) == class && text == error.text();
     if let Some(&(number, _)) = texts.iter().find(same) {
@@ -95,7 +101,7 @@ fn low_bits(number: c_int) -> c_int {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Constants, Mpich, Standard};
+    use crate::{Constants, Mpich, Openmpi, Standard};
 
     fn check_classes<A: Abi>() {
         assert_eq!(A::ERROR_CLASSES.len(), Class::ALL.len() + 1);
@@ -109,6 +115,7 @@ mod tests {
     fn every_class_has_its_own_number() {
         check_classes::<Mpich>();
         check_classes::<Standard>();
+        check_classes::<Openmpi>();
     }
 
     #[test]

@@ -8,7 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use runtime::{Copier, Deleter, Id, Keyval, Stored, Value};
 
-use crate::handle::{Handle, Word};
+use crate::handle::Handle;
 use crate::{Abi, code};
 
 /// The integers in which Fortran holds an attribute.
@@ -42,7 +42,7 @@ pub(crate) fn marked(address: usize) -> Option<Width> {
 
 /// The Fortran handle of the object with an id, or the null handle.
 pub(crate) fn handle<A: Abi, H: Handle>(id: Option<u32>) -> c_int {
-    H::raw::<A, usize>(id).to_int()
+    H::to_int::<A>(H::raw::<A, usize>(id))
 }
 
 /// Calls the Fortran subroutine at `address`, with every argument by reference.

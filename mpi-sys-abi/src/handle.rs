@@ -15,16 +15,6 @@ pub trait Word: Copy + Send + Sync + 'static {
     fn bits(self) -> u64;
     /// The handle with these bits.
     fn from_bits(bits: u64) -> Self;
-
-    /// The integer that stands for it in Fortran and in `MPI_Comm_toint` and its kin.
-    fn to_int(self) -> i32 {
-        self.bits() as i32
-    }
-
-    /// The inverse of [`Word::to_int`].
-    fn from_int(int: i32) -> Self {
-        Self::from_bits(int.bits())
-    }
 }
 
 impl Word for i32 {
@@ -56,10 +46,13 @@ macro_rules! families {
         /// A type of handle.
         #[derive(Clone, Copy)]
         pub enum Family {
-            $($family,)*
+            $(#[doc = concat!("Has `", stringify!($constants), "`.")] $family,)*
         }
 
         impl Family {
+            /// Every type of handle.
+            pub const ALL: &[Family] = &[$(Family::$family),*];
+
             /// Its constants in an ABI.
             pub const fn constants<A: Abi>(self) -> &'static [(&'static str, i64)] {
                 match self {
@@ -103,6 +96,16 @@ pub trait Handle: Sized + 'static {
     #[inline(always)]
     fn raw<A: Abi, W: Word>(id: Option<u32>) -> W {
         W::from_bits(A::encode::<Self>(id))
+    }
+
+    /// The integer that stands for a handle in Fortran and in `MPI_Comm_toint` and its kin.
+    fn to_int<A: Abi>(raw: impl Word) -> i32 {
+        A::number::<Self>(raw.bits()) as i32
+    }
+
+    /// The inverse of [`Handle::to_int`].
+    fn from_int<A: Abi, W: Word>(int: i32) -> W {
+        W::from_bits(A::handle::<Self>(int.bits()))
     }
 
     /// Whether a handle is the null one.
@@ -288,11 +291,11 @@ pub fn no_object<A: Abi, H: Handle>(bits: u64, class: Class, name: &str) -> Erro
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Mpich, Standard};
+    use crate::{Mpich, Openmpi, Standard, addresses};
 
     fn check<A: Abi, H: Handle>() {
         for &(name, value) in H::FAMILY.constants::<A>() {
-            let bits = value as u64;
+            let bits = H::from_int::<A, usize>(value as i32).bits();
             let id = A::decode::<H>(bits);
             assert_eq!(id.is_none(), name == H::NULL, "{name}");
             assert_eq!(A::encode::<H>(id), bits, "{name}");
@@ -300,9 +303,10 @@ mod tests {
         }
         for id in [200, 256, (1 << 26) - 1] {
             let bits = A::encode::<H>(Some(id));
-            assert_eq!(A::decode::<H>(A::Handle::from_int(bits as i32).bits()), Some(id));
+            let int = H::to_int::<A>(bits as usize);
+            assert_eq!(A::decode::<H>(H::from_int::<A, usize>(int).bits()), Some(id));
         }
-        assert_eq!(A::decode::<H>(0), None);
+        assert_eq!(A::decode::<H>(0xdead), None);
     }
 
     fn check_every_family<A: Abi>() {
@@ -325,5 +329,20 @@ mod tests {
     fn every_constant_names_one_object_and_nothing_else_does() {
         check_every_family::<Mpich>();
         check_every_family::<Standard>();
+    }
+
+    #[test]
+    fn so_does_every_address_wherever_the_loader_put_it() {
+        for &family in Family::ALL {
+            let numbers = family.constants::<Openmpi>().iter().map(|constant| constant.1);
+            for number in numbers.filter_map(|number| u8::try_from(number).ok()) {
+                let image = [0x40_0000, 0x7f00_0000_0000][usize::from(number % 2)];
+                let offset = (family as usize) << 20 | usize::from(number) << 9;
+                addresses::register(family, number, image + offset);
+            }
+        }
+        check_every_family::<Openmpi>();
+        assert_eq!(Openmpi::decode::<Comm>(0), None);
+        assert_eq!(Openmpi::decode::<Type>(0), None);
     }
 }

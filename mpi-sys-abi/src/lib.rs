@@ -13,6 +13,7 @@
 #![allow(clippy::missing_safety_doc)]
 
 mod abi;
+pub mod addresses;
 pub mod call;
 mod code;
 mod fault;
@@ -22,7 +23,7 @@ pub mod kind;
 mod numbering;
 mod status;
 
-pub use abi::{Abi, Constants, Mpich, Raw, RawStatus, Standard};
+pub use abi::{Abi, Constants, Mpich, Openmpi, Raw, RawStatus, Standard};
 
 /// What a row of the table can name.
 pub mod prelude {

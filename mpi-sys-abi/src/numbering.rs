@@ -1,4 +1,4 @@
-//! Handles that are 32-bit numbers, and so are their own Fortran handles.
+//! The 32-bit number of each object: its Fortran handle, and in most ABIs its C handle too.
 //!
 //! A predefined object has the ABI's constant. Any other has its family's prefix and then its id.
 
@@ -10,6 +10,8 @@ use crate::handle::{Family, Handle};
 /// Up to this many predefined handles are compared one by one, as immediates.
 const FEW: usize = 3;
 const SLOTS: usize = 256;
+/// No ABI gives an object this number.
+const NONE: u32 = u32::MAX;
 
 /// The first handle of a family, and how many it has. None is a constant of any ABI.
 const fn range(family: Family) -> (u64, u64) {
@@ -28,14 +30,14 @@ struct Tables {
     null: u64,
     /// Handles and their ids. An unused slot holds a handle that belongs in another.
     by_slot: [(u32, u32); SLOTS],
-    /// Zero where the ABI has no constant for the object.
+    /// [`NONE`] where the ABI has no constant for the object.
     by_id: [u32; SLOTS],
 }
 
 impl Tables {
     const fn new(constants: &[(&str, i64)], null: &str, predefined: &[(&str, u32)]) -> Self {
         let null = find(constants, null).expect("every family has a null handle") as u64;
-        let mut tables = Self { null, by_slot: [(0, 0); SLOTS], by_id: [0; SLOTS] };
+        let mut tables = Self { null, by_slot: [(0, 0); SLOTS], by_id: [NONE; SLOTS] };
         let mut i = 0;
         while i < SLOTS {
             tables.by_slot[i].0 = i as u32 ^ 1;
@@ -98,7 +100,8 @@ pub fn encode<A: Abi, H: Handle>(id: Option<u32>) -> u64 {
     let tables = Known::<A, H>::TABLES;
     let Some(id) = id else { return tables.null };
     if !H::PREDEFINED.is_empty()
-        && let Some(&handle @ 1..) = tables.by_id.get(id as usize)
+        && let Some(&handle) = tables.by_id.get(id as usize)
+        && handle != NONE
     {
         return handle.into();
     }

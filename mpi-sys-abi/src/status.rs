@@ -37,12 +37,56 @@ pub struct StandardStatus {
     unused: [c_int; 3],
 }
 
+/// The status of Open MPI.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct OpenmpiStatus {
+    source: c_int,
+    tag: c_int,
+    error: c_int,
+    hidden: WideHidden,
+}
+
+/// Open MPI's `_cancelled` and `_ucount`. In a Fortran array the count is not aligned.
+#[derive(Clone, Copy, Default)]
+#[repr(C, packed(4))]
+struct WideHidden {
+    cancelled: c_int,
+    bytes: usize,
+}
+
+impl WideHidden {
+    #[inline]
+    fn get(self) -> (usize, bool) {
+        (self.bytes, self.cancelled != 0)
+    }
+
+    #[inline]
+    fn set(&mut self, bytes: usize, cancelled: bool) {
+        *self = Self { cancelled: cancelled.into(), bytes };
+    }
+}
+
 /// 63 bits of byte count and a flag, in words that need only an `int`'s alignment.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 struct Hidden {
     low: u32,
     high_and_cancelled: u32,
+}
+
+impl Hidden {
+    #[inline]
+    fn get(self) -> (usize, bool) {
+        let Hidden { low, high_and_cancelled: high } = self;
+        ((high as usize >> 1) << 32 | low as usize, high & 1 == 1)
+    }
+
+    #[inline]
+    fn set(&mut self, bytes: usize, cancelled: bool) {
+        let high_and_cancelled = ((bytes >> 32) as u32) << 1 | u32::from(cancelled);
+        *self = Self { low: bytes as u32, high_and_cancelled };
+    }
 }
 
 macro_rules! layout {
@@ -65,20 +109,18 @@ macro_rules! layout {
 
             #[inline]
             fn hidden(&self) -> (usize, bool) {
-                let Hidden { low, high_and_cancelled: high } = self.hidden;
-                ((high as usize >> 1) << 32 | low as usize, high & 1 == 1)
+                self.hidden.get()
             }
 
             #[inline]
             fn set_hidden(&mut self, bytes: usize, cancelled: bool) {
-                let high_and_cancelled = ((bytes >> 32) as u32) << 1 | u32::from(cancelled);
-                self.hidden = Hidden { low: bytes as u32, high_and_cancelled };
+                self.hidden.set(bytes, cancelled);
             }
         }
     )*};
 }
 
-layout!(MpichStatus, StandardStatus);
+layout!(MpichStatus, OpenmpiStatus, StandardStatus);
 
 #[cfg(test)]
 mod tests {

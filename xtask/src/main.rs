@@ -1,5 +1,6 @@
 //! Generates, links and stages the installed prefix.
 
+mod companions;
 mod generate;
 mod stage;
 
@@ -13,8 +14,8 @@ fn main() -> Result<()> {
     let arguments: Vec<String> = env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["generate"] => generate::run(root),
-        ["stage"] => stage::run(root, "release"),
-        ["stage", profile] => stage::run(root, profile),
-        _ => bail!("usage: cargo xtask generate | stage [PROFILE]"),
+        ["stage"] => stage::run(root, "release", &[]),
+        ["stage", profile, ref abis @ ..] => stage::run(root, profile, abis),
+        _ => bail!("usage: cargo xtask generate | stage [PROFILE [ABI...]]"),
     }
 }

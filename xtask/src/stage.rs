@@ -9,6 +9,9 @@ use std::process::{self, Command};
 use std::{env, io};
 
 use anyhow::{Context, Result, ensure};
+use mpi_api_table::ABIS;
+
+use crate::companions;
 
 const EXECUTABLE: u32 = 0o755;
 const READABLE: u32 = 0o644;
@@ -66,8 +69,13 @@ impl Library {
 }
 
 /// Builds the workspace at `root` with a Cargo profile, and stages it in `target/prefix`.
-pub fn run(root: &Path, profile: &str) -> Result<()> {
-    let built = build(root, profile)?;
+/// If any `abis` are named, the libraries of the others are left as they are.
+pub fn run(root: &Path, profile: &str, abis: &[&str]) -> Result<()> {
+    for name in abis {
+        ensure!(ABIS.iter().any(|abi| abi.name == *name), "there is no ABI called `{name}`");
+    }
+    let wanted = |abi: &str| abis.is_empty() || abis.contains(&abi.to_lowercase().as_str());
+    let built = build(root, profile, wanted)?;
     let prefix = root.join("target/prefix");
     for (program, aliases) in PROGRAMS {
         copy(&built.join(program), &prefix.join("bin").join(program), EXECUTABLE)?;
@@ -76,7 +84,7 @@ pub fn run(root: &Path, profile: &str) -> Result<()> {
         }
     }
     let lib = prefix.join("lib");
-    for library in LIBRARIES {
+    for library in LIBRARIES.iter().filter(|library| wanted(library.abi)) {
         let file = format!("lib{}.so", library.name);
         let soname = format!("{file}.{}", library.major);
         copy(&built.join(&file), &lib.join(&soname), EXECUTABLE)?;
@@ -86,13 +94,19 @@ pub fn run(root: &Path, profile: &str) -> Result<()> {
             write(library.pkg_config().as_bytes(), &path, READABLE)?;
         }
     }
+    if wanted("openmpi") {
+        copy(&built.join("libopenmpi.so"), &lib.join("oxmpi/libmpi.so.40"), EXECUTABLE)?;
+    }
+    companions::stage(&lib)?;
     copy_tree(&root.join("include"), &prefix.join("include"))
 }
 
 /// Returns the folder that holds what Cargo built.
-fn build(root: &Path, profile: &str) -> Result<PathBuf> {
+fn build(root: &Path, profile: &str, wanted: impl Fn(&str) -> bool) -> Result<PathBuf> {
+    let unwanted = ABIS.iter().filter(|abi| !wanted(abi.name));
     let status = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
         .args(["build", "--workspace", "--exclude", "xtask", "--profile", profile])
+        .args(unwanted.map(|abi| format!("--exclude=mpi-sys-{}*", abi.name)))
         .current_dir(root)
         .status()
         .context("cannot run cargo")?;
@@ -137,7 +151,7 @@ fn link(target: &str, path: &Path) -> Result<()> {
 }
 
 /// Has `create` make the file under another name, then moves it into place in one step.
-fn replace(path: &Path, create: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
+pub fn replace(path: &Path, create: impl FnOnce(&Path) -> io::Result<()>) -> Result<()> {
     let folder = path.parent().context("a staged file has no folder")?;
     let draft = folder.join(format!(".draft-{}", process::id()));
     fs::create_dir_all(folder)

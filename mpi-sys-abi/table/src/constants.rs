@@ -1,5 +1,7 @@
 //! Reads `constants.txt`, and writes it as C and as Rust.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Context, Result, ensure};
 
 use crate::ABIS;
@@ -17,6 +19,8 @@ pub struct Section {
     pub c_type: String,
     /// The name under which Rust gets them as a list, if it does.
     pub list: Option<String>,
+    /// The size of each [`Value::Object`] among them.
+    pub object_bytes: usize,
     /// In the file's order.
     pub constants: Vec<Constant>,
 }
@@ -37,6 +41,8 @@ pub enum Value {
     Variable(i64),
     /// An exported function.
     Function(String),
+    /// The address of an exported object, and the number that Fortran has for it.
+    Object(String, i64),
 }
 
 impl Value {
@@ -45,6 +51,8 @@ impl Value {
             return Ok(None);
         } else if let Some(address) = text.strip_prefix("extern:") {
             Self::Variable(address.parse()?)
+        } else if let Some((symbol, number)) = text.split_once('=') {
+            Self::Object(symbol.to_owned(), number.parse()?)
         } else if text.starts_with(char::is_alphabetic) {
             Self::Function(text.to_owned())
         } else if let Some(digits) = text.strip_prefix("0x") {
@@ -56,9 +64,12 @@ impl Value {
 }
 
 impl Constant {
-    fn number(&self, column: usize) -> Option<i64> {
+    /// Its value in one ABI, or for an object, Fortran's number.
+    pub fn number(&self, column: usize) -> Option<i64> {
         match self.values[column].as_ref()? {
-            Value::Number(number, _) | Value::Variable(number) => Some(*number),
+            Value::Number(number, _) | Value::Variable(number) | Value::Object(_, number) => {
+                Some(*number)
+            }
             Value::Function(_) => None,
         }
     }
@@ -75,8 +86,13 @@ impl Constants {
 
     fn add(&mut self, text: &str) -> Result<()> {
         if let Some((c_type, list)) = text.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
-            let list = Some(list.trim().to_owned()).filter(|list| !list.is_empty());
-            self.sections.push(Section { c_type: c_type.to_owned(), list, constants: Vec::new() });
+            let mut words = list.split_whitespace();
+            self.sections.push(Section {
+                c_type: c_type.to_owned(),
+                list: words.next().map(str::to_owned),
+                object_bytes: words.next().map_or(Ok(0), str::parse)?,
+                constants: Vec::new(),
+            });
             return Ok(());
         }
         let mut columns = text.split_whitespace();
@@ -124,6 +140,30 @@ impl Constants {
         };
         self.sections.iter().flat_map(|section| &section.constants).map(variable).collect()
     }
+
+    /// The objects that one library exports, and if it has any, the function `register_objects`.
+    pub(crate) fn rust_objects(&self, column: usize) -> String {
+        let mut objects = BTreeMap::new();
+        for section in &self.sections {
+            for constant in &section.constants {
+                if let Some(Value::Object(symbol, number)) = &constant.values[column] {
+                    objects.insert(symbol, (section, number));
+                }
+            }
+        }
+        let (mut statics, mut calls) = (String::new(), String::new());
+        for (symbol, (Section { c_type, object_bytes, .. }, number)) in objects {
+            let family = c_type.trim_start_matches("MPI_");
+            statics += &format!("object!({symbol}, {object_bytes});\n");
+            calls += &format!(
+                "    register(Family::{family}, {number}, (&raw const {symbol}).addr());\n"
+            );
+        }
+        if calls.is_empty() {
+            return calls;
+        }
+        format!("{statics}extern \"C\" fn register_objects() {{\n{calls}}}\n")
+    }
 }
 
 /// An associated constant of the trait, with its value in each ABI.
@@ -148,6 +188,7 @@ impl Section {
                 Value::Number(0.., text) if ty == "int" => text.clone(),
                 Value::Number(_, text) if ty == "int" => format!("({text})"),
                 Value::Number(_, text) | Value::Function(text) => format!("(({ty}){text})"),
+                Value::Object(symbol, _) => format!("(({ty})&{symbol})"),
             };
             Some(format!("#define {name} {value}\n"))
         };

@@ -9,19 +9,19 @@ const LINE_WIDTH: usize = 100;
 
 /// Each header's path under `include`, and its text.
 pub fn headers(api: &Api) -> Result<Vec<(&'static str, String)>> {
-    let is_extension = |function: &Function| function.name.starts_with("MPIX_");
     let mut headers = Vec::new();
     for (column, abi) in ABIS.iter().enumerate() {
+        let Some(path) = abi.header else { continue };
         let text = read("header/frame.h")?
             .replace("@LIBRARY@", abi.soname)
             .replace("@VERSION@", env!("CARGO_PKG_VERSION"))
             .replace("@TYPES@", &read(format!("header/{}.h", abi.name))?)
             .replace("@CONSTANTS@", &api.constants.c_definitions(column))
             .replace("@CALLBACKS@", &read("header/callbacks.h")?)
-            .replace("@FUNCTIONS@", &prototypes(api, |f| f.is_in(abi.name) && !is_extension(f)));
-        headers.push((abi.header, text));
+            .replace("@FUNCTIONS@", &prototypes(api, |f| f.is_in(abi.name) && !f.extension));
+        headers.push((path, text));
     }
-    let extensions = prototypes(api, is_extension);
+    let extensions = prototypes(api, |f| f.extension && f.is_in("mpich"));
     headers.push(("mpi-ext.h", read("header/frame-ext.h")?.replace("@FUNCTIONS@", &extensions)));
     Ok(headers)
 }

@@ -25,14 +25,15 @@ pub struct Abi {
     pub name: &'static str,
     /// The name by which programs ask the loader for the library.
     pub soname: &'static str,
-    /// Where its `mpi.h` is, under `include`.
-    pub header: &'static str,
+    /// Where its `mpi.h` is, under `include`. There is none for an ABI that only runs programs.
+    pub header: Option<&'static str>,
 }
 
 /// Every ABI, in the order of the columns of `constants.txt`.
 pub const ABIS: &[Abi] = &[
-    Abi { name: "mpich", soname: "libmpi.so.12", header: "mpi.h" },
-    Abi { name: "standard", soname: "libmpi_abi.so.1", header: "mpi_abi/mpi.h" },
+    Abi { name: "mpich", soname: "libmpi.so.12", header: Some("mpi.h") },
+    Abi { name: "standard", soname: "libmpi_abi.so.1", header: Some("mpi_abi/mpi.h") },
+    Abi { name: "openmpi", soname: "libmpi.so.40", header: None },
 ];
 
 /// The whole table.
@@ -76,7 +77,8 @@ pub fn build_library(abi: &str) -> Result<()> {
     let soname = ABIS[column].soname;
     println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,{soname},-z,nodelete,-Bsymbolic-functions");
     let api = Api::load()?;
-    let exports = api.constants.rust_variables(column) + &entry::entry_points(&api.chapters, abi);
+    let data = api.constants.rust_variables(column) + &api.constants.rust_objects(column);
+    let exports = data + &entry::entry_points(&api.chapters, abi);
     write_output("exports.rs", &exports)
 }
 

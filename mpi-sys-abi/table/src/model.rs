@@ -20,6 +20,8 @@ pub struct Function {
     pub returns: Option<Type>,
     /// The Rust expression that does the work.
     pub body: String,
+    /// Whether it is a vendor's, with the prefix `MPIX_` and no large-count twin.
+    pub extension: bool,
     /// The ABIs that have it. Empty means all.
     pub abis: Vec<String>,
     /// Whether it may be called before MPI is initialised and after it is finalised.

@@ -79,7 +79,7 @@ impl Scope {
             ["out"] => Role::Out,
             ["outcome"] => Role::Outcome,
             ["update"] => Role::Update,
-            ["form", family] => {
+            ["form", family, ..] => {
                 self.families.entry(family.to_owned()).or_default().push(text.to_owned());
                 return Ok(true);
             }
@@ -164,19 +164,11 @@ impl Scope {
             Some(ty) => base.returns = Some(self.ty(ty.trim())?),
             None => ensure!(row.tail.is_empty(), "unexpected `{}`", row.tail),
         }
-        let (mut forms, mut prefix) = (None, "MPI_");
+        let mut forms = None;
         for &word in &row.words {
-            match word {
-                "anytime" => base.anytime = true,
-                "tool" => (base.tool, base.anytime) = (true, true),
-                "variadic" => base.variadic = true,
-                "legacy" => base.legacy = true,
-                "extension" => prefix = "MPIX_",
-                _ if self.types.get(word).is_some_and(|ty| ty.handles_errors) => {
-                    base.default_handler = Some(word.to_owned());
-                }
-                _ if ABIS.iter().any(|abi| abi.name == word) => base.abis.push(word.to_owned()),
-                _ => forms = Some(self.families.get(word).context(format!("unknown `{word}`"))?),
+            match self.families.get(word) {
+                Some(family) => forms = Some(family),
+                None => self.qualify(&mut base, word)?,
             }
         }
         complete_call(&mut base);
@@ -188,18 +180,38 @@ impl Scope {
         };
         let mut functions = Vec::new();
         for mut function in variants {
-            function.name.insert_str(0, prefix);
+            function.name.insert_str(0, if function.extension { "MPIX_" } else { "MPI_" });
             conversion_order(&function)?;
-            let twin = self.large_twin(&function)?;
+            let twin = self.large_twin(&function)?.filter(|_| !function.extension);
             functions.extend([function].into_iter().chain(twin));
         }
         Ok(functions)
     }
 
-    /// Applies `form FAMILY NAME(ARGUMENT...) = BODY`, in which `{}` is the row's name or body.
+    /// Applies one of the words before a name.
+    fn qualify(&self, function: &mut Function, word: &str) -> Result<()> {
+        match word {
+            "anytime" => function.anytime = true,
+            "tool" => (function.tool, function.anytime) = (true, true),
+            "legacy" => function.legacy = true,
+            "variadic" => function.variadic = true,
+            "extension" => function.extension = true,
+            _ if self.types.get(word).is_some_and(|ty| ty.handles_errors) => {
+                function.default_handler = Some(word.to_owned());
+            }
+            _ if ABIS.iter().any(|abi| abi.name == word) => function.abis.push(word.to_owned()),
+            _ => bail!("unknown `{word}`"),
+        }
+        Ok(())
+    }
+
+    /// Applies `form FAMILY WORD... NAME(ARGUMENT...) = BODY`, in which `{}` is the row's name or body.
     fn form(&self, base: &Function, text: &str) -> Result<Function> {
         let form = Statement::parse(text)?;
         let mut function = base.clone();
+        for word in &form.words[2..] {
+            self.qualify(&mut function, word)?;
+        }
         let starts_name = form.name.starts_with("{}");
         let stem = if starts_name { base.name.clone() } else { base.name.to_lowercase() };
         function.name = form.name.replace("{}", &stem);
