@@ -1,4 +1,4 @@
-"""Builds every program in c/<area>/ for both ABIs, and runs it at several sizes."""
+"""Builds every program in c/<area>/ for each ABI, and runs it at several sizes."""
 
 import re
 from pathlib import Path

@@ -19,10 +19,10 @@ int main(void) {
 
 
 @pytest.mark.parametrize("dialect", ["c89", "c99", "c11", "c++98", "c++17"])
-def test_headers_compile_cleanly(abi: Abi, dialect: str, tmp_path: Path) -> None:
+def test_headers_compile_cleanly(wrapped_abi: Abi, dialect: str, tmp_path: Path) -> None:
     compiler, name = ("c++", "main.cpp") if "++" in dialect else ("cc", "main.c")
     source = tmp_path / name
     source.write_text(PROGRAM)
-    folders = [f"-I{PREFIX.path / folder}" for folder in (abi.headers, "include")]
+    folders = [f"-I{PREFIX.path / folder}" for folder in (wrapped_abi.headers, "include")]
     flags = [f"-std={dialect}", "-Wall", "-Wextra", "-pedantic", "-O2", "-c"]
     assert run([compiler, *flags, *folders, source], cwd=tmp_path).checked() == ""

@@ -155,9 +155,9 @@ def test_prototypes(vendor: Vendor, tmp_path: Path) -> None:
     run(["cc", "-fsyntax-only", "-w", *included(vendor.header()), source]).checked()
 
 
-def test_every_declared_function_is_exported_with_its_twin(abi: Abi) -> None:
-    library = PREFIX.path / f"lib/lib{abi.library}.so"
+def test_every_declared_function_is_exported_with_its_twin(wrapped_abi: Abi) -> None:
+    library = PREFIX.path / f"lib/lib{wrapped_abi.library}.so"
     exported = set(re.findall(r"(?m) [TW] (\w+)$", run(["nm", "-D", library]).checked()))
     exported.discard("oxmpi_fortran_mark")  # Private to the Fortran library.
-    assert exported == Header.read(our_header(abi)).prototypes.keys()
+    assert exported == Header.read(our_header(wrapped_abi)).prototypes.keys()
     assert {f"P{name}" for name in exported if name.startswith("MPI_")} <= exported

@@ -10,7 +10,7 @@ import pytest
 
 from harness.cache import ROOT
 from harness.jobs import run
-from harness.prefix import C_TESTS, MPICH, PREFIX, STANDARD, Abi, Prefix
+from harness.prefix import C_TESTS, MPICH, OPENMPI, PREFIX, STANDARD, Abi, Prefix
 
 PROGRAMS = ROOT / "tests/programs"
 RING = PROGRAMS / "ring.c"
@@ -25,10 +25,10 @@ def check_ring(output: str, *abis: Abi) -> None:
     assert sorted(output.split()) == wanted
 
 
-def test_one_job_mixes_both_abis() -> None:
-    mpich, standard = PREFIX.build(RING, MPICH), PREFIX.build(RING, STANDARD)
-    output = PREFIX.mpiexec("-n", 1, mpich, ":", "-n", 2, standard).checked()
-    check_ring(output, MPICH, STANDARD, STANDARD)
+def test_one_job_mixes_the_three_abis() -> None:
+    mpich, standard, openmpi = (PREFIX.build(RING, abi) for abi in (MPICH, STANDARD, OPENMPI))
+    output = PREFIX.mpiexec("-n", 1, mpich, ":", "-n", 1, standard, ":", "-n", 2, openmpi).checked()
+    check_ring(output, MPICH, STANDARD, OPENMPI, OPENMPI)
 
 
 def test_a_program_with_no_launcher_is_a_world_of_one(abi: Abi) -> None:
@@ -67,19 +67,19 @@ def test_a_fatal_error_ends_the_job_and_says_why(abi: Abi, how: str, words: list
 
 
 @pytest.mark.parametrize("builder", ["wrapper", "pkg-config"])
-def test_a_moved_prefix_stands_alone(abi: Abi, builder: str, tmp_path: Path) -> None:
+def test_a_moved_prefix_stands_alone(wrapped_abi: Abi, builder: str, tmp_path: Path) -> None:
     moved = Prefix(shutil.copytree(PREFIX.path, tmp_path / "some where", symlinks=True))
     program = tmp_path / "ring"
-    compiler, flags = moved.program("mpicc" + abi.wrapper_suffix), ""
+    compiler, flags = moved.program("mpicc" + wrapped_abi.wrapper_suffix), ""
     if builder == "pkg-config":
         env = {"PKG_CONFIG_PATH": str(moved.path / "lib/pkgconfig")}
-        flags = run(["pkg-config", "--cflags", "--libs", abi.library], env=env).checked()
+        flags = run(["pkg-config", "--cflags", "--libs", wrapped_abi.library], env=env).checked()
         compiler = Path("cc")
     run([compiler, f"-I{C_TESTS}", RING, "-o", program, *shlex.split(flags)]).checked()
     loaded = run(["ldd", program]).checked()
     assert str(moved.path) in loaded
     assert str(PREFIX.path) not in loaded
-    check_ring(moved.mpiexec("-n", 2, program).checked(), abi, abi)
+    check_ring(moved.mpiexec("-n", 2, program).checked(), wrapped_abi, wrapped_abi)
 
 
 CMAKE = """

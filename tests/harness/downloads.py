@@ -7,13 +7,15 @@ import tarfile
 import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-from harness.cache import cached
+from harness.cache import cached, digest
 from harness.jobs import CommandError, run
 
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
 TIME_LIMIT = 900
+DEBIAN_PIN = r"(?m)^(\w+)  ((\S+?)_\S+)$"
 # Asks for the same file on every machine.
 X86_WHEEL = ("--platform=manylinux_2_28_x86_64", "--only-binary=:all:")
 
@@ -50,10 +52,28 @@ class Download:
             raise CommandError(f"{self.name} has the checksum {found}, not {self.sha256}")
 
 
+def fetch_with(command: list[str], folder: Path) -> None:
+    run(command, cwd=folder, limit=TIME_LIMIT).checked()
+
+
 def from_pypi(*arguments: str) -> Callable[[Path], object]:
     """Fetches one distribution, without its dependencies."""
-    command = [*PIP, "download", "--no-deps", *arguments]
-    return lambda folder: run(command, cwd=folder, limit=TIME_LIMIT).checked()
+    return partial(fetch_with, [*PIP, "download", "--no-deps", *arguments])
+
+
+def debian_packages(*names: str) -> Path:
+    """A folder in which these packages of debian-packages.txt are unpacked, not installed."""
+    pins = Path(__file__).with_name("debian-packages.txt").read_text()
+    files = {name: (sha256, file) for sha256, file, name in re.findall(DEBIAN_PIN, pins)}
+
+    def unpack(draft: Path) -> None:
+        for name in names:
+            sha256, file = files[name]
+            command = ["apt-get", "download", f"{name}:amd64={file.split('_')[1]}"]
+            package = Download(file, sha256, partial(fetch_with, command))
+            run(["dpkg", "-x", package.file(), draft], limit=TIME_LIMIT).checked()
+
+    return cached(f"unpacked/{names[0]}-{digest([files[name] for name in names])}", unpack)
 
 
 def from_debian_source(package: str) -> Callable[[Path], object]:

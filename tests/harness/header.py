@@ -7,6 +7,7 @@ from pathlib import Path
 from harness.jobs import run
 
 MPI_NAME = re.compile(r"\bP?MPI\w*")
+ATTRIBUTE = re.compile(r'__attribute__ ?\(\(visibility\("\w+"\)\)\)')
 PROTOTYPE = re.compile(r"(?!typedef)[\w *]+?\b(P?MPI\w+) ?\(")
 
 
@@ -19,9 +20,10 @@ class Header:
     statements: list[str]
 
     @staticmethod
-    def read(path: Path) -> "Header":
-        text = run(["cc", "-E", "-dD", "-P", f"-I{path.parent}", path]).checked()
+    def read(path: Path, *flags: str) -> "Header":
+        text = run(["cc", "-E", "-dD", "-P", *flags, f"-I{path.parent}", path]).checked()
         header = Header(dict(re.findall(r"(?m)^#define (P?MPI\w*)(.*)", text)), {}, [])
+        text = ATTRIBUTE.sub("", text)
         for statement in " ".join(re.sub(r"(?m)^#.*", "", text).split()).split(";"):
             if prototype := PROTOTYPE.match(statement.strip()):
                 header.prototypes[prototype[1]] = statement

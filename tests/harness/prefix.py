@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from harness import openmpi
 from harness.cache import ROOT, cached, digest
 from harness.jobs import Outcome, Word, run
 
@@ -21,11 +22,15 @@ class Abi:
     wrapper_suffix: str
     headers: str
     library: str
+    file: str
 
 
-MPICH = Abi("mpich", "", "include", "mpi")
-STANDARD = Abi("standard", "_abi", "include/mpi_abi", "mpi_abi")
+MPICH = Abi("mpich", "", "include", "mpi", "lib/libmpi.so.12")
+STANDARD = Abi("standard", "_abi", "include/mpi_abi", "mpi_abi", "lib/libmpi_abi.so.1")
+OPENMPI = Abi("openmpi", "", "", "", "lib/oxmpi/libmpi.so.40")
+# Those with headers and wrappers. The prefix only runs programs for Open MPI's.
 ABIS = {abi.name: abi for abi in (MPICH, STANDARD)}
+ALL_ABIS = {**ABIS, OPENMPI.name: OPENMPI}
 
 
 @dataclass(frozen=True)
@@ -38,10 +43,14 @@ class Prefix:
         return self.path / "bin" / name
 
     def build(self, source: Path, abi: Abi, *flags: str) -> Path:
-        """Compiles and links a C or C++ file with the wrapper, unless that was done before."""
-        language = "mpicxx" if source.suffix == ".cpp" else "mpicc"
-        wrapper = self.program(language + abi.wrapper_suffix)
-        command = [str(wrapper), *FLAGS, str(source), *flags, "-lm"]
+        """Compiles and links a C or C++ file, unless that was done before."""
+        is_cpp = source.suffix == ".cpp"
+        compiler = str(self.program(("mpicxx" if is_cpp else "mpicc") + abi.wrapper_suffix))
+        if abi == OPENMPI:
+            compiler, library = "c++" if is_cpp else "cc", self.path / abi.file
+            flags += (f"-isystem{openmpi.completed_headers()}", *openmpi.OLD_CALLS)
+            flags += (str(library), f"-Wl,-rpath,{library.parent}")
+        command = [compiler, *FLAGS, str(source), *flags, "-lm"]
         key = digest(command, source.read_bytes(), self._build_inputs)
         return cached(
             f"programs/{source.stem}-{abi.name}-{key}",

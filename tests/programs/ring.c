@@ -18,6 +18,8 @@ int main(void) {
     CHECK_EQ(total, size * (size - 1) / 2);
 #ifdef MPI_ABI_VERSION
     printf("%d/%d:standard\n", rank, size);
+#elif defined OPEN_MPI
+    printf("%d/%d:openmpi\n", rank, size);
 #else
     printf("%d/%d:mpich\n", rank, size);
 #endif
