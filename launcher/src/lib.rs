@@ -2,6 +2,7 @@
 
 mod failure;
 pub mod mpiexec;
+mod needs;
 mod prefix;
 pub mod tool;
 pub mod wrapper;

@@ -4,7 +4,10 @@ use std::ffi::{OsStr, OsString};
 use std::io;
 use std::path::{Path, PathBuf};
 
-pub const LIBRARY_PATH: &str = "LD_LIBRARY_PATH";
+/// An MPICH or Open MPI that is linked statically would make each rank a world of one. Given this
+/// text for one of its settings, it stops in `MPI_Init` instead, and prints the text.
+const REFUSAL: &str = "this_program_holds_an_MPI_that_oxmpi_cannot_replace__rebuild_it";
+const REFUSALS: [&str; 2] = ["PMI_PORT", "OMPI_MCA_pml"];
 
 #[derive(Debug)]
 pub struct Prefix(PathBuf);
@@ -23,13 +26,24 @@ impl Prefix {
         self.0.join("lib")
     }
 
-    /// `inherited` with our libraries first, so that a program built for another MPI loads ours.
-    pub fn library_path(&self, inherited: Option<&OsStr>) -> OsString {
-        let ours = [self.lib(), self.lib().join("oxmpi")];
-        // An empty entry would add the working directory.
-        let theirs = inherited.filter(|path| !path.is_empty()).into_iter();
-        let theirs = theirs.flat_map(std::env::split_paths).filter(|path| !ours.contains(path));
-        let folders = ours.iter().filter(|folder| folder.is_dir()).cloned().chain(theirs);
-        folders.map(PathBuf::into_os_string).collect::<Vec<_>>().join(OsStr::new(":"))
+    /// The variables under which a program built for another MPI runs on ours, or else stops.
+    pub fn variables(&self, inherited: impl Fn(&str) -> Option<OsString>) -> Vec<(&str, OsString)> {
+        let lib = self.lib();
+        let lists = [
+            ("LD_LIBRARY_PATH", &[lib.clone(), lib.join("oxmpi")][..]),
+            ("LD_AUDIT", &[lib.join("oxmpi/loader.so")]),
+        ];
+        let lists = lists.map(|(name, ours)| (name, put_first(ours, inherited(name))));
+        let refusals = REFUSALS.map(|name| (name, REFUSAL.into()));
+        lists.into_iter().filter(|(_, list)| !list.is_empty()).chain(refusals).collect()
     }
+}
+
+/// A list of paths that starts with those of `ours` that exist.
+fn put_first(ours: &[PathBuf], inherited: Option<OsString>) -> OsString {
+    // An empty entry would add the working directory.
+    let theirs = inherited.iter().filter(|list| !list.is_empty());
+    let theirs = theirs.flat_map(std::env::split_paths).filter(|path| !ours.contains(path));
+    let paths = ours.iter().filter(|path| path.exists()).cloned().chain(theirs);
+    paths.map(PathBuf::into_os_string).collect::<Vec<_>>().join(OsStr::new(":"))
 }

@@ -6,14 +6,17 @@ use std::process::ExitCode;
 
 use clap::{Arg, Command, value_parser};
 
-use crate::VERSION;
 use crate::failure::{Failure, Result, answer};
-use crate::prefix::{LIBRARY_PATH, Prefix};
+use crate::prefix::Prefix;
+use crate::{VERSION, needs};
 
 /// Runs the command.
 pub fn main() -> ExitCode {
     let outcome = match grammar().get_matches().subcommand() {
         Some(("run", matches)) => run(matches.get_many("command").into_iter().flatten()),
+        Some(("info", matches)) if let Some(program) = matches.get_one::<OsString>("program") => {
+            needs::report(program)
+        }
         _ => info(),
     };
     outcome.unwrap_or_else(|failure| failure.report("oxmpi"))
@@ -22,11 +25,17 @@ pub fn main() -> ExitCode {
 fn grammar() -> Command {
     let command = Arg::new("command").value_name("CMD").help("The command and its arguments");
     let command = command.required(true).num_args(1..).trailing_var_arg(true);
+    let program = Arg::new("program").value_name("PROGRAM").value_parser(value_parser!(OsString));
+    let program = program.help("Say instead which ABI it needs, and whether anything is missing");
     Command::new("oxmpi")
         .version(VERSION)
         .about("Tools of the oxmpi MPI library")
         .arg_required_else_help(true)
-        .subcommand(Command::new("info").about("Show the version, the prefix and the settings"))
+        .subcommand(
+            Command::new("info")
+                .about("Show the version, the prefix and the settings")
+                .arg(program),
+        )
         .subcommand(
             Command::new("run")
                 .about("Run a command on oxmpi's libraries")
@@ -47,7 +56,8 @@ fn info() -> Result<ExitCode> {
 
 fn run<'a>(mut words: impl Iterator<Item = &'a OsString>) -> Result<ExitCode> {
     let program = words.next().expect("clap requires a command");
-    let path = Prefix::find()?.library_path(std::env::var_os(LIBRARY_PATH).as_deref());
-    let error = std::process::Command::new(program).args(words).env(LIBRARY_PATH, path).exec();
+    let prefix = Prefix::find()?;
+    let variables = prefix.variables(|name| std::env::var_os(name));
+    let error = std::process::Command::new(program).args(words).envs(variables).exec();
     Err(Failure::cannot_run(program, &error))
 }

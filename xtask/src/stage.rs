@@ -97,6 +97,7 @@ pub fn run(root: &Path, profile: &str, abis: &[&str]) -> Result<()> {
     if wanted("openmpi") {
         copy(&built.join("libopenmpi.so"), &lib.join("oxmpi/libmpi.so.40"), EXECUTABLE)?;
     }
+    copy(&build_loader(root)?, &lib.join("oxmpi/loader.so"), EXECUTABLE)?;
     companions::stage(&lib)?;
     copy_tree(&root.join("include"), &prefix.join("include"))
 }
@@ -104,9 +105,23 @@ pub fn run(root: &Path, profile: &str, abis: &[&str]) -> Result<()> {
 /// Returns the folder that holds what Cargo built.
 fn build(root: &Path, profile: &str, wanted: impl Fn(&str) -> bool) -> Result<PathBuf> {
     let unwanted = ABIS.iter().filter(|abi| !wanted(abi.name));
+    let unwanted: Vec<_> = unwanted.map(|abi| format!("--exclude=mpi-sys-{}*", abi.name)).collect();
+    let mut options = vec!["--workspace", "--exclude=xtask", "--exclude=oxmpi-loader"];
+    options.extend(unwanted.iter().map(String::as_str));
+    cargo(root, "build", profile, &options)
+}
+
+/// Returns the audit module, which is linked to nothing.
+fn build_loader(root: &Path) -> Result<PathBuf> {
+    let linking = "-Clink-args=-nostdlib -Wl,-z,defs,-Bsymbolic";
+    let options = ["--quiet", "--package=oxmpi-loader", "--crate-type=cdylib", "--", linking];
+    Ok(cargo(root, "rustc", "loader", &options)?.join("liboxmpi_loader.so"))
+}
+
+fn cargo(root: &Path, command: &str, profile: &str, options: &[&str]) -> Result<PathBuf> {
     let status = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()))
-        .args(["build", "--workspace", "--exclude", "xtask", "--profile", profile])
-        .args(unwanted.map(|abi| format!("--exclude=mpi-sys-{}*", abi.name)))
+        .args([command, "--profile", profile])
+        .args(options)
         .current_dir(root)
         .status()
         .context("cannot run cargo")?;

@@ -12,7 +12,7 @@ use nix::errno::Errno;
 use nix::unistd::{AccessFlags, access};
 
 use crate::failure::{Failure, Result, describe};
-use crate::prefix::{LIBRARY_PATH, Prefix};
+use crate::prefix::Prefix;
 
 /// The names by which wrapper scripts written for any launcher learn their rank and the job's size.
 pub const RANK_VARIABLES: &[&str] = &[
@@ -94,8 +94,8 @@ fn environment(program: &Program, size: u32, prefix: &Prefix, wdir: Option<&Path
     }
     environment.extend(SIZE_VARIABLES.iter().map(|name| (name.into(), size.to_string().into())));
     environment.extend(wdir.map(|directory| ("PWD".into(), directory.into())));
-    let inherited = environment.remove(OsStr::new(LIBRARY_PATH));
-    environment.insert(LIBRARY_PATH.into(), prefix.library_path(inherited.as_deref()));
+    let ours = prefix.variables(|name| environment.get(OsStr::new(name)).cloned());
+    environment.extend(ours.into_iter().map(|(name, value)| (name.into(), value)));
     environment
 }
 

@@ -256,6 +256,11 @@ fn check_status(status: ExitStatus, who: impl Fn() -> String) -> Result<()> {
             Err(Failure::new(128 + signal as u8, text))
         }
         (None, 0) => Ok(()),
+        // The status with which the loader gives up.
+        (None, code @ 127) => {
+            let advice = "If a library or symbol is missing, `oxmpi info PROGRAM` says what to do";
+            Err(Failure::new(code as u8, format!("{} exited with code {code}. {advice}", who())))
+        }
         (None, code) => Err(Failure::new(code as u8, format!("{} exited with code {code}", who()))),
     }
 }
