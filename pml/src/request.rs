@@ -200,6 +200,10 @@ impl Requests {
         Some(Status { source, tag, bytes, cancelled: false, error: None })
     }
 
+    pub(crate) fn slots(&self) -> usize {
+        self.slots.len()
+    }
+
     pub(crate) fn any_unfinished_in(&self, context: Context) -> bool {
         let mut requests = self.slots.iter().filter(|request| !request.is_free());
         requests.any(|it| it.pattern.context() == context && !matches!(it.stage, Stage::Done))

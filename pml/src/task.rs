@@ -9,6 +9,9 @@ pub trait Task: Send {
 
     /// Runs user code after [`Step::CallOut`], on an application thread with no lock held.
     fn call_out(&mut self) {}
+
+    /// Cancels those of its requests that it can do without. It is then advanced as usual.
+    fn cancel(&mut self, _engine: &mut Engine) {}
 }
 
 /// Why a task has stopped.

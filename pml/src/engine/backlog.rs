@@ -213,7 +213,8 @@ impl Engine {
     pub(crate) fn buffer_eager_sends(&mut self) -> bool {
         let mut freed = Vec::new();
         for &to in &self.stuck {
-            freed.extend(self.peers.get(to).backlog.iter_mut().filter_map(Outgoing::copy));
+            // They lead the backlog, since `send_eager` copies a message that would follow a copy.
+            freed.extend(self.peers.get(to).backlog.iter_mut().map_while(Outgoing::copy));
         }
         for &request in &freed {
             self.finish(request);

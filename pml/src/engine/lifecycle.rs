@@ -105,6 +105,11 @@ impl Engine {
                 self.finish_cancelled(id);
             }
             Stage::Offered { to } => self.withdraw(to, id),
+            Stage::Elsewhere if request.task.is_some() => {
+                let mut task = self.take_task(id);
+                task.cancel(self);
+                self.requests[id].task = Some(task);
+            }
             _ => {}
         }
     }
@@ -119,6 +124,11 @@ impl Engine {
     pub fn contexts_in_use(&self) -> impl Iterator<Item = Context> {
         let claimed = self.claimed.iter().map(|(_, (envelope, _))| envelope.context);
         self.requests.contexts().chain(claimed)
+    }
+
+    /// How many places [`Engine::contexts_in_use`] looks at: the most requests there have been.
+    pub fn request_slots(&self) -> usize {
+        self.requests.slots()
     }
 
     /// Whether any request that was made in `context` has yet to end. It looks at every request.

@@ -135,6 +135,12 @@ impl Engine {
         busy
     }
 
+    /// Makes up to `steps` steps of progress, for a caller that wants all that has arrived. It is
+    /// not for tasks and handlers.
+    pub fn drain(&mut self, steps: usize) {
+        _ = (0..steps).all(|_| self.progress());
+    }
+
     #[inline(always)]
     fn receive_frame(&mut self) -> bool {
         let arrived = self.transport.poll();

@@ -43,12 +43,11 @@ pub(super) fn retire(pml: &Pml, context: Context) {
     if freed.len() < *sweep_at {
         return;
     }
-    let mut requests = 0;
-    let in_use: FxHashSet<_> = engine.contexts_in_use().inspect(|_| requests += 1).collect();
+    let in_use: FxHashSet<_> = engine.contexts_in_use().collect();
     for unused in freed.extract_if(.., |context| !in_use.contains(context)) {
         comms.remove(&unused);
     }
-    *sweep_at = 2 * freed.len() + requests / REQUESTS_PER_FREE;
+    *sweep_at = 2 * freed.len() + engine.request_slots() / REQUESTS_PER_FREE;
 }
 
 /// The communicators of a session, or of the world model.

@@ -5,6 +5,7 @@ use pml::{Engine, Mode, RequestId, Step, Task};
 
 use super::start_recv;
 use crate::bsend::Packed;
+use crate::status::NULL_SOURCE;
 use crate::{Buffer, Comm, Dest, Request, Result, Source, Status, Tag};
 
 /// A send and a receive in flight. It ends with the receive's status.
@@ -64,9 +65,16 @@ impl Task for Exchange {
             return Step::Await(self.send);
         }
         let Some(mut status) = engine.take(self.receive) else { return Step::Await(self.receive) };
-        let sent = engine.take(self.send);
-        status.error = status.error.or(sent.and_then(|sent| sent.error));
+        status.cancelled |= engine.take(self.send).is_some_and(|sent| sent.cancelled);
         Step::Done(status)
+    }
+
+    /// Once a message has matched the receive, the send goes ahead too, so that nothing is lost.
+    fn cancel(&mut self, engine: &mut Engine) {
+        engine.cancel(self.receive);
+        if engine.status(self.receive).is_some_and(|it| it.cancelled || it.source == NULL_SOURCE) {
+            engine.cancel(self.send);
+        }
     }
 }
 

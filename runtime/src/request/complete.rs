@@ -1,6 +1,6 @@
 //! The waits, the tests and `MPI_Request_get_status`, for one, any, some and all.
 
-use pml::Engine;
+use pml::{Engine, Pml};
 
 use super::poll::{Completion, Poll, Then, is_settled, poll, take_simple};
 use super::{Requests, Statuses};
@@ -69,7 +69,7 @@ pub fn waitsome(
     statuses: &mut impl Statuses,
 ) -> Result<()> {
     let mut harvest = Harvest::new(statuses, Then::Consume);
-    *count = Instance::get()?.pml().wait_until(|engine| harvest.some(engine, requests, indices));
+    *count = drained_for(requests)?.wait_until(|engine| harvest.some(engine, requests, indices));
     harvest.finish()
 }
 
@@ -169,9 +169,17 @@ fn try_some(
     indices: &mut [i32],
     mut harvest: Harvest<impl Statuses>,
 ) -> Result<()> {
-    let found = Instance::get()?.pml().test(|engine| harvest.some(engine, requests, indices));
+    let found = drained_for(requests)?.test(|engine| harvest.some(engine, requests, indices));
     *count = found.unwrap_or(Some(0));
     harvest.finish()
+}
+
+/// Takes in what has arrived before a search for some of `requests`. Otherwise one that is complete
+/// would starve the rest, and each search of the whole array would find a single message.
+fn drained_for(requests: &impl Requests) -> Result<&'static Pml> {
+    let pml = Instance::get()?.pml();
+    pml.lock().drain(requests.count());
+    Ok(pml)
 }
 
 fn in_entry(error: Error, index: usize) -> Error {

@@ -70,12 +70,46 @@ static void race(int length) {
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
+static void exchanges(void) {
+    CASE("MPI_Isendrecv");
+    MPI_Request exchange;
+    int found, sources[] = {previous, MPI_PROC_NULL};
+    for (int i = 0; i < LENGTH(sources); i++) {
+        MPI_Isendrecv(out, LARGE, MPI_BYTE, next, TAG, in, LARGE, MPI_BYTE, sources[i], TAG + 10,
+                      MPI_COMM_WORLD, &exchange);
+        CHECK(cancel(&exchange));
+        pass_marker(0);
+        MPI_Iprobe(previous, TAG, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+        CHECK(!found);
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
+
+    /* With its receive matched, the send is not taken back. */
+    MPI_Request late;
+    MPI_Status status;
+    int value = -1, cancelled;
+    MPI_Isendrecv(out, LARGE, MPI_BYTE, next, TAG, &value, 1, MPI_INT, previous, TAG + 10,
+                  MPI_COMM_WORLD, &exchange);
+    MPI_Ssend(&rank, 1, MPI_INT, next, TAG + 10, MPI_COMM_WORLD);
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Cancel(&exchange);
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Irecv(in, LARGE, MPI_BYTE, previous, TAG, MPI_COMM_WORLD, &late);
+    MPI_Wait(&exchange, &status);
+    MPI_Test_cancelled(&status, &cancelled);
+    CHECK(!cancelled);
+    CHECK_EQ(value, previous);
+    MPI_Wait(&late, MPI_STATUS_IGNORE);
+    CHECK(memcmp(in, out, LARGE) == 0);
+}
+
 int main(void) {
     start();
     next = (rank + 1) % size;
     previous = (rank + size - 1) % size;
     fill(out, LARGE, 0);
     unmatched_persistent_receive();
+    exchanges();
     for (int length = 0; length <= LARGE; length = length ? 32 * length : 1)
         unmatched_synchronous_send(length);
     for (int round = 0; round < RACES; round++) race(round % 2 ? 8 : 100000);

@@ -129,6 +129,22 @@ static void a_synchronous_send_waits_for_its_receive(void) {
     MPI_Wait(&send, MPI_STATUS_IGNORE);
 }
 
+/* A request that is complete from the start must not hide the messages that have arrived. */
+static void some_is_fair(bool waiting) {
+    enum { ARRIVED = 20 };
+    MPI_Request all[ARRIVED + 1];
+    MPI_Status statuses[ARRIVED + 1];
+    int count, indices[ARRIVED + 1];
+    for (int i = 0; i < ARRIVED; i++) MPI_Irecv(NULL, 0, MPI_INT, 0, i, MPI_COMM_SELF, &all[i]);
+    for (int i = 0; i < ARRIVED; i++) MPI_Send(NULL, 0, MPI_INT, 0, i, MPI_COMM_SELF);
+    for (int left = ARRIVED; left > 0; left -= count - 1) {
+        MPI_Isend(NULL, 0, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_SELF, &all[ARRIVED]);
+        (waiting ? MPI_Waitsome : MPI_Testsome)(ARRIVED + 1, all, &count, indices, statuses);
+        /* With more ranks, others' frames may come first. */
+        if (size == 1) CHECK_EQ(count, ARRIVED + 1);
+    }
+}
+
 int main(void) {
     start();
     next = (rank + 1) % size;
@@ -143,6 +159,8 @@ int main(void) {
         all_at_once(true, persistent);
         all_at_once(false, persistent);
     }
+    some_is_fair(true);
+    some_is_fair(false);
     a_freed_send_still_arrives();
     a_synchronous_send_waits_for_its_receive();
     return finish();
