@@ -35,6 +35,12 @@ def test_a_program_with_no_launcher_is_a_world_of_one(abi: Abi) -> None:
     check_ring(run([PREFIX.build(RING, abi)]).checked(), abi)
 
 
+def test_the_launcher_and_a_spawn_choose_the_initial_error_handler(abi: Abi) -> None:
+    program = PREFIX.build(PROGRAMS / "initial_handler.c", abi)
+    job = PREFIX.mpiexec("-initial-errhandler", "MPI_ERRORS_RETURN", program)
+    assert job.checked() == "passed\n" * 3
+
+
 def test_the_example_gets_the_right_answer() -> None:
     program = PREFIX.build(ROOT / "examples/heat.c", MPICH)
     assert "(correct)" in PREFIX.mpiexec("-n", 3, program).checked()

@@ -110,9 +110,46 @@ pub static RMA_PATH: Setting<RmaPath> = Setting {
     },
 };
 
+/// A predefined error handler.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Errors {
+    /// `MPI_ERRORS_ARE_FATAL`.
+    #[default]
+    AreFatal,
+    /// `MPI_ERRORS_ABORT`.
+    Abort,
+    /// `MPI_ERRORS_RETURN`.
+    Return,
+}
+
+impl fmt::Display for Errors {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::AreFatal => "mpi_errors_are_fatal",
+            Self::Abort => "mpi_errors_abort",
+            Self::Return => "mpi_errors_return",
+        })
+    }
+}
+
+/// The handler that the predefined communicators start with, and that hears of errors outside them.
+pub static INITIAL_ERRHANDLER: Setting<Errors> = Setting {
+    name: "OXMPI_INITIAL_ERRHANDLER",
+    alias: None,
+    default: "mpi_errors_are_fatal",
+    help: "The error handler that a program starts with",
+    kind: Kind {
+        expected: "mpi_errors_are_fatal, mpi_errors_abort or mpi_errors_return",
+        parse: |text| {
+            let handlers = [Errors::AreFatal, Errors::Abort, Errors::Return];
+            handlers.into_iter().find(|handler| handler.to_string().eq_ignore_ascii_case(text))
+        },
+    },
+};
+
 /// Every setting.
 pub static ALL: &[&dyn Describe] =
-    &[&COLL_ALGORITHMS, &CONNECT_TIMEOUT, &RMA_PATH, &TIMEOUT, &UNIVERSE_SIZE];
+    &[&COLL_ALGORITHMS, &CONNECT_TIMEOUT, &INITIAL_ERRHANDLER, &RMA_PATH, &TIMEOUT, &UNIVERSE_SIZE];
 
 /// A setting's value makes no sense.
 #[derive(Debug, thiserror::Error)]
@@ -140,7 +177,8 @@ impl<T> Setting<T> {
         found.map_or(Ok(None), |(name, value)| self.parse(name, &value.to_string_lossy()))
     }
 
-    fn parse(&self, name: &'static str, value: &str) -> Result<Option<T>, Invalid> {
+    /// Checks a value that was given under `name`, which may be an info key or a flag.
+    pub fn parse(&self, name: &'static str, value: &str) -> Result<Option<T>, Invalid> {
         let invalid = || Invalid { name, value: value.to_owned(), expected: self.kind.expected };
         (!value.is_empty()).then(|| (self.kind.parse)(value.trim()).ok_or_else(invalid)).transpose()
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
-use crate::{Class, Error, Hints, Info, Result, fail, lock};
+use crate::{Class, Error, Hints, Info, Result, errhandler, fail, lock};
 
 /// A cache line, which also suits every vector instruction.
 const DEFAULT_ALIGNMENT: usize = 64;
@@ -117,6 +117,7 @@ pub(crate) fn describe(arguments: &[String]) -> Hints {
     if let Ok(folder) = std::env::current_dir() {
         hints.set("wdir", folder.display());
     }
+    hints.set(errhandler::INITIAL_KEY, errhandler::initial_choice());
     hints.set("mpi_memory_alloc_kinds", memory_kinds(None));
     hints
 }

@@ -1,6 +1,8 @@
 //! Error handlers, and the choice of the one that hears of an error.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
+
+use bootstrap::settings::{Errors, INITIAL_ERRHANDLER};
 
 use crate::object::object;
 use crate::{Code, Comm, Error, Held, Id, Kind, Object, Result, codes, fail, instance, lock};
@@ -11,6 +13,15 @@ pub type Callback = Box<dyn Fn(u32, &Error) -> Option<Error> + Send + Sync>;
 
 /// What a [`Callback`] gets for an id when the call failed to make its object.
 pub const NO_OBJECT: u32 = u32::MAX;
+
+/// The info key that names the initial handler.
+pub(crate) const INITIAL_KEY: &str = "mpi_initial_errhandler";
+
+/// The initial handler. A bad setting leaves errors fatal, and initialisation reports it.
+pub(crate) fn initial_choice() -> Errors {
+    static CHOICE: OnceLock<Errors> = OnceLock::new();
+    *CHOICE.get_or_init(|| INITIAL_ERRHANDLER.get().ok().flatten().unwrap_or_default())
+}
 
 enum Action {
     EndJob,
@@ -50,7 +61,16 @@ impl Errhandler {
     }
 
     fn initial() -> &'static Self {
-        Self::lookup(Self::FATAL.get()).expect("it is predefined")
+        Self::named(initial_choice())
+    }
+
+    fn named(choice: Errors) -> &'static Self {
+        let id = match choice {
+            Errors::AreFatal => Self::FATAL,
+            Errors::Abort => Self::ABORT,
+            Errors::Return => Self::RETURN,
+        };
+        Self::lookup(id.get()).expect("it is predefined")
     }
 
     fn run(&self, object: u32, error: &Error) -> Option<Error> {
@@ -80,7 +100,7 @@ pub struct HandlerSlot {
 }
 
 impl HandlerSlot {
-    /// A slot with the initial handler, for an object of this kind.
+    /// A slot with the default: the initial handler for a communicator, and otherwise the fatal one.
     pub const fn new(kind: Kind) -> Self {
         Self { kind, chosen: Mutex::new(None) }
     }
@@ -99,7 +119,10 @@ impl HandlerSlot {
 
     /// The handler.
     pub fn get(&self) -> Held<Errhandler> {
-        lock(&self.chosen).clone().unwrap_or_else(|| Errhandler::initial().hold())
+        lock(&self.chosen).clone().unwrap_or_else(|| match self.kind {
+            Kind::Comm => Errhandler::initial().hold(),
+            _ => Errhandler::named(Errors::AreFatal).hold(),
+        })
     }
 
     /// Replaces the handler.

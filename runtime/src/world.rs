@@ -34,7 +34,7 @@ pub fn init_thread(level: ThreadLevel) -> Result<ThreadLevel> {
     let environment = Info::lookup(Info::ENV.get())?;
     environment.set("maxprocs", &instance.membership().size().to_string())?;
     environment.set("thread_level", level.name())?;
-    WORLD.get_or_init(|| World { level, main_thread: this_thread() });
+    WORLD.get_or_init(|| World { level, main_thread: os::thread::identity() });
     crate::dynamic::spawn::meet_parents(instance)?;
     Ok(level)
 }
@@ -88,7 +88,7 @@ pub fn query_thread() -> Result<ThreadLevel> {
 
 /// `MPI_Is_thread_main`.
 pub fn is_thread_main() -> Result<bool> {
-    Ok(running()?.main_thread == this_thread())
+    Ok(running()?.main_thread == os::thread::identity())
 }
 
 /// `MPI_Abort`. It ends the whole job, whatever the communicator.
@@ -107,9 +107,4 @@ fn running() -> Result<&'static World> {
         Some(_) if finalized()? => fail!(Other, "MPI_Finalize has been called"),
         Some(world) => Ok(world),
     }
-}
-
-fn this_thread() -> usize {
-    // SAFETY: it has no preconditions.
-    unsafe { libc::pthread_self() as usize }
 }

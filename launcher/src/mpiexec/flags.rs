@@ -2,6 +2,8 @@
 
 use std::ffi::OsString;
 
+use bootstrap::settings::{Describe, INITIAL_ERRHANDLER};
+
 use super::hosts;
 use super::options::{Parser, Question, Rejection, number, text};
 
@@ -29,6 +31,11 @@ fn set<T>(place: &mut T, value: T) -> Result<(), Rejection> {
     Ok(())
 }
 
+fn initial_errhandler(parser: &mut Parser, values: &[OsString]) -> Result<(), Rejection> {
+    INITIAL_ERRHANDLER.parse("the handler", text(&values[0])?).map_err(|why| why.to_string())?;
+    parser.part.variables.set(INITIAL_ERRHANDLER.name().as_ref(), &values[0])
+}
+
 #[rustfmt::skip]
 const FOR_ONE_PROGRAM: &[Flag] = &[
     flag(&["n", "np", "c"], &["N"], "Run N ranks (default: the hosts' slots, or 1)",
@@ -43,6 +50,8 @@ const FOR_ONE_PROGRAM: &[Flag] = &[
         |p, v| p.part.variables.keep_only(text(&v[0])?)),
     flag(&["envnone"], &[], "Pass on none of our variables",
         |p, _| p.part.variables.keep_only("")),
+    flag(&["initial-errhandler"], &["NAME"], "Start with this error handler, as mpi_errors_return",
+        initial_errhandler),
 ];
 
 #[rustfmt::skip]
@@ -63,18 +72,28 @@ const FOR_THE_JOB: &[Flag] = &[
         |p, v| set(&mut p.slots, Some(hosts::slots_in_file(&v[0])?))),
     flag(&["ppn", "N", "npernode", "perhost"], &["N"], "Run N ranks a host, if -n is absent",
         |p, v| set(&mut p.per_host, Some(number(&v[0], 1)?))),
+    flag(&["pernode"], &[], "As -ppn 1",
+        |p, _| set(&mut p.per_host, Some(1))),
+    flag(&["npersocket"], &["N"], "As -map-by ppr:N:socket",
+        |p, v| p.options.binding.map_by(&format!("ppr:{}:socket", number(&v[0], 1)?))),
     flag(&["configfile", "app"], &["FILE"], "Read flags and programs from FILE, one program a line",
         |p, v| p.include(&v[0])),
     flag(&["bind-to", "binding"], &["UNIT"],
         "Pin ranks to: none, hwthread, core, l1cache..l3cache, numa, socket, user:A,B+C",
         |p, v| p.options.binding.bind_to(text(&v[0])?)),
+    flag(&["bind-to-core"], &[], "As -bind-to core",
+        |p, _| p.options.binding.bind_to("core")),
+    flag(&["bind-to-socket"], &[], "As -bind-to socket",
+        |p, _| p.options.binding.bind_to("socket")),
+    flag(&["bind-to-none"], &[], "As -bind-to none",
+        |p, _| p.options.binding.bind_to("none")),
     flag(&["map-by"], &["UNIT[:PE=N]"], "Deal pinned ranks out over UNITs; or ppr:N:UNIT",
         |p, v| p.options.binding.map_by(text(&v[0])?)),
     flag(&["cpus-per-rank", "cpus-per-proc"], &["N"], "Pin each rank to N cores",
         |p, v| set(&mut p.options.binding.width, Some(number(&v[0], 1)?))),
     flag(&["cpu-set", "cpu-list"], &["LIST"], "Use only these CPUs, as in 0-3,8",
         |p, v| p.options.binding.confine(text(&v[0])?)),
-    flag(&["report-bindings", "display-map"], &[], "Print where each rank may run",
+    flag(&["report-bindings", "display-map", "print-rank-map"], &[], "Print where each rank may run",
         |p, _| set(&mut p.options.binding.report, true)),
     flag(&["l", "prepend-rank", "tag-output", "label"], &[], "Start each line with [RANK]",
         |p, _| set(&mut p.options.output.label, Some("[%r] ".into()))),
@@ -100,10 +119,12 @@ const FOR_THE_JOB: &[Flag] = &[
 #[rustfmt::skip]
 const IGNORED: &[Flag] = &[
     flag(&["oversubscribe", "allow-run-as-root", "use-hwthread-cpus", "envall", "genvall", "quiet",
-           "q", "verbose", "v", "noprefix", "enable-x", "disable-x", "ordered-output"],
+           "q", "verbose", "v", "noprefix", "enable-x", "disable-x", "ordered-output", "bynode", "byslot",
+        "bycore"],
         &[], "", |_, _| Ok(())),
     flag(&["launcher", "launcher-exec", "bootstrap", "bootstrap-exec", "rmk", "demux", "iface",
-           "localhost", "nameserver", "ompi-server", "prefix", "rank-by", "tune", "arch", "soft"],
+           "localhost", "nameserver", "ompi-server", "prefix", "rank-by", "tune", "arch", "soft",
+        "memory-alloc-kinds"],
         &["X"], "", |_, _| Ok(())),
     flag(&["mca", "gmca", "omca", "prtemca", "pmixmca", "gpmixmca"],
         &["KEY", "VALUE"], "", |_, _| Ok(())),

@@ -24,6 +24,7 @@ fn arguments_arrive_byte_for_byte() {
 fn other_launchers_scripts_work() {
     let open_mpi = "--allow-run-as-root --oversubscribe --mca btl self,sm --bind-to none";
     prints(&format!("mpiexec {open_mpi} --map-by ppr:2:node echo x"), "x\nx\n");
+    prints("mpiexec --pernode --bynode --bind-to-none -memory-alloc-kinds system echo x", "x\n");
     prints("mpiexec -launcher fork -genvall -hosts localhost:2,$(uname -n) echo x", "x\nx\nx\n");
     let file = r"printf '\357\273\277# all\r\n\r\nLOCALHOST\tslots=2 # two\r\n::1\r\n' > hosts";
     prints(&format!("{file}; mpiexec -f hosts echo x"), "x\nx\nx\n");
@@ -43,6 +44,7 @@ fn mistakes_get_one_line() {
     fails("echo '-app f' > f; mpiexec -app f", 2, "includes itself");
     fails("mpiexec -wdir nowhere true", 2, "cannot work in \"nowhere\"");
     fails("mpiexec -bind-to rack true", 2, "\"rack\" is not");
+    fails("mpiexec -initial-errhandler ignore true", 2, "the handler is \"ignore\", but must be");
     fails("mpiexec -stdin 1 true", 2, "no rank 1");
     fails("MPIEXEC_TIMEOUT=soon mpiexec true", 2, "MPIEXEC_TIMEOUT is \"soon\"");
     fails("mpiexec -n 9 missing", 127, "cannot run \"missing\": No such file");

@@ -4,8 +4,10 @@ use std::ffi::OsString;
 use std::sync::Mutex;
 
 use bootstrap::protocol::Program;
+use bootstrap::settings::{Describe, Errors, INITIAL_ERRHANDLER};
 
 use super::{aside, checked_root, connect_groups, failure};
+use crate::errhandler::INITIAL_KEY;
 use crate::{Class, Comm, Error, Hints, Id, Instance, Object, Result, fail, lock};
 
 /// The communicator to the parents, until it is freed.
@@ -89,12 +91,20 @@ impl Command {
         }
     }
 
+    /// The children's initial error handler, which they do not inherit.
+    fn errors(&self) -> Result<Errors> {
+        let name = self.hints.get(INITIAL_KEY).unwrap_or_default();
+        let errors = INITIAL_ERRHANDLER.parse(INITIAL_KEY, name);
+        errors.map(Option::unwrap_or_default).map_err(|why| Error::new(Class::InfoValue, why))
+    }
+
     fn into_program(self, count: u32) -> Result<Program> {
         let hosts = self.hints.get("host").into_iter().flat_map(|hosts| hosts.split(','));
         if let Some(host) = hosts.map(str::trim).find(|host| !os::host::is_this_host(host)) {
             return fail!(Spawn, "{host:?} is not this host, and jobs run on one host only");
         }
         let mut environment: Vec<_> = std::env::vars_os().collect();
+        environment.push((INITIAL_ERRHANDLER.name().into(), self.errors()?.to_string().into()));
         for line in self.hints.get("env").unwrap_or_default().lines().filter(|it| !it.is_empty()) {
             match line.split_once('=').filter(|(name, _)| !name.is_empty()) {
                 Some((name, value)) => environment.push((name.into(), value.into())),
