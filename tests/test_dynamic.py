@@ -60,7 +60,7 @@ def test_separate_jobs_meet_by_name(servers: int | None, visitors: int | None) -
     name = str(uuid.uuid4())
 
     def job(program: Path, role: str, ranks: int | None) -> None:
-        launcher = [PREFIX.program("mpiexec"), "-n", ranks] if ranks else []
+        launcher: list[Word] = [PREFIX.program("mpiexec"), "-n", ranks] if ranks else []
         assert run([*launcher, program, role, name]).checked() == "passed\n" * (ranks or 1)
 
     programs = [PREFIX.build(MEET, abi) for abi in (MPICH, STANDARD)]

@@ -204,6 +204,11 @@ pub trait ObjectHandle: Handle + Object {
         if Self::is_null::<A>(raw) { Ok(None) } else { Self::from_handle::<A>(raw).map(Some) }
     }
 
+    /// What `get` calls an object. The null handle has the name of its constant.
+    fn name_of(object: Option<&Self>, get: fn(&Self) -> Result<String, Error>) -> Checked<String> {
+        Ok(object.map_or_else(|| Ok(Self::NULL.to_owned()), get)?)
+    }
+
     /// A handle that the call may not need, so that a bad one is no error yet.
     #[inline]
     fn if_valid<A: Abi>(raw: impl Word) -> Checked<Option<&'static Self>> {

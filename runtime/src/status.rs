@@ -16,11 +16,16 @@ pub struct Status {
     pub bytes: usize,
     /// Whether the operation was cancelled.
     pub cancelled: bool,
+    /// Whether there was no operation, in which case the error field says success.
+    pub inactive: bool,
 }
 
 impl Status {
+    /// The status of an operation that has nothing to report.
+    pub const EMPTY: Self =
+        Self { source: Source::Any, tag: None, bytes: 0, cancelled: false, inactive: false };
     /// The status of a null or inactive request.
-    pub const EMPTY: Self = Self { source: Source::Any, tag: None, bytes: 0, cancelled: false };
+    pub const INACTIVE: Self = Self { inactive: true, ..Self::EMPTY };
     /// The status of a receive from `MPI_PROC_NULL`.
     pub const PROC_NULL: Self = Self { source: Source::Null, ..Self::EMPTY };
 
@@ -41,6 +46,6 @@ impl From<&pml::Status> for Status {
             rank => Source::Rank(rank),
         };
         let tag = (status.tag != pml::NO_TAG).then_some(Tag(status.tag));
-        Self { source, tag, bytes: status.bytes, cancelled: status.cancelled }
+        Self { source, tag, bytes: status.bytes, cancelled: status.cancelled, inactive: false }
     }
 }

@@ -20,12 +20,15 @@ pub fn source_number<A: Abi>(source: Source) -> c_int {
     }
 }
 
-/// Writes every field but `MPI_ERROR`.
+/// Writes every field, but `MPI_ERROR` only for a null or inactive request.
 #[inline(always)]
 pub fn store_status<A: Abi>(raw: &mut RawStatus<A>, status: Status) {
     *raw.source() = source_number::<A>(status.source);
     *raw.tag() = status.tag.map_or(A::ANY_TAG, Tag::get);
     raw.set_hidden(status.bytes, status.cancelled);
+    if status.inactive {
+        *raw.error() = A::SUCCESS;
+    }
 }
 
 /// Reads a status that the program may have written anything in.
@@ -37,7 +40,7 @@ pub fn load_status<A: Abi>(mut raw: RawStatus<A>) -> Status {
     };
     let tag = Some(*raw.tag()).filter(|&tag| tag != A::ANY_TAG).map(Tag::reported);
     let (bytes, cancelled) = raw.hidden();
-    Status { source, tag, bytes, cancelled }
+    Status { source, tag, bytes, cancelled, inactive: false }
 }
 
 /// A status that the program passes in, and that the call may change.

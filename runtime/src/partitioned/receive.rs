@@ -148,7 +148,8 @@ pub fn parrived(request: Option<Request>, partition: i32) -> Result<bool> {
         let Target { partitions, arrived } = &*receiver.target;
         let arrived = &arrived[partitions.checked(partition)?];
         let has_arrived = |engine: &mut Engine| {
-            let full = arrived.load(Ordering::Relaxed) == partitions.bytes;
+            // Empty partitions arrive together, when the last is ready.
+            let full = partitions.bytes > 0 && arrived.load(Ordering::Relaxed) == partitions.bytes;
             (full || rich.active().is_none_or(|round| engine.is_done(round))).then_some(())
         };
         Ok(receiver.comm.pml().test(has_arrived).is_some())

@@ -11,7 +11,7 @@ use crate::{Class, Code, Error, Instance, Result, Status};
 pub fn wait(request: &mut impl Requests) -> Result<Status> {
     let found =
         Instance::get()?.pml().wait_until(|engine| find_one(engine, request, Then::Consume));
-    found?.map_or(Ok(Status::EMPTY), |completion| completion.finish(Then::Consume))
+    found?.map_or(Ok(Status::INACTIVE), |completion| completion.finish(Then::Consume))
 }
 
 /// `MPI_Test`, on an array of one.
@@ -111,7 +111,7 @@ fn find_one(
 #[inline]
 fn try_one(request: &mut impl Requests, then: Then) -> Result<Option<Status>> {
     let found = Instance::get()?.pml().test(|engine| find_one(engine, request, then));
-    found.map(|found| found?.map_or(Ok(Status::EMPTY), |done| done.finish(then))).transpose()
+    found.map(|found| found?.map_or(Ok(Status::INACTIVE), |done| done.finish(then))).transpose()
 }
 
 /// The first request to have completed, with its index; `None` if none is active.
@@ -135,7 +135,7 @@ fn find_any(
 }
 
 fn finish_any(first: First, then: Then) -> Result<(Option<usize>, Status)> {
-    let Some((index, completion)) = first else { return Ok((None, Status::EMPTY)) };
+    let Some((index, completion)) = first else { return Ok((None, Status::INACTIVE)) };
     let status =
         completion.finish(then).map_err(|error| in_entry(error, index).with_index(index))?;
     Ok((Some(index), status))
@@ -216,7 +216,7 @@ impl<'a, S: Statuses> Harvest<'a, S> {
             }
             match poll(engine, requests, index, self.then) {
                 Ok(Poll::Pending) => return None,
-                Ok(Poll::Inactive) => self.push_status(Status::EMPTY),
+                Ok(Poll::Inactive) => self.push_status(Status::INACTIVE),
                 Ok(Poll::Complete(completion)) => self.push(index, completion),
                 Err(error) => {
                     self.invalid = Some(in_entry(error, index));

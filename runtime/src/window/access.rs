@@ -179,7 +179,10 @@ impl Win {
         completion: Completion,
     ) -> Result<Request> {
         let Some(target) = target.0 else { return Ok(Request::done()) };
-        let (element, bytes) = (element(operation, target.datatype)?, target.bytes());
+        let bytes = target.bytes();
+        // Where there is no element, no operation is undefined.
+        let operation = if bytes == 0 { Builtin::NoOp } else { operation };
+        let element = element(operation, target.datatype)?;
         if let Some(origin) = origin {
             require_room(origin.bytes(), bytes, "target")?;
             let given = origin.bytes();

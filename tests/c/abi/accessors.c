@@ -51,6 +51,8 @@ static void windows(void) {
     MPI_Win_set_name(win, "bay");
     MPI_Win_get_name(win, name, &n);
     CHECK_STR(name, "bay");
+    MPI_Win_get_name(MPI_WIN_NULL, name, &n);
+    CHECK_STR(name, "MPI_WIN_NULL");
     MPI_Win_get_group(win, &group);
     MPI_Group_rank(group, &n);
     CHECK_EQ(n, rank);
@@ -88,6 +90,9 @@ static void communicators(void) {
     MPI_Keyval_free(&key);
     CHECK(!found && key == MPI_KEYVAL_INVALID);
     MPI_Comm_free(&comm);
+    char name[MPI_MAX_OBJECT_NAME];
+    MPI_Comm_get_name(comm, name, &found);
+    CHECK_STR(name, "MPI_COMM_NULL");
 }
 
 static void sessions(void) {
@@ -154,6 +159,8 @@ static void datatypes(void) {
     MPI_Type_get_name(type, name, &n);
     CHECK_STR(name, "apples");
     MPI_Type_free(&type);
+    MPI_Type_get_name(type, name, &n);
+    CHECK_STR(name, "MPI_DATATYPE_NULL");
     CHECK_EQ(MPI_Aint_diff(3, 10), -7);
 }
 
@@ -179,7 +186,8 @@ int main(void) {
     MPI_Info info;
     MPI_Info_create_env(2, (char *[]){"peel", "apples", NULL}, &info);
     has_hint(info, "command", "peel");
-    start();
+    MPI_Init(NULL, NULL);
+    rank = rank_in(MPI_COMM_WORLD);
     windows();
     communicators();
     sessions();

@@ -33,6 +33,7 @@ static void operations(MPI_Win win) {
     found_times(2);
     MPI_Rget_c(TWO(found), THERE, win, &request), settle(win);
     found_times(3);
+    MPI_Accumulate_c(NULL, 0, MPI_BYTE, rank, 0, 0, MPI_BYTE, MPI_SUM, win);
     MPI_Win_unlock_all(win);
     MPI_Win_free(&win);
 }
