@@ -11,6 +11,7 @@ from harness.jobs import run
 from harness.prefix import C_TESTS, MPICH, PREFIX, STANDARD
 
 MEET = Path(__file__).parent / "programs/meet.c"
+OUTLIVE = MEET.with_name("outlive.c")
 
 
 def is_running(pid: str) -> bool:
@@ -38,7 +39,7 @@ def test_with_no_launcher(name: str, tmp_path: Path) -> None:
 
 
 @pytest.mark.parametrize(
-    ("ending", "status"), [("well", 0), ("parent-dies", -9), ("child-aborts", -9)]
+    ("ending", "status"), [("well", 0), ("parent-dies", -9), ("child-aborts", 9)]
 )
 def test_a_private_launcher_goes_with_its_parent(ending: str, status: int, tmp_path: Path) -> None:
     outcome = run([PREFIX.build(MEET, MPICH), "spawn", ending], cwd=tmp_path)
@@ -53,6 +54,22 @@ def test_a_child_that_aborts_ends_its_parents(tmp_path: Path) -> None:
     assert outcome.status == 9
     assert "rank 1 of spawned job 1 aborted" in outcome.output
     await_end_of_children_and_launcher(tmp_path)
+
+
+@pytest.mark.parametrize(("how", "status"), [("aborts", 9), ("dies", 137), ("exits", 9)])
+def test_a_parent_outlives_children_that_fail_after_disconnecting(how: str, status: int) -> None:
+    program = PREFIX.build(OUTLIVE, MPICH)
+    launched, alone = PREFIX.mpiexec("-n", 1, program, how), run([program, how])
+    assert (launched.status, alone.status) == (status, 0), launched.output + alone.output
+    for outcome in launched, alone:
+        assert "passed" in outcome.output
+        assert "rank 1 of spawned job 1" in outcome.output
+
+
+def test_a_second_communicator_keeps_a_parent_tied_to_its_children() -> None:
+    outcome = PREFIX.mpiexec("-n", 1, PREFIX.build(OUTLIVE, MPICH), "tied")
+    assert outcome.status == 9
+    assert "passed" not in outcome.output
 
 
 @pytest.mark.parametrize(("servers", "visitors"), [(3, 2), (None, 2), (2, None), (None, None)])

@@ -100,7 +100,7 @@ fn take_seat(invitation: &Invitation) -> io::Result<Option<Membership>> {
 }
 
 /// Makes this process die when the launcher lets go of the other end.
-pub(crate) fn hold_lifeline(socket: UnixStream) -> io::Result<Link> {
+fn hold_lifeline(socket: UnixStream) -> io::Result<Link> {
     arm_tripwire(&socket, Victim::Us)?;
     match os::poller::wait_readable([socket.as_fd()], Some(Instant::now()))? {
         Some(_) => Err(hung_up()),
@@ -197,6 +197,11 @@ impl Membership {
     /// Takes [`Membership::finalize`] back, for a session that starts after the last one ended.
     pub fn resume(&self) {
         self.report(&Report::Resumed);
+    }
+
+    /// Tells the launcher whether this process has parted from all other jobs.
+    pub fn set_independent(&self, independent: bool) {
+        self.report(&Report::Independent(independent));
     }
 
     /// Whether there was a launcher to tell.

@@ -14,7 +14,7 @@ use crate::{JobId, Key, PortName, Ticket};
 pub const SEAT_VARIABLE: &str = "OXMPI_SEAT";
 
 /// The only argument of a launcher that a lone process starts for its children. Its standard input
-/// is a link, on which it gets a lifeline, and answers with its key.
+/// is a link, on which it says its key, hears [`Report::Finalized`], and says its exit status.
 pub const ADOPT_FLAG: &str = "--adopt-parent";
 
 /// One of the places that a launcher started a program in.
@@ -99,6 +99,8 @@ pub enum Report {
     Finalized,
     /// It uses MPI again after all, as sessions allow.
     Resumed,
+    /// Whether it has parted from all other jobs, so that none would wait for it if it failed.
+    Independent(bool),
     /// It ends the job.
     Abort {
         /// The error code.

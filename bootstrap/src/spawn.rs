@@ -1,14 +1,17 @@
 //! Having a launcher start a new job, and starting a launcher for a process that has none.
 
-use std::io;
+use std::io::{self, Write};
+use std::net::Shutdown;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use crate::membership::hold_lifeline;
 use crate::protocol::{ADOPT_FLAG, Program, Report, Request, SpawnReply};
 use crate::{Key, Link, Meeting, Port, door};
 
@@ -27,14 +30,16 @@ pub(crate) fn spawn(key: &Key, programs: Vec<Program>, greeting: &[u8]) -> io::R
     meeting.ok_or_else(|| io::Error::other("the processes ended without calling MPI_Init"))
 }
 
-/// A launcher that is this process's child. Each ends when the other dies.
+/// A launcher that is this process's child. Each ends when the other does.
 #[derive(Debug)]
 pub(crate) struct PrivateLauncher {
     pub key: Key,
     process: Child,
-    /// Its standard input, which closes when it exits.
+    /// Its standard input, which is readable once it is about to exit.
     input: Link,
-    lifeline: Link,
+    dismissed: Arc<AtomicBool>,
+    /// Runs [`follow`].
+    follower: JoinHandle<()>,
 }
 
 impl PrivateLauncher {
@@ -50,8 +55,9 @@ impl PrivateLauncher {
         let within =
             |error| io::Error::other(format!("cannot start {}: {error}", program.display()));
         let (mut process, mut input) = (process.map_err(within)?, Link::from(ours));
-        match introduce(&mut input) {
-            Ok((key, lifeline)) => Ok(Self { key, process, input, lifeline }),
+        let dismissed = Arc::default();
+        match input.receive().and_then(|key| Ok((key, follow(&input, &dismissed)?))) {
+            Ok((key, follower)) => Ok(Self { key, process, input, dismissed, follower }),
             Err(error) => {
                 let _ = process.kill().and_then(|()| process.wait());
                 Err(within(error))
@@ -61,21 +67,30 @@ impl PrivateLauncher {
 
     /// Tells it to go once its jobs have ended, and no longer to take this process with it.
     pub fn dismiss(mut self) -> io::Result<()> {
-        os::process::disarm_tripwire(self.lifeline.socket())?;
-        self.lifeline.send(&Report::Finalized)?;
+        self.dismissed.store(true, SeqCst);
+        self.input.send(&Report::Finalized)?;
         let deadline = Some(Instant::now() + EXIT_WAIT);
         if os::poller::wait_readable([self.input.as_fd()], deadline)?.is_some() {
             self.process.wait()?;
         }
-        Ok(())
+        self.input.socket().shutdown(Shutdown::Both)?;
+        self.follower.join().map_err(|_| io::Error::other("the follower panicked"))
     }
 }
 
-fn introduce(input: &mut Link) -> io::Result<(Key, Link)> {
-    let (ours, theirs) = UnixStream::pair()?;
-    input.send_with(&(), theirs.as_fd())?;
-    drop(theirs);
-    Ok((input.receive()?, hold_lifeline(ours)?))
+/// Starts a thread that ends this process when the launcher ends, and with the same status.
+fn follow(input: &Link, dismissed: &Arc<AtomicBool>) -> io::Result<JoinHandle<()>> {
+    let (mut input, dismissed) = (Link::from(input.socket().try_clone()?), dismissed.clone());
+    os::thread::spawn_without_signals("oxmpi-follow", move || {
+        let status = input.receive::<u8>();
+        if !dismissed.load(SeqCst) {
+            os::process::exit_at_once(status.unwrap_or_else(|_| {
+                let _ = io::stderr()
+                    .write_all(b"oxmpi: the launcher of the spawned processes has died\n");
+                1
+            }));
+        }
+    })
 }
 
 /// The `mpiexec` of the prefix that this library is in, as `lib/NAME` or `lib/oxmpi/NAME`.

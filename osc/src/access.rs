@@ -1,6 +1,7 @@
 //! Puts, gets and accumulates: the checks, and the choice of path.
 
 use std::ptr;
+use std::sync::atomic::{Ordering, fence};
 
 use datatype::{Cursor, Datatype};
 use pml::RequestId;
@@ -147,10 +148,11 @@ impl Window {
         Ok(self.after_read(request, completion))
     }
 
-    /// A loop may poll with requests that are done at once, and never flush.
+    /// A request that is done at once stands for a local flush: a loop may poll with nothing else.
     #[inline(always)]
     fn after_read(&self, request: RequestId, completion: Completion) -> RequestId {
         if completion == Completion::Request && request == RequestId::DONE {
+            fence(Ordering::Acquire);
             self.note_poll();
         }
         request

@@ -10,6 +10,9 @@ use crate::message::{Exposed, Messenger};
 use crate::window::Path;
 use crate::{Error, Part, Result, Window};
 
+/// Why a member cannot make its part of a window. The number is the caller's, and all members get it.
+pub type Excuse = u8;
+
 /// Where the parts of an allocated window lie.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Placement {
@@ -35,14 +38,27 @@ pub struct Allocation {
     pub placement: Placement,
 }
 
-/// An [`Allocation`] as it travels.
-#[derive(Clone, Copy, FromBytes, IntoBytes, Immutable)]
+/// What a member asks for, as it travels.
+#[derive(Clone, Copy, Default, FromBytes, IntoBytes, Immutable)]
 #[repr(C)]
 pub(crate) struct Wish {
     pub(crate) size: usize,
     pub(crate) unit: usize,
     pub(crate) alignment: usize,
-    placement: usize,
+    placement: u32,
+    /// 0, or one more than an [`Excuse`].
+    excuse: u32,
+}
+
+/// Every member's wish, by rank, unless one has an excuse.
+fn agree(pml: &Pml, channel: &Channel, own: Result<Wish, Excuse>) -> Result<Vec<Wish>> {
+    let own =
+        own.unwrap_or_else(|excuse| Wish { excuse: u32::from(excuse) + 1, ..Wish::default() });
+    let wishes = exchange(pml, channel, own)?;
+    match wishes.iter().position(|wish| wish.excuse != 0) {
+        Some(rank) => Err(Error::Declined { rank, excuse: (wishes[rank].excuse - 1) as Excuse }),
+        None => Ok(wishes),
+    }
 }
 
 /// Every member's `own`, by rank.
@@ -57,13 +73,9 @@ pub(crate) fn exchange<T: FromBytes + IntoBytes + Immutable>(
 }
 
 /// Parts of these sizes and units, of which only our own is in reach.
-fn distant_parts(
-    channel: &Channel,
-    base: *mut u8,
-    shapes: impl Iterator<Item = [usize; 2]>,
-) -> Box<[Part]> {
-    let mut parts: Box<[_]> =
-        shapes.map(|[size, unit]| Part { base: ptr::null_mut(), size, unit }).collect();
+fn distant_parts(channel: &Channel, base: *mut u8, wishes: &[Wish]) -> Box<[Part]> {
+    let distant = |&Wish { size, unit, .. }| Part { base: ptr::null_mut(), size, unit };
+    let mut parts: Box<[_]> = wishes.iter().map(distant).collect();
     parts[channel.rank() as usize].base = base;
     parts
 }
@@ -73,11 +85,17 @@ impl Window {
     ///
     /// # Safety
     /// The part's bytes stay valid until the window is freed.
-    pub unsafe fn create(pml: &'static Pml, parent: &Channel, own: Part) -> Result<Self> {
+    pub unsafe fn create(
+        pml: &'static Pml,
+        parent: &Channel,
+        own: Result<Part, Excuse>,
+    ) -> Result<Self> {
         let channel = parent.duplicate();
-        let shapes = exchange(pml, &channel, [own.size, own.unit])?;
-        let parts = distant_parts(&channel, own.base, shapes.into_iter());
-        let messenger = Messenger::new(pml, &channel, Exposed::Lent(own.base.expose_provenance()));
+        let wish = |Part { size, unit, .. }| Wish { size, unit, ..Wish::default() };
+        let wishes = agree(pml, &channel, own.map(wish))?;
+        let base = own.expect("nobody had an excuse").base;
+        let parts = distant_parts(&channel, base, &wishes);
+        let messenger = Messenger::new(pml, &channel, Exposed::Lent(base.expose_provenance()));
         Ok(Self::new(pml, channel, Some(parts), Path::Message(messenger)))
     }
 
@@ -89,12 +107,21 @@ impl Window {
     }
 
     /// A window over new, zeroed memory.
-    pub fn allocate(pml: &'static Pml, parent: &Channel, own: Allocation) -> Result<Self> {
+    pub fn allocate(
+        pml: &'static Pml,
+        parent: &Channel,
+        own: Result<Allocation, Excuse>,
+    ) -> Result<Self> {
         let channel = parent.duplicate();
-        let Allocation { size, unit, alignment, placement } = own;
-        let wishes =
-            exchange(pml, &channel, Wish { size, unit, alignment, placement: placement as usize })?;
-        let is_asked = |placement| wishes.iter().any(|wish| wish.placement == placement as usize);
+        let wish = |Allocation { size, unit, alignment, placement }| Wish {
+            size,
+            unit,
+            alignment,
+            placement: placement as u32,
+            excuse: 0,
+        };
+        let wishes = agree(pml, &channel, own.map(wish))?;
+        let is_asked = |placement| wishes.iter().any(|wish| wish.placement == placement as u32);
         if is_asked(Placement::Private) {
             return Self::allocate_privately(pml, channel, &wishes);
         }
@@ -112,7 +139,7 @@ impl Window {
             return Err(Error::NoMemory(format!("rank {rank} cannot allocate {size} bytes")));
         };
         let base = memory.base().map_addr(|address| address.next_multiple_of(own.alignment));
-        let parts = distant_parts(&channel, base, wishes.iter().map(|wish| [wish.size, wish.unit]));
+        let parts = distant_parts(&channel, base, wishes);
         let exposed = Exposed::Owned { base: base.expose_provenance(), _memory: memory };
         let messenger = Messenger::new(pml, &channel, exposed);
         Ok(Self::new(pml, channel, Some(parts), Path::Message(messenger)))

@@ -1,7 +1,7 @@
 //! Why a call on a window failed.
 
 /// The result of a call on a window.
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call on a window failed.
 #[derive(Debug, thiserror::Error)]
@@ -21,6 +21,14 @@ pub enum Error {
     /// Some member could not get the window's memory. All members report it.
     #[error("{0}")]
     NoMemory(String),
+    /// A member had bad arguments for a new window. All members report it.
+    #[error("rank {rank} gave bad arguments for the window")]
+    Declined {
+        /// The lowest such member.
+        rank: usize,
+        /// What it said.
+        excuse: crate::Excuse,
+    },
     /// A collective step failed.
     #[error("{0}")]
     Collective(pml::Failure),

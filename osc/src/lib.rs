@@ -20,7 +20,7 @@ mod update;
 mod window;
 
 pub use access::{Completion, Target};
-pub use create::{Allocation, Placement};
+pub use create::{Allocation, Excuse, Placement};
 pub use epoch::LockKind;
 pub use error::{Error, Result};
 pub use update::{Rule, Update};

@@ -1,6 +1,6 @@
 //! The calls that open and close epochs, and complete operations.
 
-use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
 use std::sync::atomic::fence;
 
 use datatype::Cursor;
@@ -177,9 +177,11 @@ impl Window {
 
     #[inline(always)]
     fn settle(&self, whom: Whom, depth: Depth) -> Result<()> {
-        if depth == Depth::Remote {
-            // What was stored directly must be visible before anything that is loaded next.
-            fence(SeqCst);
+        match depth {
+            // What a get has loaded directly must be no newer than anything that is loaded next.
+            Depth::Local => fence(Acquire),
+            // What was stored directly must also be visible before that.
+            Depth::Remote => fence(SeqCst),
         }
         match &self.path {
             Path::Direct(_) => Ok(()),

@@ -55,6 +55,11 @@ impl Window {
         Self { pml, channel, parts, path, epochs, polls: AtomicU32::new(0) }
     }
 
+    /// The members, in a context of the window's own.
+    pub fn channel(&self) -> &Channel {
+        &self.channel
+    }
+
     /// The members.
     #[inline]
     pub fn group(&self) -> &Group {

@@ -55,6 +55,8 @@ struct Holder {
     pid: Pid,
     lifeline: Option<Token>,
     finalized: bool,
+    /// Whether it has parted from all other jobs without finalizing.
+    independent: bool,
 }
 
 struct World {
@@ -112,11 +114,27 @@ impl Job {
         (rank as usize) < self.ranks.len()
     }
 
+    pub fn is_spawned(&self) -> bool {
+        self.circumstances.parent_port.is_some()
+    }
+
     pub fn name(&self, rank: u32) -> String {
-        match self.circumstances.parent_port {
-            None => format!("rank {rank}"),
-            Some(_) => format!("rank {rank} of spawned job {}", self.number),
+        if self.is_spawned() {
+            format!("rank {rank} of spawned job {}", self.number)
+        } else {
+            format!("rank {rank}")
         }
+    }
+
+    /// Whether this job, which has failed, was spawned, and no other could be waiting for it.
+    pub fn is_independent(&mut self, list: &mut Watchlist) -> bool {
+        self.is_spawned()
+            && (0..self.size).all(|rank| {
+                // A further failure is no news.
+                let _ = self.listen(rank, list);
+                let holder = self.ranks[rank as usize].holder.as_ref();
+                holder.is_some_and(|holder| holder.independent || holder.finalized)
+            })
     }
 
     /// Whether every rank has called `MPI_Init`.
@@ -151,7 +169,7 @@ impl Job {
         let lifeline = Some(list.add(lifeline, |_| Event::Lifeline(seat))?);
         self.holding += 1;
         let state = &mut self.ranks[rank as usize];
-        state.holder = Some(Holder { pid, lifeline, finalized: false });
+        state.holder = Some(Holder { pid, lifeline, finalized: false, independent: false });
         state.worlds_joined += 1;
         self.welcome(rank, index, &caller)
     }
@@ -187,6 +205,7 @@ impl Job {
                 Ok(None) => break,
                 Ok(Some(Report::Finalized)) => holder.finalized = true,
                 Ok(Some(Report::Resumed)) => holder.finalized = false,
+                Ok(Some(Report::Independent(now))) => holder.independent = now,
                 Ok(Some(Report::Abort { code, text })) => {
                     let text = format!("{} aborted the job: {}", self.name(rank), text.trim_end());
                     return Err(Failure::new(abort_status(code), text));
@@ -234,7 +253,7 @@ impl Job {
 
     /// Fails if ranks or parents would wait for ever for a rank that has exited.
     pub fn check_attendance(&self) -> Result<(), Failure> {
-        let expected = self.worlds.len().max(self.circumstances.parent_port.is_some().into());
+        let expected = self.worlds.len().max(self.is_spawned().into());
         match self.first_absent {
             Some((joined, rank)) if joined < expected => {
                 let text = "exited without calling MPI_Init, and others are waiting for it";

@@ -36,12 +36,12 @@ pub fn main() -> ExitCode {
 fn run() -> Result<ExitCode> {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     if arguments == [ADOPT_FLAG] {
-        return Supervisor::adopt_parent()?.run();
+        return Supervisor::serve_lone_parent().map(ExitCode::from);
     }
     let options = Options::parse(arguments)?;
     match options.question {
         Some(Question::Help) => answer(flags::help()),
         Some(Question::Version) => answer(format!("{NAME} (oxmpi) {VERSION}\n")),
-        None => Supervisor::launch(&options)?.run(),
+        None => Supervisor::launch(&options)?.run().map(ExitCode::from),
     }
 }

@@ -64,8 +64,11 @@ impl Link {
         self.unanswered.push_back(operation);
     }
 
+    /// A request for the lock does not count. It is another thread's, and its holder may be waiting
+    /// for the thread that asks this.
     pub(super) fn has_answered_before(&self, id: u32) -> bool {
-        self.unanswered.front().is_none_or(|oldest| !precedes(oldest.id, id))
+        let oldest = self.unanswered.iter().find(|operation| Some(operation.id) != self.lock);
+        oldest.is_none_or(|oldest| !precedes(oldest.id, id))
     }
 
     /// Whether our lock has been granted.
@@ -112,5 +115,20 @@ impl Ledger {
         {
             engine.complete(request, Status::default());
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_flush_does_not_wait_for_the_lock_that_another_thread_wants() {
+        let unanswered = |id| Unanswered { id, result: Cursor::empty(), request: RequestId::DONE };
+        let mut link = Link { lock: Some(7), ..Link::default() };
+        link.expect(unanswered(7));
+        assert!(!link.is_locked() && link.has_answered_before(8));
+        link.expect(unanswered(8));
+        assert!(link.has_answered_before(8) && !link.has_answered_before(9));
     }
 }

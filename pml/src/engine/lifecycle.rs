@@ -131,9 +131,10 @@ impl Engine {
         self.requests.slots()
     }
 
-    /// Whether any request that was made in `context` has yet to end. It looks at every request.
+    /// Whether any request or claimed message of `context` has yet to end. It looks at all of them.
     pub fn is_busy_in(&self, context: Context) -> bool {
         self.requests.any_unfinished_in(context)
+            || self.claimed.iter().any(|(_, (envelope, _))| envelope.context == context)
     }
 
     /// Starts a task, whose request is done when it is.

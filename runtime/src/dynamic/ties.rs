@@ -3,36 +3,90 @@
 //! A process must not exit while another job still needs it, and its own job's barrier does not
 //! cover that. So every communicator that spans jobs ends in one barrier. A member enters it when it
 //! disconnects, frees or finalizes, whichever it does first; members need not do the same. Freeing
-//! does not wait for the barrier, and the other two do.
+//! does not wait for the barrier, and the other two do. A window that is never freed has one too.
 
-use std::sync::{LazyLock, Mutex};
+use std::ops::Deref;
+use std::sync::{Arc, LazyLock, Mutex};
 
 use pml::{Channel, Context, Engine, RequestId};
 use rustc_hash::FxHashMap;
 
 use super::jobs;
 use crate::context::Purpose;
-use crate::{Comm, Instance, Object, Result, lock};
+use crate::{Comm, Held, Instance, Object, Result, lock};
+
+/// The context of a freed communicator, and the channel of its barrier.
+type Freed = (Context, Arc<Channel>);
 
 #[derive(Default)]
 struct Ties {
-    /// For each live communicator that spans jobs, by its context, the channel of its barrier.
-    live: FxHashMap<Context, Channel>,
-    /// Those that were freed with operations in flight, and so cannot enter their barrier yet.
-    freed: Vec<(Context, Channel)>,
+    /// For each live communicator or window that spans jobs, by its context, the channel of its
+    /// barrier. Every [`Lease`] shares it.
+    live: FxHashMap<Context, Arc<Channel>>,
+    /// Those that were freed while still in use, and so cannot enter their barrier yet.
+    freed: Vec<Freed>,
     barriers: Vec<RequestId>,
+    /// Whether the launcher has been told that no other job needs this process.
+    is_independent: bool,
 }
 
 /// Locked before the engine.
 static TIES: LazyLock<Mutex<Ties>> = LazyLock::new(Mutex::default);
 
-/// Takes note of a new communicator.
+/// The hold of a request that may be started on a communicator after that is freed.
+pub struct Lease {
+    comm: Held<Comm>,
+    _tie: Option<Arc<Channel>>,
+}
+
+impl Lease {
+    pub fn of(comm: &Comm) -> Self {
+        Self { comm: comm.hold(), _tie: lock(&TIES).live.get(&comm.channel().context()).cloned() }
+    }
+}
+
+impl Deref for Lease {
+    type Target = Comm;
+
+    fn deref(&self) -> &Comm {
+        &self.comm
+    }
+}
+
+/// Takes note of a new communicator or window.
 pub fn note_created(channel: &Channel) {
     let first = channel.group().process(0).job;
     let mut members = channel.group().iter().chain(channel.peers().iter());
     if jobs::any_met() && members.any(|process| process.job != first) {
-        lock(&TIES).live.insert(channel.context(), farewell(channel));
+        let mut ties = lock(&TIES);
+        ties.live.insert(channel.context(), Arc::new(farewell(channel)));
+        if let (true, Some(instance)) =
+            (std::mem::take(&mut ties.is_independent), Instance::started())
+        {
+            instance.membership().set_independent(false);
+        }
     }
+}
+
+/// Takes note that all members of a communicator or window have passed their last barrier on it.
+pub fn note_parted(instance: &Instance, context: Context) {
+    let mut ties = lock(&TIES);
+    if ties.live.remove(&context).is_none() {
+        return;
+    }
+    let mut engine = instance.pml().lock();
+    ties.enter_barriers(&mut engine, is_unused);
+    let is_tied = !(ties.live.is_empty() && ties.freed.is_empty() && ties.barriers.is_empty());
+    // The backlog may hold our part in that barrier.
+    ties.is_independent = !is_tied && !engine.has_backlog();
+    drop(engine);
+    if ties.is_independent {
+        instance.membership().set_independent(true);
+    }
+}
+
+fn is_unused(engine: &Engine, (context, channel): &Freed) -> bool {
+    Arc::strong_count(channel) == 1 && !engine.is_busy_in(*context)
 }
 
 /// Takes note that a communicator has been freed.
@@ -40,7 +94,7 @@ pub fn note_freed(comm: &Comm) {
     let (context, mut ties) = (comm.channel().context(), lock(&TIES));
     if let Some(channel) = ties.live.remove(&context) {
         ties.freed.push((context, channel));
-        ties.enter_barriers(&mut comm.pml().lock(), |engine, context| !engine.is_busy_in(context));
+        ties.enter_barriers(&mut comm.pml().lock(), is_unused);
     }
 }
 
@@ -55,10 +109,9 @@ pub fn part_from_all(instance: &Instance) {
 }
 
 impl Ties {
-    fn enter_barriers(&mut self, engine: &mut Engine, is_ready: impl Fn(&Engine, Context) -> bool) {
+    fn enter_barriers(&mut self, engine: &mut Engine, is_ready: impl Fn(&Engine, &Freed) -> bool) {
         self.barriers.retain(|&barrier| engine.take(barrier).is_none());
-        let ready: Vec<_> =
-            self.freed.extract_if(.., |(context, _)| is_ready(engine, *context)).collect();
+        let ready: Vec<_> = self.freed.extract_if(.., |tie| is_ready(engine, tie)).collect();
         for (_, channel) in ready {
             self.barriers.push(engine.spawn(channel.context(), Box::new(coll::barrier(&channel))));
         }
@@ -82,8 +135,8 @@ impl Comm {
         self.delete_attributes()?;
         let context = self.channel().context();
         self.pml().wait_until(|engine| (!engine.is_busy_in(context)).then_some(()));
-        lock(&TIES).live.remove(&context);
         coll::plain::barrier(self.pml(), &farewell(self.channel()))?;
+        note_parted(Instance::get()?, context);
         self.free()
     }
 }

@@ -7,11 +7,12 @@ use datatype::Cursor;
 use pml::{Context, Engine, Pattern, RequestId, Step, Task};
 
 use super::{DATA_TAG, Direction, HEADER_TAG, Header, Partitions, next_context, with};
+use crate::dynamic::ties::Lease;
 use crate::request::Operation;
-use crate::{Comm, Held, Info, Object, Request, Result, Source, Tag, fail, p2p};
+use crate::{Comm, Info, Request, Result, Source, Tag, fail, p2p};
 
 struct Receiver {
-    comm: Held<Comm>,
+    comm: Lease,
     /// The sender and the context; `None` for `MPI_PROC_NULL`.
     peer: Option<(u32, Context)>,
     tag: Tag,
@@ -138,7 +139,7 @@ pub fn precv_init(
     };
     let arrived = (0..partitions.count).map(|_| AtomicUsize::new(0)).collect();
     let target = Arc::new(Target { partitions, arrived });
-    Ok(Request::rich(Some(comm), Receiver { comm: comm.hold(), peer, tag, target }, None))
+    Ok(Request::rich(Some(comm), Receiver { comm: Lease::of(comm), peer, tag, target }, None))
 }
 
 /// `MPI_Parrived`. It is true of a null or inactive request.

@@ -7,11 +7,12 @@ use datatype::Cursor;
 use pml::{Context, Engine, Mode, RequestId, Step, Task};
 
 use super::{DATA_TAG, Direction, HEADER_TAG, Header, Partitions, next_context, with};
+use crate::dynamic::ties::Lease;
 use crate::request::Operation;
-use crate::{Comm, Dest, Held, Info, Object, Request, Result, Tag, fail, lock};
+use crate::{Comm, Dest, Info, Object, Request, Result, Tag, fail, lock};
 
 struct Sender {
-    comm: Held<Comm>,
+    comm: Lease,
     /// The receiver and the context; `None` for `MPI_PROC_NULL`.
     peer: Option<(u32, Context)>,
     partitions: Partitions,
@@ -127,7 +128,7 @@ pub fn psend_init(
         Dest::Rank(dest) => Some((dest, next_context(comm, Direction::To(dest), tag))),
         Dest::Null => None,
     };
-    let sender = Sender { comm: comm.hold(), peer, partitions, round: Mutex::new(None) };
+    let sender = Sender { comm: Lease::of(comm), peer, partitions, round: Mutex::new(None) };
     Ok(Request::rich(Some(comm), sender, None))
 }
 

@@ -177,8 +177,10 @@ fn try_some(
 /// Takes in what has arrived before a search for some of `requests`. Otherwise one that is complete
 /// would starve the rest, and each search of the whole array would find a single message.
 fn drained_for(requests: &impl Requests) -> Result<&'static Pml> {
+    /// A short array may have other frames ahead of its own.
+    const LEAST_STEPS: usize = 1024;
     let pml = Instance::get()?.pml();
-    pml.lock().drain(requests.count());
+    pml.lock().drain(requests.count().max(LEAST_STEPS));
     Ok(pml)
 }
 

@@ -7,9 +7,10 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use pml::RequestId;
 
 use super::{RICH, Request};
+use crate::dynamic::ties::Lease;
 use crate::errhandler::{Handled, Raises};
 use crate::object::object;
-use crate::{Comm, Error, Held, Id, Instance, Object, Result, Status, fail, session};
+use crate::{Comm, Error, Id, Instance, Object, Result, Status, fail, session};
 
 /// What a rich request does. It is active while it has a request of the message layer, and
 /// complete when that is. Every method runs on the program's thread with no lock held.
@@ -75,12 +76,12 @@ impl Request {
         comm: &Comm,
         start: impl Fn(&Comm) -> Result<RequestId> + Send + Sync + 'static,
     ) -> Self {
-        Self::rich(Some(comm), Persistent { comm: comm.hold(), start }, None)
+        Self::rich(Some(comm), Persistent { comm: Lease::of(comm), start }, None)
     }
 }
 
 struct Persistent<F> {
-    comm: Held<Comm>,
+    comm: Lease,
     start: F,
 }
 

@@ -8,15 +8,16 @@ use std::sync::Mutex;
 
 use bootstrap::settings::{RMA_PATH, RmaPath};
 pub use osc::LockKind;
-use osc::{Allocation, Part, Placement};
+use osc::{Allocation, Excuse, Part, Placement};
 
 pub use self::access::{Completion, Target};
 pub use self::synchronise::Assertions;
+use crate::dynamic::ties;
 use crate::errhandler::{Handled, HandlerSlot};
 use crate::object::object;
 use crate::{
-    Attributes, Class, Comm, Dest, Error, Group, Held, Hints, Id, Info, Kind, Name, Object, Result,
-    Session, Stored, Value, environment, fail,
+    Attributes, Class, Comm, Dest, Error, Group, Held, Hints, Id, Info, Instance, Kind, Name,
+    Object, Result, Session, Stored, Value, environment, fail,
 };
 
 /// How a window was made.
@@ -65,6 +66,7 @@ impl From<osc::Error> for Error {
             osc::Error::Attach(_) => Class::RmaAttach,
             osc::Error::NotDynamic => Class::RmaFlavor,
             osc::Error::NoMemory(_) => Class::NoMem,
+            osc::Error::Declined { excuse, .. } => Class::ALL[usize::from(excuse)],
             osc::Error::Collective(failure) => return failure.into(),
         };
         Self::new(class, error)
@@ -91,6 +93,29 @@ fn checked_memory(base: *mut u8, size: i64) -> Result<usize> {
     }
 }
 
+/// What this member asks of an allocated window.
+fn checked_allocation(size: i64, unit: i64, hints: &Hints, flavor: Flavor) -> Result<Allocation> {
+    let path = RMA_PATH.get().map_err(|invalid| Error::new(Class::Other, invalid))?;
+    let may_separate = hints.get(cache::NONCONTIGUOUS).is_some_and(|value| value.trim() == "true");
+    let placement = match flavor {
+        Flavor::Shared if !may_separate => Placement::Contiguous,
+        Flavor::Allocate if path == Some(RmaPath::Messages) => Placement::Private,
+        _ => Placement::Separate,
+    };
+    let (size, unit) = (checked_size(size)?, checked_unit(unit)?);
+    Ok(Allocation { size, unit, alignment: environment::minimum_alignment(hints)?, placement })
+}
+
+/// Takes part in `make` even with bad arguments, so that all members fail and none waits.
+fn together<T: Copy>(
+    own: Result<T>,
+    make: impl FnOnce(Result<T, Excuse>) -> osc::Result<osc::Window>,
+) -> Result<osc::Window> {
+    let window = make(own.as_ref().copied().map_err(|error| error.class() as Excuse));
+    own?;
+    Ok(window?)
+}
+
 impl Win {
     /// `MPI_Win_create`.
     ///
@@ -105,9 +130,11 @@ impl Win {
     ) -> Result<Id<Self>> {
         comm.require_intra()?;
         // With `MPI_BOTTOM` as its base, a window may span memory that is addressed absolutely.
-        let own = Part { base, size: checked_size(size)?, unit: checked_unit(unit)? };
+        let own =
+            checked_size(size).and_then(|size| Ok(Part { base, size, unit: checked_unit(unit)? }));
         // SAFETY: the caller's.
-        let window = unsafe { osc::Window::create(comm.pml(), comm.channel(), own) }?;
+        let window =
+            together(own, |own| unsafe { osc::Window::create(comm.pml(), comm.channel(), own) })?;
         Self::adopt(window, Flavor::Create, info, comm)
     }
 
@@ -126,23 +153,8 @@ impl Win {
         flavor: Flavor,
     ) -> Result<(*mut u8, Id<Self>)> {
         comm.require_intra()?;
-        let hints = Hints::of(info);
-        let path = RMA_PATH.get().map_err(|invalid| Error::new(Class::Other, invalid))?;
-        let may_separate =
-            hints.get(cache::NONCONTIGUOUS).is_some_and(|value| value.trim() == "true");
-        let placement = match flavor {
-            Flavor::Shared if !may_separate => Placement::Contiguous,
-            Flavor::Allocate if path == Some(RmaPath::Messages) => Placement::Private,
-            _ => Placement::Separate,
-        };
-        let (size, unit) = (checked_size(size)?, checked_unit(unit)?);
-        let own = Allocation {
-            size,
-            unit,
-            alignment: environment::minimum_alignment(&hints)?,
-            placement,
-        };
-        let window = osc::Window::allocate(comm.pml(), comm.channel(), own)?;
+        let own = checked_allocation(size, unit, &Hints::of(info), flavor);
+        let window = together(own, |own| osc::Window::allocate(comm.pml(), comm.channel(), own))?;
         Ok((window.part(window.rank()).base, Self::adopt(window, flavor, info, comm)?))
     }
 
@@ -153,6 +165,7 @@ impl Win {
         comm: &Comm,
     ) -> Result<Id<Self>> {
         let Part { size, unit, .. } = window.part(window.rank());
+        ties::note_created(window.channel());
         let win = <Self as Object>::create(|id| Self {
             id,
             window,
@@ -175,6 +188,7 @@ impl Win {
         self.window.require_no_epoch()?;
         self.attributes.clear(self.id.get())?;
         self.window.free()?;
+        ties::note_parted(Instance::get()?, self.window.channel().context());
         self.release_handle()
     }
 

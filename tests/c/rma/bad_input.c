@@ -118,8 +118,20 @@ static void too_much_memory(const char *path) {
         CHECK_CLASS(MPI_Win_allocate_shared(own, 1, MPI_INFO_NULL, world, &base, &win), MPI_ERR_NO_MEM);
         CHECK(win == MPI_WIN_NULL);
     }
-    CHECK_CLASS(MPI_Win_allocate(-1, 1, MPI_INFO_NULL, world, &base, &win), MPI_ERR_SIZE);
-    CHECK_CLASS(MPI_Win_create(ones, 4, 0, MPI_INFO_NULL, world, &win), MPI_ERR_DISP);
+}
+
+/* So does one rank's mistake. */
+static void bad_shape_on(int culprit) {
+    MPI_Aint length = rank == culprit ? -1 : 4;
+    int unit = rank == culprit ? 0 : 1;
+    MPI_Comm world = MPI_COMM_WORLD;
+    MPI_Info info = MPI_INFO_NULL;
+    MPI_Win win;
+    void *base;
+    CHECK_CLASS(MPI_Win_create(ones, length, 1, info, world, &win), MPI_ERR_SIZE);
+    CHECK_CLASS(MPI_Win_create(ones, 4, unit, info, world, &win), MPI_ERR_DISP);
+    CHECK_CLASS(MPI_Win_allocate(length, 1, info, world, &base, &win), MPI_ERR_SIZE);
+    CHECK_CLASS(MPI_Win_allocate_shared(4, unit, info, world, &base, &win), MPI_ERR_DISP);
 }
 
 int main(void) {
@@ -132,5 +144,6 @@ int main(void) {
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     too_much_memory("direct");
     too_much_memory("messages");
+    for (int culprit = 0; culprit < size; culprit++) bad_shape_on(culprit);
     return finish();
 }

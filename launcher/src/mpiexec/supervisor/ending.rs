@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use nix::sys::signal::{Signal, raise};
 
-use super::{Alarm, Supervisor};
+use super::{Alarm, Supervisor, requests};
 use crate::failure::{Failure, Result};
-use crate::mpiexec::signals;
+use crate::mpiexec::{NAME, signals};
 
 /// How long ranks may go on after one that had finalized exits with an error.
 pub const FINALIZED_GRACE: Duration = Duration::from_secs(3);
@@ -28,6 +28,37 @@ impl Supervisor {
             if !self.terminated {
                 self.terminated = delay.is_zero();
                 self.set_alarm(delay, Alarm::Terminate);
+            }
+        }
+    }
+
+    /// Ends a job that has failed, and all others if any could be waiting for it.
+    pub(super) fn fail_job(&mut self, number: u32, failure: Failure) {
+        if let Some(spawner) = self.spawners.remove(&number) {
+            // Not all its ranks have joined, so this is only its spawner's error.
+            self.discard(number);
+            requests::answer_spawn(&spawner, Err(failure.text));
+        } else if self.verdict.is_none()
+            && self.jobs.get_mut(&number).is_some_and(|job| job.is_independent(&mut self.list))
+        {
+            self.discard(number);
+            self.note_loss(&failure);
+        } else {
+            self.fail(failure, Duration::ZERO);
+        }
+    }
+
+    /// Reports a failure that the other jobs outlive.
+    pub(super) fn note_loss(&mut self, failure: &Failure) {
+        failure.report(NAME);
+        self.first_loss.get_or_insert(failure.status);
+    }
+
+    fn discard(&mut self, number: u32) {
+        if let Some(mut job) = self.jobs.remove(&number) {
+            job.kill(&mut self.list);
+            for (pid, _) in job.processes() {
+                self.seats.remove(&pid);
             }
         }
     }

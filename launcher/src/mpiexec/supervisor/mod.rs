@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap, HashMap};
 use std::os::fd::AsFd;
 use std::os::unix::process::ExitStatusExt;
-use std::process::{ExitCode, ExitStatus};
+use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
 use bootstrap::protocol::{Program, Seat, default_universe_size};
@@ -50,7 +50,7 @@ pub struct Supervisor {
     alarms: BinaryHeap<Reverse<(Instant, Alarm)>>,
     jobs: BTreeMap<u32, Job>,
     jobs_started: u32,
-    /// The ranks whose fate matters; those of a spawn that failed are not among them.
+    /// The ranks whose fate matters; those of a discarded job are not among them.
     seats: HashMap<Pid, Seat>,
     /// Who waits to hear that all ranks of a spawned job have joined.
     spawners: HashMap<u32, Link>,
@@ -58,8 +58,10 @@ pub struct Supervisor {
     universe_size: Option<u32>,
     /// Whether a lone process that started us may still spawn.
     serving_parent: bool,
-    /// The first failure. From then on we are ending all jobs.
+    /// The first failure that concerns everyone. From then on we are ending all jobs.
     verdict: Option<Failure>,
+    /// The status of the first spawned job that failed after it had parted from the others.
+    first_loss: Option<u8>,
     /// Whether SIGTERM is on its way to the ranks because of a failure.
     terminated: bool,
     /// Whether we were told to stop by a signal.
@@ -94,6 +96,7 @@ impl Supervisor {
             universe_size,
             serving_parent: false,
             verdict: None,
+            first_loss: None,
             terminated: false,
             interrupted: false,
             done: None,
@@ -146,8 +149,8 @@ impl Supervisor {
         Ok(number)
     }
 
-    /// Serves the jobs until they have ended and their output is out.
-    pub fn run(mut self) -> Result<ExitCode> {
+    /// Serves the jobs until they have ended and their output is out. Gives the exit status.
+    pub fn run(mut self) -> Result<u8> {
         loop {
             if self.jobs.is_empty() && !self.serving_parent {
                 self.output.finish(self.verdict.as_ref())?;
@@ -159,7 +162,7 @@ impl Supervisor {
                 self.fail(failure, Duration::ZERO);
             }
             if let Some(status) = self.done {
-                return Ok(ExitCode::from(status));
+                return Ok(status);
             }
         }
     }
@@ -172,7 +175,7 @@ impl Supervisor {
             Some(Event::Parent(token)) => self.hear_from_parent(token),
             Some(Event::Signal) => self.take_signals(),
             Some(Event::Drained) => {
-                let lost = u8::from(!self.output.was_all_written());
+                let lost = self.first_loss.unwrap_or(u8::from(!self.output.was_all_written()));
                 self.done = Some(self.verdict.as_ref().map_or(lost, |verdict| verdict.status));
                 Ok(())
             }
@@ -214,7 +217,11 @@ impl Supervisor {
             Err(failure)
                 if status.code().is_some_and(|code| code != 0) && job.has_finalized(rank) =>
             {
-                self.fail(failure, ending::FINALIZED_GRACE);
+                if job.is_spawned() && self.verdict.is_none() {
+                    self.note_loss(&failure);
+                } else {
+                    self.fail(failure, ending::FINALIZED_GRACE);
+                }
                 self.settle(number, Ok(()))
             }
             outcome => self.settle(number, outcome),
@@ -224,10 +231,7 @@ impl Supervisor {
     /// Acts on the latest news of a job: a failure, the last rank's joining, or its end.
     fn settle(&mut self, number: u32, outcome: Result<()>) -> Result<()> {
         if let Err(failure) = outcome {
-            match self.spawners.remove(&number) {
-                Some(spawner) => self.abandon_spawn(number, &spawner, failure),
-                None => self.fail(failure, Duration::ZERO),
-            }
+            self.fail_job(number, failure);
         }
         let Some(job) = self.jobs.get_mut(&number) else { return Ok(()) };
         if job.is_complete()

@@ -14,17 +14,19 @@ use crate::mpiexec::start::Placement;
 use crate::mpiexec::watchlist::{Event, Token};
 
 impl Supervisor {
-    /// Becomes the launcher of the lone process on our standard input, which wants to spawn.
-    pub fn adopt_parent() -> Result<Self> {
-        let mut parent = Link::from(io::stdin().as_fd().try_clone_to_owned()?);
-        parent.receive::<()>()?;
+    /// Runs as the launcher of the lone process on our standard input, which wants to spawn.
+    pub fn serve_lone_parent() -> Result<u8> {
+        let parent = Link::from(io::stdin().as_fd().try_clone_to_owned()?);
         let mut supervisor = Self::new(0, settings::UNIVERSE_SIZE.get()?, Style::default())?;
-        supervisor.list.add(Link::from(parent.take_attached()?), Event::Parent)?;
+        supervisor.list.add(Link::from(parent.socket().try_clone()?), Event::Parent)?;
         supervisor.serving_parent = true;
         // The parent is job 0.
         supervisor.jobs_started = 1;
         parent.send(&supervisor.door.key())?;
-        Ok(supervisor)
+        let status = supervisor.run()?;
+        // A parent that is still listening exits with it.
+        let _ = parent.send(&status);
+        Ok(status)
     }
 
     pub(super) fn hear_from_parent(&mut self, token: Token) -> Result<()> {
@@ -79,17 +81,6 @@ impl Supervisor {
             .and_then(|()| Ok(job.seat(rank, caller, &mut self.list)?))
             .and_then(|()| job.check_attendance());
         self.settle(number, outcome)
-    }
-
-    /// A job that fails before all its ranks have joined is only its spawner's error.
-    pub(super) fn abandon_spawn(&mut self, number: u32, spawner: &Link, failure: Failure) {
-        if let Some(mut job) = self.jobs.remove(&number) {
-            job.kill(&mut self.list);
-            for (pid, _) in job.processes() {
-                self.seats.remove(&pid);
-            }
-        }
-        answer_spawn(spawner, Err(failure.text));
     }
 }
 
