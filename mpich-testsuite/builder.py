@@ -20,13 +20,13 @@ ROMIO_NAMES = ("-DMPIO_USES_MPI_REQUEST", "-DMPIO_Request=MPI_Request")
 
 
 @cache
-def _text(path: Path) -> str:
+def text_of(path: Path) -> str:
     return path.read_text(errors="replace")
 
 
 @cache
 def _automake_variables(folder: Path) -> dict[str, str]:
-    makefile = _text(folder / "Makefile.am").replace("\\\n", " ")
+    makefile = text_of(folder / "Makefile.am").replace("\\\n", " ")
     return dict(re.findall(r"(?m)^(\w+)[ \t]*=(.*)", makefile))
 
 
@@ -44,7 +44,7 @@ class Builder:
     def programs(self, name: str) -> dict[str, Path]:
         """Builds a test and those that it spawns. Returns them by the names they go by."""
         path = self.top / name
-        text = "".join(map(_text, self._sources(path)))
+        text = "".join(map(text_of, self._sources(path)))
         named = (path.with_name(word) for word in re.findall(r'"\./(\w+)"', text))
         spawned = [other for other in named if self._sources(other)[0].exists()]
         return {each.name: self._program(each) for each in (path, *spawned)}
@@ -59,7 +59,7 @@ class Builder:
 
     def _program(self, path: Path) -> Path:
         flags = re.findall(r"-D\S+", self._variable(path, "CPPFLAGS"))
-        threaded = "Makefile_threads" in _text(path.with_name("Makefile.am"))
+        threaded = "Makefile_threads" in text_of(path.with_name("Makefile.am"))
         if threaded:
             flags.append("-DMTEST_USE_THREAD")
         if path.parent.name == "romio":
@@ -92,7 +92,7 @@ class Builder:
     def _object(self, source: Path, *flags: str) -> Path:
         command = [*COMPILE, *flags, str(source)]
         names = _mpi_names(source, self.suite_includes).union(MPI_NAME.findall(" ".join(flags)))
-        key = digest(command, _text(CONFIG), self.header.statements, self.header.definitions(names))
+        key = digest(command, text_of(CONFIG), self.header.statements, self.header.definitions(names))
         includes = [f"-I{folder}" for folder in self.includes]
         return cached(
             f"mpich/{self.abi.name}/{source.stem}-{key}.o",
@@ -105,7 +105,7 @@ def _mpi_names(source: Path, includes: tuple[Path, ...]) -> frozenset[str]:
     """The MPI names in a source and in the suite's headers that it reaches."""
     files = [source]
     for file in files:
-        for name in re.findall(r'#\s*include\s*["<](.+?)[">]', _text(file)):
+        for name in re.findall(r'#\s*include\s*["<](.+?)[">]', text_of(file)):
             candidates = ((folder / name).resolve() for folder in (file.parent, *includes))
             files += [path for path in candidates if path.exists() and path not in files]
-    return frozenset(name for file in files for name in MPI_NAME.findall(_text(file)))
+    return frozenset(name for file in files for name in MPI_NAME.findall(text_of(file)))

@@ -14,6 +14,7 @@ from typing import Literal
 
 import suite
 from builder import Builder
+from fortran import FortranBuilder, language
 from harness.cache import digest
 from harness.jobs import CommandError
 from harness.prefix import ABIS, PREFIX
@@ -133,10 +134,13 @@ def main() -> int:
     if options.list:
         print(*entries, sep="\n")
         return 0
-    builder = Builder(top, PREFIX, ABIS[options.abi])
+    c, fortran = (kind(top, PREFIX, ABIS[options.abi]) for kind in (Builder, FortranBuilder))
     pool = ThreadPoolExecutor(options.jobs)
     try:
-        runs = [pool.submit(execute, entry, builder, options) for entry in entries]
+        runs = [
+            pool.submit(execute, entry, fortran if language(entry.name) else c, options)
+            for entry in entries
+        ]
         for finished in as_completed(runs):
             show(finished.result(), options.verbose)
     finally:

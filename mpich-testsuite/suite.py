@@ -17,11 +17,15 @@ TARBALL = Download(
 DEFAULT_TIME_LIMIT = 180
 
 # What the suite's configure would put for @name@ in a list. Any other name turns its line off:
-# those are other languages, fault injection and MPICH's own insides.
+# those are C++, fault injection and MPICH's own insides.
 SWITCHES = {
     **{f"{folder}dir": folder for folder in ("part", "rma", "spawn", "io", "threads")},
+    **{f"{folder}dir": folder for folder in ("f77", "f90", "f08")},
     "errordir": "errors",
+    "ALLOCMEMF": "allocmemf 1",
+    "ALLOCMEMFC": "allocmemf90 1",
     **dict.fromkeys(("comm_overlap", "largetest", "namepub_tests"), ""),
+    **dict.fromkeys(("F77SPAWNARGTEST", "F03SPAWNARGTEST"), ""),
 }
 MPICH_ONLY_FOLDER = "impls"
 
@@ -72,7 +76,7 @@ def _unpack(draft: Path) -> None:
 
 
 def entries(top: Path) -> list[Entry]:
-    """Every C test, in the suite's order."""
+    """Every test, in the suite's order."""
     romio = Path(__file__).with_name("romio.testlist")
     return [*_walk(top, Path()), *_read(top, Path("romio"), romio)]
 

@@ -1,6 +1,7 @@
 //! mpiexec, the compiler wrappers and the oxmpi tool.
 
 mod failure;
+mod fortran;
 pub mod mpiexec;
 mod needs;
 mod prefix;

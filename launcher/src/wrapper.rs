@@ -6,34 +6,43 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use crate::VERSION;
 use crate::failure::{Failure, Result, answer};
 use crate::prefix::Prefix;
+use crate::{VERSION, fortran};
 
 struct Language {
     name: &'static str,
     /// The wrappers' names, without `_abi`.
     commands: &'static [&'static str],
     compiler: &'static str,
-    /// The flag and the variables that choose another compiler, strongest first.
-    flag: &'static str,
-    variables: [&'static str; 3],
+    /// The flags and the variables that choose another compiler, strongest first.
+    flags: &'static [&'static str],
+    variables: &'static [&'static str],
 }
+
+const FORTRAN: &str = "Fortran";
 
 const LANGUAGES: &[Language] = &[
     Language {
         name: "C",
         commands: &["mpicc"],
         compiler: "cc",
-        flag: "-cc=",
-        variables: ["OXMPI_CC", "MPICH_CC", "OMPI_CC"],
+        flags: &["-cc="],
+        variables: &["OXMPI_CC", "MPICH_CC", "OMPI_CC"],
     },
     Language {
         name: "C++",
         commands: &["mpicxx", "mpic++", "mpiCC"],
         compiler: "c++",
-        flag: "-cxx=",
-        variables: ["OXMPI_CXX", "MPICH_CXX", "OMPI_CXX"],
+        flags: &["-cxx="],
+        variables: &["OXMPI_CXX", "MPICH_CXX", "OMPI_CXX"],
+    },
+    Language {
+        name: FORTRAN,
+        commands: &["mpifort", "mpif90", "mpif77"],
+        compiler: "gfortran",
+        flags: &["-fc=", "-f90=", "-f77="],
+        variables: &["OXMPI_FC", "MPICH_FC", "MPICH_F90", "MPICH_F77", "OMPI_FC"],
     },
 ];
 
@@ -70,9 +79,9 @@ const NO_LINK: &[&str] = &["-c", "-S", "-E", "-M", "-MM", "-fsyntax-only"];
 struct Wrapper {
     language: &'static Language,
     compiler: Vec<OsString>,
-    include: PathBuf,
-    lib: PathBuf,
-    library: &'static str,
+    prefix: Prefix,
+    include: &'static str,
+    libraries: &'static [&'static str],
     arguments: Vec<OsString>,
     query: Option<Query>,
 }
@@ -91,20 +100,23 @@ impl Wrapper {
         // Distributions tell their MPIs apart by a suffix, as in `mpicc.oxmpi`.
         let name = name.split('.').next().unwrap_or(name);
         let prefix = Prefix::find()?;
-        let (command, include, library) = match name.strip_suffix("_abi") {
-            Some(command) => (command, "include/mpi_abi", "mpi_abi"),
-            None => (name, "include", "mpi"),
-        };
+        let command = name.strip_suffix("_abi").unwrap_or(name);
         let language = (LANGUAGES.iter().find(|language| language.commands.contains(&command)))
             .ok_or_else(|| Failure::usage("no compiler wrapper has this name"))?;
+        let (include, libraries): (_, &[_]) = match (language.name, command == name) {
+            (FORTRAN, false) => return Err(Failure::usage("the standard ABI has no Fortran")),
+            (FORTRAN, true) => ("include", &["mpifort", "mpi"]),
+            (_, false) => ("include/mpi_abi", &["mpi_abi"]),
+            (_, true) => ("include", &["mpi"]),
+        };
         let chosen = language.variables.iter().filter_map(std::env::var_os);
         let chosen = chosen.map(|value| words(value.as_bytes())).find(|words| !words.is_empty());
         let mut wrapper = Self {
             language,
             compiler: chosen.unwrap_or_else(|| vec![language.compiler.into()]),
-            include: prefix.root().join(include),
-            lib: prefix.lib(),
-            library,
+            prefix,
+            include,
+            libraries,
             arguments: Vec::new(),
             query: None,
         };
@@ -115,16 +127,16 @@ impl Wrapper {
     fn take(&mut self, argument: OsString) -> Result<()> {
         let flag = argument.to_str().and_then(|text| text.strip_prefix('-')).unwrap_or_default();
         let flag = flag.strip_prefix('-').unwrap_or(flag);
+        let chooses =
+            |&flag: &&'static str| Some((flag, argument.as_bytes().strip_prefix(flag.as_bytes())?));
         if let Some((_, query)) = QUERIES.iter().find(|(names, _)| names.contains(&flag)) {
             self.query = Some(*query);
         } else if flag.starts_with("showme:") {
             return Err(Failure::usage(format!("unknown query {argument:?}")));
-        } else if let Some(compiler) =
-            argument.as_bytes().strip_prefix(self.language.flag.as_bytes())
-        {
+        } else if let Some((flag, compiler)) = self.language.flags.iter().find_map(chooses) {
             self.compiler = words(compiler);
             if self.compiler.is_empty() {
-                return Err(Failure::usage(format!("{} needs a compiler", self.language.flag)));
+                return Err(Failure::usage(format!("{flag} needs a compiler")));
             }
         } else {
             self.arguments.push(argument);
@@ -135,18 +147,18 @@ impl Wrapper {
     fn run(self) -> Result<ExitCode> {
         let links = !self.arguments.iter().any(|word| NO_LINK.iter().any(|flag| word == flag));
         let words = match self.query {
-            None => return Err(self.compile(links)),
+            None => return self.compile(links),
             Some(Query::Version) => {
                 return answer(format!("oxmpi {VERSION} (Language: {})\n", self.language.name));
             }
-            Some(Query::Command) => self.command(links),
-            Some(Query::CompileCommand) => self.command(false),
+            Some(Query::Command) => self.command(links)?,
+            Some(Query::CompileCommand) => self.command(false)?,
             Some(Query::Compiler) => self.compiler,
-            Some(Query::CompileFlags) => vec![joined("-I", &self.include)],
+            Some(Query::CompileFlags) => self.compile_flags()?,
             Some(Query::LinkFlags) => self.link_flags(),
-            Some(Query::IncludeFolders) => vec![self.include.into()],
-            Some(Query::LibraryFolders) => vec![self.lib.into()],
-            Some(Query::Libraries) => vec![self.library.into()],
+            Some(Query::IncludeFolders) => vec![self.headers()?.0.into()],
+            Some(Query::LibraryFolders) => vec![self.prefix.lib().into()],
+            Some(Query::Libraries) => self.libraries.iter().map(OsString::from).collect(),
         };
         let mut line = words.iter().map(|word| quoted(word)).collect::<Vec<_>>().join(&b' ');
         line.push(b'\n');
@@ -154,27 +166,41 @@ impl Wrapper {
     }
 
     /// Becomes the compiler, or says why not.
-    fn compile(&self, links: bool) -> Failure {
+    fn compile(&self, links: bool) -> Result<ExitCode> {
         // With our library as its only input, `mpicc -v` would try to link a program.
-        let command = self.command(links && self.arguments.iter().any(|word| word != "-v"));
-        Failure::cannot_run(&command[0], &Command::new(&command[0]).args(&command[1..]).exec())
+        let command = self.command(links && self.arguments.iter().any(|word| word != "-v"))?;
+        Err(Failure::cannot_run(&command[0], &Command::new(&command[0]).args(&command[1..]).exec()))
     }
 
-    fn command(&self, links: bool) -> Vec<OsString> {
+    fn command(&self, links: bool) -> Result<Vec<OsString>> {
         let link_flags = if links { self.link_flags() } else { Vec::new() };
-        [&self.compiler[..], &[joined("-I", &self.include)], &self.arguments, &link_flags].concat()
+        Ok([&self.compiler[..], &self.compile_flags()?, &self.arguments, &link_flags].concat())
+    }
+
+    /// The folder of our headers or modules, and any other flags that they need.
+    fn headers(&self) -> Result<(PathBuf, Vec<OsString>)> {
+        if self.language.name == FORTRAN {
+            return fortran::headers(self.prefix.root(), &self.compiler, &self.arguments);
+        }
+        Ok((self.prefix.root().join(self.include), Vec::new()))
+    }
+
+    fn compile_flags(&self) -> Result<Vec<OsString>> {
+        let (folder, others) = self.headers()?;
+        Ok([vec![joined("-I", &folder)], others].concat())
     }
 
     fn link_flags(&self) -> Vec<OsString> {
-        let mut flags = vec![joined("-L", &self.lib)];
+        let lib = self.prefix.lib();
+        let mut flags = vec![joined("-L", &lib)];
         // `-Wl` would split the path at its commas.
-        if self.lib.as_os_str().as_bytes().contains(&b',') {
+        if lib.as_os_str().as_bytes().contains(&b',') {
             flags.extend(["-Xlinker", "-rpath", "-Xlinker"].map(OsString::from));
-            flags.push(self.lib.clone().into());
+            flags.push(lib.into());
         } else {
-            flags.push(joined("-Wl,-rpath,", &self.lib));
+            flags.push(joined("-Wl,-rpath,", &lib));
         }
-        flags.push(format!("-l{}", self.library).into());
+        flags.extend(self.libraries.iter().map(|library| format!("-l{library}").into()));
         flags
     }
 }

@@ -1,6 +1,7 @@
 //! Generates, links and stages the installed prefix.
 
 mod companions;
+mod fortran;
 mod generate;
 mod stage;
 

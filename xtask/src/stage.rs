@@ -11,15 +11,15 @@ use std::{env, io};
 use anyhow::{Context, Result, ensure};
 use mpi_api_table::ABIS;
 
-use crate::companions;
+use crate::{companions, fortran};
 
 const EXECUTABLE: u32 = 0o755;
-const READABLE: u32 = 0o644;
+pub const READABLE: u32 = 0o644;
 
 /// Each Cargo binary, and the other names that it answers to.
 const PROGRAMS: &[(&str, &[&str])] = &[
     ("mpiexec", &["mpirun"]),
-    ("mpicc", &["mpicxx", "mpic++", "mpicc_abi", "mpicxx_abi"]),
+    ("mpicc", &["mpicxx", "mpic++", "mpicc_abi", "mpicxx_abi", "mpifort", "mpif90", "mpif77"]),
     ("oxmpi", &[]),
 ];
 
@@ -30,6 +30,8 @@ struct Library {
     /// Where its `mpi.h` is, below the prefix.
     headers: &'static str,
     abi: &'static str,
+    /// The flags that link it and what it needs.
+    links: &'static str,
     packages: &'static [&'static str],
 }
 
@@ -39,20 +41,30 @@ const LIBRARIES: &[Library] = &[
         major: 12,
         headers: "include",
         abi: "MPICH",
+        links: "-lmpi",
         packages: &["oxmpi", "mpi", "mpi-c", "mpi-cxx", "mpich"],
+    },
+    Library {
+        name: "mpifort",
+        major: 12,
+        headers: "include",
+        abi: "MPICH",
+        links: "-lmpifort -lmpi",
+        packages: &["mpi-fort"],
     },
     Library {
         name: "mpi_abi",
         major: 1,
         headers: "include/mpi_abi",
         abi: "standard",
+        links: "-lmpi_abi",
         packages: &["mpi_abi"],
     },
 ];
 
 impl Library {
     fn pkg_config(&self) -> String {
-        let Library { name, headers, abi, .. } = self;
+        let Library { headers, abi, links, .. } = self;
         let version = env!("CARGO_PKG_VERSION");
         format!(
             "prefix=${{pcfiledir}}/../..\n\
@@ -63,7 +75,7 @@ impl Library {
              Description: MPI 5.0 with the {abi} ABI\n\
              Version: {version}\n\
              Cflags: -I${{includedir}}\n\
-             Libs: -L${{libdir}} -Wl,-rpath,${{libdir}} -l{name}\n"
+             Libs: -L${{libdir}} -Wl,-rpath,${{libdir}} {links}\n"
         )
     }
 }
@@ -99,7 +111,8 @@ pub fn run(root: &Path, profile: &str, abis: &[&str]) -> Result<()> {
     }
     copy(&build_loader(root)?, &lib.join("oxmpi/loader.so"), EXECUTABLE)?;
     companions::stage(&lib)?;
-    copy_tree(&root.join("include"), &prefix.join("include"))
+    copy_tree(&root.join("include"), &prefix.join("include"))?;
+    fortran::stage(&prefix)
 }
 
 /// Returns the folder that holds what Cargo built.
@@ -143,12 +156,12 @@ fn copy_tree(from: &Path, to: &Path) -> Result<()> {
     Ok(())
 }
 
-fn copy(from: &Path, to: &Path, mode: u32) -> Result<()> {
+pub fn copy(from: &Path, to: &Path, mode: u32) -> Result<()> {
     let contents = fs::read(from).with_context(|| format!("cannot read {}", from.display()))?;
     write(&contents, to, mode)
 }
 
-fn write(contents: &[u8], path: &Path, mode: u32) -> Result<()> {
+pub fn write(contents: &[u8], path: &Path, mode: u32) -> Result<()> {
     if fs::read(path).is_ok_and(|old| old == contents) {
         return Ok(());
     }

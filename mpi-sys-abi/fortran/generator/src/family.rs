@@ -1,0 +1,133 @@
+//! What programs that gfortran built for each family of MPI libraries ask for, apart from calls.
+
+use mpi_api_table::{ABIS, Abi};
+
+/// A block of memory that holds sentinels: its symbol, its size, and each sentinel's offset.
+type Block = (&'static str, usize, &'static [(&'static str, usize)]);
+
+/// One family's Fortran library.
+pub struct Family {
+    /// The ABI of its C library, by its name in the table.
+    pub(crate) name: &'static str,
+    pub(crate) soname: &'static str,
+    /// Whether `mpi_f08` passes buffers as descriptors.
+    pub(crate) descriptors: bool,
+    /// The types of handle that C converts. The others are the same integers in both languages.
+    pub(crate) converted: &'static [&'static str],
+    /// What a predefined attribute key has more than in C.
+    pub(crate) key_offset: i64,
+    /// The sentinels of `mpif.h` come first.
+    pub(crate) blocks: &'static [Block],
+    /// The modules that have defined the derived types.
+    pub(crate) type_modules: &'static [&'static str],
+    /// Patterns for the symbols of the constant handles, with `{}` for a name in lower case.
+    pub(crate) constants: &'static [&'static str],
+    /// Patterns for `==` and `/=`, with `{}` for a type of handle.
+    pub(crate) comparisons: &'static [[&'static str; 2]],
+    /// The specific procedures of `MPI_Sizeof`.
+    pub(crate) sizeofs: &'static [Sizeof],
+}
+
+/// Procedures that are named by a prefix, a type and a rank.
+pub struct Sizeof {
+    pub prefix: &'static str,
+    /// Each type's name and size.
+    pub types: &'static [(&'static str, usize)],
+    pub ranks: &'static [&'static str],
+}
+
+/// Every type of handle.
+pub const HANDLES: &[&str] = &[
+    "Comm",
+    "Datatype",
+    "Errhandler",
+    "File",
+    "Group",
+    "Info",
+    "Message",
+    "Op",
+    "Request",
+    "Session",
+    "Win",
+];
+
+impl Family {
+    pub(crate) fn column(&self) -> usize {
+        ABIS.iter().position(|abi| abi.name == self.name).expect("the table has each family's ABI")
+    }
+
+    pub(crate) fn abi(&self) -> &'static Abi {
+        &ABIS[self.column()]
+    }
+}
+
+/// The specific procedures of our own modules' `MPI_Sizeof`, by Fortran type and kind.
+#[rustfmt::skip]
+pub const OWN_SIZEOF: Sizeof = Sizeof {
+    prefix: "mpi_sizeof_",
+    types: &[
+        ("character1", 1), ("integer1", 1), ("integer2", 2), ("integer4", 4), ("integer8", 8),
+        ("integer16", 16), ("logical1", 1), ("logical2", 2), ("logical4", 4), ("logical8", 8),
+        ("real4", 4), ("real8", 8), ("real10", 16), ("real16", 16),
+        ("complex4", 8), ("complex8", 16), ("complex10", 32), ("complex16", 32),
+    ],
+    ranks: &["_"],
+};
+
+/// MPICH 4 and 5, and our own modules.
+#[rustfmt::skip]
+pub const MPICH: Family = Family {
+    name: "mpich",
+    soname: "libmpifort.so.12",
+    descriptors: true,
+    converted: &["File"],
+    key_offset: 1,
+    blocks: &[
+        ("mpipriv1_", 28, &[("BOTTOM", 0), ("IN_PLACE", 4), ("STATUS_IGNORE", 8)]),
+        ("mpipriv2_", 24, &[("STATUSES_IGNORE", 0), ("ERRCODES_IGNORE", 20)]),
+        ("mpiprivc_", 2, &[("ARGVS_NULL", 0), ("ARGV_NULL", 1)]),
+        ("mpifcmb5_", 4, &[("UNWEIGHTED", 0)]),
+        ("mpifcmb9_", 4, &[("WEIGHTS_EMPTY", 0)]),
+        ("mpifcmba_", 4, &[("BUFFER_AUTOMATIC", 0)]),
+        ("MPIR_F08_MPI_BOTTOM", 4, &[("BOTTOM", 0)]),
+        ("MPIR_F08_MPI_IN_PLACE", 4, &[("IN_PLACE", 0)]),
+        ("MPIR_F08_MPI_STATUS_IGNORE_OBJ", 20, &[("STATUS_IGNORE", 0)]),
+        ("MPIR_F08_MPI_STATUSES_IGNORE_OBJ", 20, &[("STATUSES_IGNORE", 0)]),
+        ("__mpi_f08_link_constants_MOD_mpi_argv_null", 1, &[("ARGV_NULL", 0)]),
+        ("__mpi_f08_link_constants_MOD_mpi_argvs_null", 1, &[("ARGVS_NULL", 0)]),
+        ("__mpi_f08_link_constants_MOD_mpi_buffer_automatic", 4, &[("BUFFER_AUTOMATIC", 0)]),
+        ("__mpi_f08_link_constants_MOD_mpi_errcodes_ignore", 4, &[("ERRCODES_IGNORE", 0)]),
+        ("__mpi_f08_link_constants_MOD_mpi_unweighted", 4, &[("UNWEIGHTED", 0)]),
+        ("__mpi_f08_link_constants_MOD_mpi_weights_empty", 4, &[("WEIGHTS_EMPTY", 0)]),
+    ],
+    type_modules: &["mpi_constants", "mpi_f08_types"],
+    constants: &["__mpi_f08_compile_constants_MOD_{}"],
+    comparisons: &[
+        ["mpi_{}_eq_", "mpi_{}_ne_"],
+        ["__mpi_constants_MOD_{}eq", "__mpi_constants_MOD_{}neq"],
+        ["__mpi_f08_types_MOD_mpi_{}_eq", "__mpi_f08_types_MOD_mpi_{}_neq"],
+        ["__mpi_f08_types_MOD_mpi_{}_f08_eq_f", "__mpi_f08_types_MOD_mpi_{}_f08_neq_f"],
+        ["__mpi_f08_types_MOD_mpi_{}_f_eq_f08", "__mpi_f08_types_MOD_mpi_{}_f_neq_f08"],
+    ],
+    sizeofs: &[
+        OWN_SIZEOF,
+        Sizeof {
+            prefix: "__mpi_sizeofs_MOD_mpi_sizeof_",
+            types: &[
+                ("ch", 1), ("ch1", 1), ("i", 4), ("i1", 1), ("i2", 2), ("i4", 4), ("i8", 8),
+                ("l", 4), ("l4", 4), ("r", 4), ("r4", 4), ("d", 8), ("r8", 8),
+                ("cx", 8), ("cx8", 8), ("cx16", 16),
+            ],
+            ranks: &["", "v"],
+        },
+        Sizeof {
+            prefix: "__mpi_f08_types_MOD_mpi_sizeof_",
+            types: &[
+                ("character", 1), ("logical", 4), ("xint8", 1), ("xint16", 2), ("xint32", 4),
+                ("xint64", 8), ("xreal32", 4), ("xreal64", 8), ("xreal128", 16),
+                ("xcomplex32", 8), ("xcomplex64", 16), ("xcomplex128", 32),
+            ],
+            ranks: &[""],
+        },
+    ],
+};
