@@ -108,6 +108,7 @@ pub fn run(root: &Path, profile: &str, abis: &[&str]) -> Result<()> {
     }
     if wanted("openmpi") {
         copy(&built.join("libopenmpi.so"), &lib.join("oxmpi/libmpi.so.40"), EXECUTABLE)?;
+        copy(&built.join("libmpi_mpifh.so"), &lib.join("oxmpi/libmpi_mpifh.so.40"), EXECUTABLE)?;
     }
     copy(&build_loader(root)?, &lib.join("oxmpi/loader.so"), EXECUTABLE)?;
     companions::stage(&lib)?;

@@ -4,7 +4,7 @@ use std::ffi::c_int;
 use std::ptr::null_mut;
 use std::slice;
 
-use crate::generated::{MAX_LIBRARY_VERSION_STRING, sentinel};
+use crate::generated::{MAX_LIBRARY_VERSION_STRING, MAX_PORT_NAME, sentinel};
 use crate::{Address, lend, read, write};
 
 /// gfortran before version 8 passes 32 bits of length, and no string is longer than that.
@@ -53,7 +53,7 @@ impl Room {
     pub fn new(fortran: Address, len: usize) -> Self {
         let len = true_length(len);
         // No function assumes more room than this without being told its size.
-        let most = len.max(MAX_LIBRARY_VERSION_STRING as usize).max(1024);
+        let most = len.max(MAX_LIBRARY_VERSION_STRING.max(MAX_PORT_NAME) as usize);
         Self { fortran, len, bytes: vec![Self::UNSET; most + 1], size: 0 }
     }
 

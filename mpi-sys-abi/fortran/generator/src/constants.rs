@@ -125,7 +125,6 @@ fn sentinels(api: &Api, family: &Family) -> String {
         }
         text += "address\n}\n";
     }
-    // The sentinels of `mpif.h` come first, and those of `mpi_f08` last.
     let places_of = |name| places.iter().filter(move |place| place.0 == name).map(|place| &place.1);
     let names = ["MPI_STATUS_IGNORE", "MPI_STATUSES_IGNORE"];
     let first = join(names.iter().filter_map(|&name| places_of(name).next().cloned()));

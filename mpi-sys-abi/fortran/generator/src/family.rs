@@ -16,7 +16,7 @@ pub struct Family {
     pub(crate) converted: &'static [&'static str],
     /// What a predefined attribute key has more than in C.
     pub(crate) key_offset: i64,
-    /// The sentinels of `mpif.h` come first.
+    /// The sentinels of `mpif.h` come first, and those of `mpi_f08` last.
     pub(crate) blocks: &'static [Block],
     /// The modules that have defined the derived types.
     pub(crate) type_modules: &'static [&'static str],
@@ -24,6 +24,8 @@ pub struct Family {
     pub(crate) constants: &'static [&'static str],
     /// Patterns for `==` and `/=`, with `{}` for a type of handle.
     pub(crate) comparisons: &'static [[&'static str; 2]],
+    /// Procedures that start the vendor's Fortran layer, which some tools call. Ours needs no start.
+    pub(crate) starters: &'static [&'static str],
     /// The specific procedures of `MPI_Sizeof`.
     pub(crate) sizeofs: &'static [Sizeof],
 }
@@ -109,6 +111,7 @@ pub const MPICH: Family = Family {
         ["__mpi_f08_types_MOD_mpi_{}_f08_eq_f", "__mpi_f08_types_MOD_mpi_{}_f08_neq_f"],
         ["__mpi_f08_types_MOD_mpi_{}_f_eq_f08", "__mpi_f08_types_MOD_mpi_{}_f_neq_f08"],
     ],
+    starters: &["mpirinitc_", "mpirinitf_"],
     sizeofs: &[
         OWN_SIZEOF,
         Sizeof {
@@ -130,4 +133,46 @@ pub const MPICH: Family = Family {
             ranks: &[""],
         },
     ],
+};
+
+#[rustfmt::skip]
+const OPEN_MPI_SIZEOF: Sizeof = Sizeof {
+    prefix: "mpi_sizeof_",
+    types: &[
+        ("character", 1), ("logical", 4), ("int8", 1), ("int16", 2), ("int32", 4), ("int64", 8),
+        ("real32", 4), ("real64", 8), ("real128", 16),
+        ("complex32", 8), ("complex64", 16), ("complex128", 32),
+    ],
+    ranks: &[
+        "_scalar_", "_r1_", "_r2_", "_r3_", "_r4_", "_r5_", "_r6_", "_r7_", "_r8_", "_r9_", "_r10_",
+        "_r11_", "_r12_", "_r13_", "_r14_", "_r15_",
+    ],
+};
+
+/// Open MPI 4 and 5. The library has the symbols of all three of theirs.
+pub const OPEN_MPI: Family = Family {
+    name: "openmpi",
+    soname: "libmpi_mpifh.so.40",
+    descriptors: false,
+    converted: HANDLES,
+    key_offset: 0,
+    blocks: &[
+        ("mpi_fortran_argv_null_", 1, &[("ARGV_NULL", 0)]),
+        ("mpi_fortran_argvs_null_", 1, &[("ARGVS_NULL", 0)]),
+        ("mpi_fortran_bottom_", 4, &[("BOTTOM", 0)]),
+        ("mpi_fortran_errcodes_ignore_", 4, &[("ERRCODES_IGNORE", 0)]),
+        ("mpi_fortran_in_place_", 4, &[("IN_PLACE", 0)]),
+        ("mpi_fortran_status_ignore_", 24, &[("STATUS_IGNORE", 0)]),
+        ("mpi_fortran_statuses_ignore_", 24, &[("STATUSES_IGNORE", 0)]),
+        ("mpi_fortran_unweighted_", 4, &[("UNWEIGHTED", 0)]),
+        ("mpi_fortran_weights_empty_", 4, &[("WEIGHTS_EMPTY", 0)]),
+    ],
+    type_modules: &["mpi_f08_types", "mpi_types"],
+    constants: &["__mpi_f08_types_MOD_{}", "ompi_f08_{}"],
+    comparisons: &[
+        ["__mpi_f08_types_MOD_ompi_{}_op_eq", "__mpi_f08_types_MOD_ompi_{}_op_ne"],
+        ["__mpi_types_MOD_ompi_{}_op_eq", "__mpi_types_MOD_ompi_{}_op_ne"],
+    ],
+    starters: &[],
+    sizeofs: &[OPEN_MPI_SIZEOF, Sizeof { prefix: "pmpi_sizeof_", ..OPEN_MPI_SIZEOF }],
 };

@@ -18,7 +18,7 @@ use std::{env, fs};
 use anyhow::{Context, Result, ensure};
 use mpi_api_table::Api;
 
-pub use family::{Family, MPICH};
+pub use family::{Family, MPICH, OPEN_MPI};
 pub use sources::sources;
 
 /// For a build script: writes what a library exports to `exports.rs` in `OUT_DIR`, and tells Cargo

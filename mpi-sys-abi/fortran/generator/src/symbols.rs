@@ -43,10 +43,7 @@ pub fn f08(binding: &Binding, family: &Family, scheme: &str) -> [Vec<String>; 2]
         plain.extend(twin.map(|twin| format!("{twin}_{scheme}_large_")));
         profiling.extend(plain.iter().map(|name| format!("p{}", name.replacen('_', "r_", 1))));
     }
-    if family.descriptors
-        && binding.present().all(|d| matches!(d.form, Form::FixedStatus { .. }))
-        && binding.present().count() > 0
-    {
+    if family.descriptors && binding.has(Form::FixedStatus { integers: true }) {
         // MPICH converts statuses in the module that defines them.
         plain.push(format!("__mpi_f08_types_MOD_{name}"));
         profiling.push(format!("__mpi_f08_types_MOD_p{name}"));
@@ -56,11 +53,11 @@ pub fn f08(binding: &Binding, family: &Family, scheme: &str) -> [Vec<String>; 2]
 
 /// All that a library exports beside the table's functions.
 pub fn support(api: &Api, family: &Family) -> String {
-    let synchronisers = ["", "p"].iter().flat_map(|p| {
-        let name = format!("{p}mpi_f_sync_reg");
+    let synchronisers = ["mpi", "pmpi", "pmpir"].iter().flat_map(|prefix| {
+        let name = format!("{prefix}_f_sync_reg");
         spellings(&name).into_iter().chain([format!("{name}_f08_"), format!("{name}_f08ts_")])
     });
-    export("procedure::nothing", synchronisers)
+    export("procedure::nothing", synchronisers.chain(family.starters.iter().map(|&name| name.into())))
         + &callbacks(api)
         + &sizeofs(family)
         + &derived_types(api, family)
