@@ -14,7 +14,7 @@ VENV := .cache/venv
 TOOLS := $(VENV)/requirements.txt
 PYTHON := PYTHONPATH=tests python3
 
-.PHONY: all demo test soak lint mpich-testsuite mpi4py-testsuite hdf5-testsuite imb instructions clean
+.PHONY: all demo test soak lint drop-in drop-in-quick mpich-testsuite mpi4py-testsuite hdf5-testsuite imb instructions clean
 
 all:
 	cargo xtask stage $(PROFILE) $(ABIS)
@@ -37,6 +37,12 @@ lint: $(TOOLS)
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy
+
+drop-in: all $(TOOLS)
+	$(VENV)/bin/pytest -v -m drop_in $(OPTIONS)
+
+drop-in-quick: all $(TOOLS)
+	$(VENV)/bin/pytest -v -m 'drop_in and not slow' $(OPTIONS)
 
 mpich-testsuite: all
 	$(PYTHON) mpich-testsuite/run.py --abi $(ABI) $(OPTIONS) $(FOLDERS)

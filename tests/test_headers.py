@@ -5,13 +5,12 @@ from dataclasses import dataclass
 from fnmatch import fnmatch
 from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pytest
 
 from harness.cache import cached
 from harness.downloads import X86_WHEEL, Download, from_pypi
-from harness.header import Header
+from harness.header import Header, evaluate, included
 from harness.jobs import run
 from harness.prefix import MPICH, PREFIX, STANDARD, Abi
 
@@ -76,22 +75,6 @@ each_vendor = pytest.mark.parametrize("vendor", VENDORS.values(), ids=VENDORS.ke
 
 def our_header(abi: Abi) -> Path:
     return PREFIX.path / abi.headers / "mpi.h"
-
-
-def evaluate(header: Path, expressions: list[str]) -> dict[str, int]:
-    """Has the compiler work out each constant expression."""
-    lines = "".join(f'printf("%lld\\n", (long long)({each}));\n' for each in expressions)
-    with TemporaryDirectory() as folder:
-        Path(folder, "values.c").write_text(
-            f"#include <stddef.h>\n#include <stdio.h>\nint main(void) {{\n{lines}}}\n"
-        )
-        run(["cc", "-w", *included(header), "values.c"], cwd=Path(folder)).checked()
-        values = run([Path(folder, "a.out")]).checked().split()
-    return dict(zip(expressions, map(int, values), strict=True))
-
-
-def included(header: Path) -> list[str]:
-    return [f"-I{header.parent}", "-include", str(header)]
 
 
 @cache

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 /// text for one of its settings, it stops in `MPI_Init` instead, and prints the text.
 const REFUSAL: &str = "this_program_holds_an_MPI_that_oxmpi_cannot_replace__rebuild_it";
 const REFUSALS: [&str; 2] = ["PMI_PORT", "OMPI_MCA_pml"];
+const VALGRIND_OPTIONS: &str = "VALGRIND_OPTS";
 
 #[derive(Debug)]
 pub struct Prefix(PathBuf);
@@ -35,8 +36,18 @@ impl Prefix {
         ];
         let lists = lists.map(|(name, ours)| (name, put_first(ours, inherited(name))));
         let refusals = REFUSALS.map(|name| (name, REFUSAL.into()));
-        lists.into_iter().filter(|(_, list)| !list.is_empty()).chain(refusals).collect()
+        let valgrind = suppress(&lib.join("oxmpi/valgrind.supp"), inherited(VALGRIND_OPTIONS));
+        let all = lists.into_iter().chain(refusals).chain([(VALGRIND_OPTIONS, valgrind)]);
+        all.filter(|(_, value)| !value.is_empty()).collect()
     }
+}
+
+/// Valgrind's options, with a file of suppressions added if it exists.
+fn suppress(file: &Path, inherited: Option<OsString>) -> OsString {
+    let mut options = inherited.unwrap_or_default();
+    let option = shlex::try_quote(&file.to_string_lossy()).map(|file| format!(" --suppressions={file}"));
+    options.extend(option.ok().filter(|_| file.exists()).map(OsString::from));
+    options
 }
 
 /// A list of paths that starts with those of `ours` that exist.

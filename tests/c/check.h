@@ -27,7 +27,7 @@
 
 /* This process's place in MPI_COMM_WORLD. */
 static int rank, size;
-static _Thread_local char current_case[200];
+static __thread char current_case[200];
 
 __attribute__((noreturn, format(printf, 3, 4)))
 static inline void fail(const char *file, int line, const char *format, ...) {

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from harness.jobs import run
 
@@ -42,3 +43,19 @@ class Header:
                 used[name] = text
                 pending += MPI_NAME.findall(text)
         return sorted(used.items())
+
+
+def evaluate(header: Path, expressions: list[str], *flags: str) -> dict[str, int]:
+    """Has the compiler work out each constant expression."""
+    lines = "".join(f'printf("%lld\\n", (long long)({each}));\n' for each in expressions)
+    with TemporaryDirectory() as folder:
+        Path(folder, "values.c").write_text(
+            f"#include <stddef.h>\n#include <stdio.h>\nint main(void) {{\n{lines}}}\n"
+        )
+        run(["cc", "-w", *flags, *included(header), "values.c"], cwd=Path(folder)).checked()
+        values = run([Path(folder, "a.out")]).checked().split()
+    return dict(zip(expressions, map(int, values), strict=True))
+
+
+def included(header: Path) -> list[str]:
+    return [f"-I{header.parent}", "-include", str(header)]

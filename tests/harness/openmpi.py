@@ -27,6 +27,18 @@ def version_4() -> Path:
     return debian_packages("libopenmpi-dev", "libopenmpi3") / "usr/lib/x86_64-linux-gnu/openmpi"
 
 
+def version_4_flags(*, fortran: bool = False) -> list[str]:
+    """What Open MPI 4.1's wrappers add, and a DT_RPATH that names its libraries."""
+    top = version_4()
+    names = ("mpi_usempif08", "mpi_usempi_ignore_tkr", "mpi_mpifh") if fortran else ("mpi_cxx",)
+    return [
+        *(f"-I{top}/include", f"-I{top.parent}/fortran/gfortran-mod-15/openmpi", f"-L{top}/lib"),
+        # What those libraries need in turn is not unpacked.
+        f"-Wl,--no-as-needed,--allow-shlib-undefined,--disable-new-dtags,-rpath,{top.parent}",
+        *(f"-l{name}" for name in (*names, "mpi")),
+    ]
+
+
 def table_column() -> dict[str, tuple[str, str]]:
     """The C type and the text of each constant in our table for this ABI."""
     constants, c_type = {}, ""

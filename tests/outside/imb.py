@@ -3,12 +3,11 @@
 import argparse
 import sys
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from harness.cache import cached
 from harness.downloads import X86_WHEEL, Download, from_pypi
 from harness.jobs import CommandError
-from harness.prefix import PREFIX
+from harness.proof import run_on_oxmpi
 
 WHEEL = Download(
     "impi_rt-2021.19.0-py2.py3-none-manylinux_2_28_x86_64.whl",
@@ -18,7 +17,6 @@ WHEEL = Download(
 RANKS = {"IMB-MPI1": (2, 4, 16), "IMB-NBC": (2, 4), "IMB-RMA": (2, 4)}
 ARGUMENTS = ("-msglog", "0:16", "-iter", "50")
 LAST_LINE = "# All processes entering MPI_Finalize"
-TIME_LIMIT = 900
 
 
 def unpack(draft: Path) -> None:
@@ -30,15 +28,10 @@ def unpack(draft: Path) -> None:
 
 
 def passes(program: Path, ranks: int) -> bool:
-    with TemporaryDirectory() as folder:
-        # Each rank's loader writes a file that names every library it starts.
-        trace = ("-genv", "LD_DEBUG", "files", "-genv", "LD_DEBUG_OUTPUT", f"{folder}/loader")
-        job = PREFIX.mpiexec("-n", ranks, *trace, program, *ARGUMENTS, limit=TIME_LIMIT)
-        ours = f"calling init: {PREFIX.path}/lib/"
-        on_oxmpi = sum(ours in log.read_text() for log in Path(folder).iterdir())
-    passed = job.status == 0 and LAST_LINE in job.output and on_oxmpi == ranks
+    job = run_on_oxmpi(ranks, program, *ARGUMENTS)
+    passed = job.status == 0 and LAST_LINE in job.output
     print(
-        f"{'passed' if passed else 'failed'} {program.name} at {ranks} ranks, {on_oxmpi} on oxmpi:",
+        f"{'passed' if passed else 'failed'} {program.name} at {ranks} ranks:",
         f"{job.output.count('# Benchmarking')} benchmarks in {job.seconds:.0f} s",
         flush=True,
     )

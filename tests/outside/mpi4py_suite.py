@@ -1,4 +1,4 @@
-"""Runs mpi4py's tests on oxmpi: its wheel on the MPICH ABI, or its source on the standard ABI."""
+"""Runs mpi4py's tests on oxmpi: its source on the standard ABI, and its wheel on the others."""
 
 import argparse
 import re
@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from harness.cache import cached, digest
 from harness.downloads import PIP, TIME_LIMIT, Download, from_pypi
 from harness.jobs import CommandError, Word, run
-from harness.prefix import ABIS, MPICH, PREFIX, Abi
+from harness.prefix import ALL_ABIS, OPENMPI, PREFIX, STANDARD, Abi
 
 VERSION = "4.1.2"
 SOURCE = Download(
@@ -22,7 +22,7 @@ SOURCE = Download(
 # Their files differ with the version of Python, so these are pinned by version alone.
 WHEEL = f"mpi4py=={VERSION}"
 NUMPY = "numpy==2.2.6"
-DEFAULT_RANKS = {"mpich": [1, 2, 3, 5], "standard": [2]}
+DEFAULT_RANKS = {"mpich": [1, 2, 3, 5], "standard": [2], "openmpi": [2]}
 
 
 def install(requirement: Word, key: object, env: dict[str, str] | None = None) -> Path:
@@ -36,7 +36,7 @@ def install(requirement: Word, key: object, env: dict[str, str] | None = None) -
 
 
 def mpi4py_for(abi: Abi) -> Path:
-    if abi == MPICH:
+    if abi != STANDARD:
         return install(WHEEL, None)
     env = {"MPICC": str(PREFIX.program("mpicc_abi")), "CFLAGS": "-O0"}
     return install(SOURCE.file(), (env, (PREFIX.path / abi.headers / "mpi.h").read_bytes()), env)
@@ -84,16 +84,19 @@ class Suite:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("ranks", nargs="*", type=int, help="job sizes (default: 1 2 3 5, or 2 on the standard ABI)")
-    add("--abi", choices=ABIS, default="mpich")
+    add("ranks", nargs="*", type=int, help="job sizes (default: 1 2 3 5, or 2 off the MPICH ABI)")
+    add("--abi", choices=ALL_ABIS, default="mpich")
     add("--only", action="append", metavar="TEST", help="a module, class or method, or `futures`")
     add("--time-limit", type=float, default=1800, metavar="SECONDS", help="for each job")
     options = parser.parse_args()
 
     top = cached(f"mpi4py/source-{VERSION}", SOURCE.unpack) / f"mpi4py-{VERSION}"
-    packages = f"{mpi4py_for(ABIS[options.abi])}:{install(NUMPY, None)}"
+    abi = ALL_ABIS[options.abi]
+    packages = f"{mpi4py_for(abi)}:{install(NUMPY, None)}"
     # The wheel looks beside Python for a library before it asks the loader.
-    env = {"PYTHONPATH": packages, "MPI4PY_LIBMPI": str(PREFIX.path / "lib/libmpi.so.12")}
+    env = {"PYTHONPATH": packages, "MPI4PY_LIBMPI": str(PREFIX.path / abi.file)}
+    if abi == OPENMPI:
+        env["MPI4PY_MPIABI"] = "openmpi"
     suite = Suite(env, options.time_limit)
     suite.check_library()
 

@@ -111,6 +111,7 @@ pub fn run(root: &Path, profile: &str, abis: &[&str]) -> Result<()> {
         copy(&built.join("libmpi_mpifh.so"), &lib.join("oxmpi/libmpi_mpifh.so.40"), EXECUTABLE)?;
     }
     copy(&build_loader(root)?, &lib.join("oxmpi/loader.so"), EXECUTABLE)?;
+    copy(&root.join("loader/valgrind.supp"), &lib.join("oxmpi/valgrind.supp"), READABLE)?;
     companions::stage(&lib)?;
     copy_tree(&root.join("include"), &prefix.join("include"))?;
     fortran::stage(&prefix)
