@@ -12,6 +12,7 @@ from harness.cache import cached, digest
 from harness.downloads import PIP, TIME_LIMIT, Download, from_pypi
 from harness.jobs import CommandError, Word, run
 from harness.prefix import ALL_ABIS, OPENMPI, PREFIX, STANDARD, Abi
+from harness.proof import run_on_oxmpi
 
 VERSION = "4.1.2"
 SOURCE = Download(
@@ -49,11 +50,11 @@ class Suite:
     env: dict[str, str]
     time_limit: float
 
-    def check_library(self) -> None:
-        script = "from mpi4py import MPI; print(MPI.Get_library_version())"
-        version = PREFIX.mpiexec("-n", 1, sys.executable, "-c", script, env=self.env).checked()
-        if not version.startswith("oxmpi"):
-            raise CommandError(f"mpi4py loaded another MPI: {version}")
+    def check_library(self, abi: Abi) -> None:
+        script = "from mpi4py import MPI; print(open('/proc/self/maps').read())"
+        mapped = run_on_oxmpi(1, sys.executable, "-c", script, env=self.env).checked()
+        if str(PREFIX.path / abi.file) not in mapped:
+            raise CommandError(f"mpi4py did not load {abi.file}")
 
     def passes(self, name: str, ranks: int, *arguments: Word) -> bool:
         with TemporaryDirectory() as folder:
@@ -93,12 +94,11 @@ def main() -> int:
     top = cached(f"mpi4py/source-{VERSION}", SOURCE.unpack) / f"mpi4py-{VERSION}"
     abi = ALL_ABIS[options.abi]
     packages = f"{mpi4py_for(abi)}:{install(NUMPY, None)}"
-    # The wheel looks beside Python for a library before it asks the loader.
-    env = {"PYTHONPATH": packages, "MPI4PY_LIBMPI": str(PREFIX.path / abi.file)}
+    env = {"PYTHONPATH": packages}
     if abi == OPENMPI:
         env["MPI4PY_MPIABI"] = "openmpi"
     suite = Suite(env, options.time_limit)
-    suite.check_library()
+    suite.check_library(abi)
 
     results = []
     tests = [test for test in options.only or [] if test != "futures"]
