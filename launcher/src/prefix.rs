@@ -45,7 +45,8 @@ impl Prefix {
 /// Valgrind's options, with a file of suppressions added if it exists.
 fn suppress(file: &Path, inherited: Option<OsString>) -> OsString {
     let mut options = inherited.unwrap_or_default();
-    let option = shlex::try_quote(&file.to_string_lossy()).map(|file| format!(" --suppressions={file}"));
+    let option =
+        shlex::try_quote(&file.to_string_lossy()).map(|file| format!(" --suppressions={file}"));
     options.extend(option.ok().filter(|_| file.exists()).map(OsString::from));
     options
 }

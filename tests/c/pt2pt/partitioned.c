@@ -32,8 +32,9 @@ static void check_rounds(int ints) {
         MPI_Startall(2, requests);
         /* The last two sent cover the last one received, and only part of the one before. */
         MPI_Pready_range(4, 5, requests[0]);
-        while (!has_arrived(requests[1], 3)) continue;
-        CHECK(ints == 0 || !has_arrived(requests[1], 2));
+        /* Empty partitions arrive only when all are ready. */
+        while (ints > 0 && !has_arrived(requests[1], 3)) continue;
+        CHECK(!has_arrived(requests[1], 2));
         CHECK(ints == 0 || received[2 * (ints - 1)] == ints - 1 + 7 * round + previous);
         MPI_Barrier(MPI_COMM_WORLD);
         MPI_Pready_list(3, (int[]){2, 3, 0}, requests[0]);
