@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use datatype::{Cursor, Datatype, Kernel, Operation};
 use pml::{
-    Engine, Failure, Mode, Pattern, Reduction, RequestId, Route, Status, Step, Task, Truncated,
+    Context, Engine, Failure, Mode, Pattern, Reduction, RequestId, Route, Status, Step, Task,
+    Truncated,
 };
 
 use crate::pool;
@@ -205,6 +206,19 @@ impl Schedule {
     #[inline]
     pub(crate) fn new() -> Self {
         Self(ManuallyDrop::new(pool::take()))
+    }
+
+    /// Moves a schedule that has not run to another context. Every member must move theirs.
+    pub fn move_to(&mut self, context: Context) {
+        for action in &mut self.0.actions {
+            match action {
+                Action::Send(route, _) => route.envelope.context = context,
+                Action::Receive(pattern, _) | Action::Fold { pattern, .. } => {
+                    *pattern = pattern.in_context(context);
+                }
+                Action::Wait { .. } | Action::Copy { .. } | Action::Reduce { .. } => {}
+            }
+        }
     }
 
     #[inline]

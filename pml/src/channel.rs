@@ -8,6 +8,8 @@ use crate::{Context, Envelope, Group};
 
 /// The salt of an intercommunicator's local channel. No sequence number reaches it.
 const LOCAL_SALT: u64 = u64::MAX;
+/// Where the sequence of nonblocking collectives starts, which the other sequence never reaches.
+const FIRST_NONBLOCKING: u64 = 1 << 62;
 
 /// A group, or two, and a context to talk in.
 #[derive(Debug)]
@@ -19,6 +21,7 @@ pub struct Channel {
     /// An intercommunicator's own side.
     local: Option<Box<Channel>>,
     sequence: AtomicU64,
+    nonblocking_sequence: AtomicU64,
 }
 
 /// Where a message goes, and what it is matched by.
@@ -33,7 +36,8 @@ pub struct Route {
 impl Channel {
     /// A channel within `group`, in which this process has `rank`.
     pub fn intra(context: Context, group: Group, rank: u32) -> Self {
-        Self { context, rank, peers: group, local: None, sequence: AtomicU64::new(0) }
+        let (sequence, nonblocking_sequence) = (0.into(), FIRST_NONBLOCKING.into());
+        Self { context, rank, peers: group, local: None, sequence, nonblocking_sequence }
     }
 
     /// A channel between `local`, in which this process has `rank`, and `remote`.
@@ -62,10 +66,16 @@ impl Channel {
     /// A fresh context, the same on every member, for one collective operation or new object.
     #[inline]
     pub fn next_context(&self) -> Context {
-        // MPI has the caller order the collective calls on one communicator, so none can race.
-        let sequence = self.sequence.load(Ordering::Relaxed);
-        self.sequence.store(sequence + 1, Ordering::Relaxed);
-        self.context.derive(sequence)
+        self.context.derive(step(&self.sequence, 1))
+    }
+
+    /// Takes back the latest context, which must be unused, for the next of a second sequence.
+    ///
+    /// MPI wants all collectives in one order. Other libraries count the nonblocking ones apart, so
+    /// there are programs whose ranks start one on different sides of a blocking one.
+    pub fn trade_for_nonblocking_context(&self) -> Context {
+        step(&self.sequence, -1);
+        self.context.derive(step(&self.nonblocking_sequence, 1))
     }
 
     /// This process's rank in its own group.
@@ -122,4 +132,13 @@ impl Channel {
         let envelope = Envelope { context, source: self.rank, tag };
         Route { to: self.peers.process(dest), envelope }
     }
+}
+
+/// Moves a sequence on, and returns where it stood.
+#[inline]
+fn step(sequence: &AtomicU64, by: i64) -> u64 {
+    // MPI has the caller order the collective calls on one communicator, so none can race.
+    let now = sequence.load(Ordering::Relaxed);
+    sequence.store(now.wrapping_add_signed(by), Ordering::Relaxed);
+    now
 }

@@ -58,6 +58,12 @@ impl Pattern {
         self.0.context
     }
 
+    /// The same source and tag in another context.
+    #[must_use]
+    pub fn in_context(self, context: Context) -> Self {
+        Self(Envelope { context, ..self.0 })
+    }
+
     /// Whether a message with `envelope` matches.
     #[inline(always)]
     pub fn accepts(self, envelope: Envelope) -> bool {

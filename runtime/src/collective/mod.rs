@@ -50,7 +50,8 @@ impl<'a> Collective<'a> {
 
     /// The nonblocking form.
     #[inline]
-    pub fn start(self) -> Result<Request> {
+    pub fn start(mut self) -> Result<Request> {
+        self.schedule.move_to(self.comm.channel().trade_for_nonblocking_context());
         Ok(self.comm.spawn(Box::new(self.schedule)))
     }
 

@@ -9,8 +9,20 @@ static void add(void *in, void *inout, int *count, MPI_Datatype *type) {
     for (int i = 0; i < *count * INTS; i++) ((int *)inout)[i] += ((int *)in)[i];
 }
 
+/* MPI forbids this order, but other libraries let it pass, and mpi4py's MPI_Comm_iagree needs it. */
+static void start_on_either_side_of_a_barrier(void) {
+    MPI_Request request;
+    int sum = 1;
+    if (rank > 0) MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Iallreduce(MPI_IN_PLACE, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD, &request);
+    if (rank == 0) MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    CHECK_EQ(sum, size);
+}
+
 int main(void) {
     start();
+    start_on_either_side_of_a_barrier();
     MPI_Request requests[OUTSTANDING], wildcard;
     MPI_Comm comm;
     MPI_Datatype row;
