@@ -141,6 +141,6 @@ def test_prototypes(vendor: Vendor, tmp_path: Path) -> None:
 def test_every_declared_function_is_exported_with_its_twin(wrapped_abi: Abi) -> None:
     library = PREFIX.path / f"lib/lib{wrapped_abi.library}.so"
     exported = set(re.findall(r"(?m) [TW] (\w+)$", run(["nm", "-D", library]).checked()))
-    exported.discard("oxmpi_fortran_mark")  # Private to the Fortran library.
+    exported -= {"oxmpi_fortran_loaded", "oxmpi_fortran_mark"}  # Private to the Fortran library.
     assert exported == Header.read(our_header(wrapped_abi)).prototypes.keys()
     assert {f"P{name}" for name in exported if name.startswith("MPI_")} <= exported

@@ -20,6 +20,15 @@ mod procedure;
 mod section;
 mod text;
 
+unsafe extern "C" {
+    safe fn oxmpi_fortran_loaded();
+}
+
+/// From now on `MPI_Abi_get_fortran_info` describes Fortran's types.
+#[used]
+#[unsafe(link_section = ".init_array")]
+static ON_LOAD: extern "C" fn() = oxmpi_fortran_loaded;
+
 /// An argument, as Fortran passes it.
 type Address = *mut c_void;
 

@@ -36,3 +36,9 @@ static ON_LOAD: extern "C" fn() = register_objects;
 extern "C" fn oxmpi_fortran_mark(address: usize, bytes: usize) {
     mpi_sys_abi::fortran::mark(address, bytes);
 }
+
+/// For `libmpi_mpifh` alone.
+#[unsafe(no_mangle)]
+extern "C" fn oxmpi_fortran_loaded() {
+    mpi_sys_abi::kind::fortran_loaded();
+}

@@ -1,6 +1,8 @@
 //! The arguments of calls about the process and the ABI.
 
 use std::ffi::{c_char, c_int, c_void};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use runtime::types::Predefined;
 use runtime::{Hints, Id, Info, Result, fail};
@@ -26,8 +28,35 @@ pub fn abi_info() -> Id<Info> {
     Info::from_hints(sizes(&[Predefined::Aint, Predefined::Count, Predefined::Offset]))
 }
 
-/// What `MPI_Abi_get_fortran_info` returns. Fortran's types are those of gfortran's defaults.
-pub fn fortran_info() -> Id<Info> {
+/// Whether a Fortran binding has agreed to our sizes of Fortran's types.
+static FORTRAN_IS_KNOWN: AtomicBool = AtomicBool::new(false);
+
+/// Our own binding, which is built for those sizes, has been loaded.
+pub fn fortran_loaded() {
+    FORTRAN_IS_KNOWN.store(true, Relaxed);
+}
+
+/// What `MPI_Abi_get_fortran_info` returns: nothing in a process that has no Fortran binding.
+pub fn fortran_info() -> Option<Id<Info>> {
+    FORTRAN_IS_KNOWN.load(Relaxed).then(|| Info::from_hints(fortran_types()))
+}
+
+/// Another binding describes its compiler. Only the first counts, and our sizes cannot change.
+pub fn set_fortran_info(theirs: &Info) -> Result<()> {
+    let (ours, theirs) = (fortran_types(), theirs.hints());
+    for (key, size) in ours.iter().filter(|(key, _)| key.ends_with("_size")) {
+        if let Some(other) = theirs.get(key).filter(|&other| other != size) {
+            return fail!(Abi, "{key} is {other}, and only {size} is supported");
+        }
+    }
+    if FORTRAN_IS_KNOWN.swap(true, Relaxed) {
+        return fail!(Abi, "Fortran's types are already set");
+    }
+    Ok(())
+}
+
+/// They are those of gfortran's defaults.
+fn fortran_types() -> Hints {
     use Predefined::{DoubleComplex, DoublePrecision, Integer, Logical, Real};
     let mut hints = sizes(&[Logical, Integer, Real, DoublePrecision]);
     let has_size_in_name = |ty: Predefined| {
@@ -39,7 +68,7 @@ pub fn fortran_info() -> Id<Info> {
     {
         hints.set(&format!("{}_supported", ty.name().to_lowercase()), true);
     }
-    Info::from_hints(hints)
+    hints
 }
 
 fn sizes(types: &[Predefined]) -> Hints {
@@ -50,9 +79,9 @@ fn sizes(types: &[Predefined]) -> Hints {
     hints
 }
 
-/// Only the first description of Fortran's types counts, and the library starts with one.
-pub fn refuse_fortran_settings() -> Result<()> {
-    fail!(Abi, "Fortran's types are already set")
+/// Only the first values of `.TRUE.` and `.FALSE.` count, and the library starts with 1 and 0.
+pub fn refuse_fortran_booleans() -> Result<()> {
+    fail!(Abi, "Fortran's booleans are already set")
 }
 
 /// The caller's room for `.TRUE.` and `.FALSE.`.

@@ -178,7 +178,6 @@ static void errors(void) {
     CHECK_CLASS(MPI_Remove_error_class(class), MPI_SUCCESS);
 
     int truth = 1, falsehood = 0;
-    CHECK_CLASS(MPI_Abi_set_fortran_info(MPI_INFO_ENV), MPI_ERR_ABI);
     CHECK_CLASS(MPI_Abi_set_fortran_booleans(sizeof truth, &truth, &falsehood), MPI_ERR_ABI);
 }
 
