@@ -5,6 +5,8 @@
 #define USE_STRICT_MPI 1
 #define THREAD_PACKAGE_NAME THREAD_PACKAGE_POSIX
 #define POINTERINT_t long
+/* Without it, threads wait for one another by spinning, and 25 of them share our few CPUs. */
+#define HAVE_PTHREAD_BARRIER_INIT 1
 
 #define HAVE_MPI_INTEGER16 1
 #define HAVE_MPI_IO 1

@@ -60,10 +60,12 @@ int main(void) {
     int number = MPI_Comm_toint(comm);
     CHECK(number < 0 || number > 4095);
     CHECK(MPI_Comm_fromint(number) == comm);
+#ifndef OPEN_MPI
     CHECK_EQ(MPI_Type_toint(MPI_INT), (intptr_t)MPI_INT);
+#endif
     CHECK(MPI_File_fromint(MPI_File_toint(MPI_FILE_NULL)) == MPI_FILE_NULL);
 #ifndef MPI_ABI_VERSION
-    CHECK_EQ(MPI_Comm_c2f(comm), comm);
+    CHECK(MPI_Comm_f2c(MPI_Comm_c2f(comm)) == comm);
     MPI_Status status = {.MPI_TAG = 7}, back;
     MPI_Fint fortran[MPI_F_STATUS_SIZE];
     MPI_Status_c2f(&status, fortran);

@@ -85,7 +85,7 @@ static void bad_arguments(struct window w) {
     MPI_Aint at = w.starts[0];
     MPI_Win_set_errhandler(win, MPI_ERRORS_RETURN);
     CHECK_CLASS(MPI_Win_lock(-1, 0, 0, win), MPI_ERR_LOCKTYPE);
-    CHECK_CLASS(MPI_Win_lock_all(1, win), MPI_ERR_ASSERT);
+    CHECK_CLASS(MPI_Win_lock_all(1 << 20, win), MPI_ERR_ASSERT);
     MPI_Win_lock_all(0, win);
     CHECK_CLASS(MPI_Put(ones, 1, MPI_INT, size, at, 1, MPI_INT, win), MPI_ERR_RANK);
     CHECK_CLASS(MPI_Put(ones, 1, MPI_INT, 0, at, -1, MPI_INT, win), MPI_ERR_COUNT);
