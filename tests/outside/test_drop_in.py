@@ -106,11 +106,11 @@ def test_lammps(tmp_path: Path) -> None:
 COARRAY_LIST = Path(__file__).with_name("coarrays.txt").read_text()
 
 
-@pytest.mark.parametrize("name", re.findall(r"(?m)^\w\S*", COARRAY_LIST))
-def test_opencoarrays(name: str, tmp_path: Path) -> None:
+@pytest.mark.parametrize(("name", "images"), re.findall(r"(?m)^(\w\S*) ?(\d*)", COARRAY_LIST))
+def test_opencoarrays(name: str, images: str, tmp_path: Path) -> None:
     root = debian_packages("libcoarrays-mpich-dev", "libcaf-mpich-3")
     program = root / LIB / "open-coarrays/mpich/bin/OpenCoarrays-2.10.1-tests" / name
-    output = output_of(root, 2, program, cwd=tmp_path)
+    output = output_of(root, int(images or 2), program, cwd=tmp_path)
     assert "test passed" in output.lower(), output
 
 

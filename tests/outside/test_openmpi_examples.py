@@ -31,7 +31,7 @@ def output_of(name: str, against: str, ranks: int, folder: Path) -> str:
     command: list[Word] = [PREFIX.program("mpicc" if is_c else "mpifort"), source]
     if against == "openmpi":
         command = ["cc" if is_c else "gfortran", source, *openmpi.version_4_flags(fortran=not is_c)]
-    run([*command, "-O1", "-o", program], cwd=folder).checked()
+    run([*command, "-O1", "-lm", "-o", program], cwd=folder).checked()
     return run_on_oxmpi(ranks, program).checked()
 
 
