@@ -35,7 +35,9 @@ class FortranBuilder(Builder):
         # The suite's makefiles copy two C files from f90/ext.
         places = (program.parent, self._generated / folder, self.top / "f90/ext")
         found = ([place / name for place in places if (place / name).exists()] for name in names)
-        return [(*paths, program.parent / name)[0] for paths, name in zip(found, names, strict=True)]
+        return [
+            (*paths, program.parent / name)[0] for paths, name in zip(found, names, strict=True)
+        ]
 
     def _program(self, path: Path) -> Path:
         sources = self._sources(path)

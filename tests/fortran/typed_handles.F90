@@ -50,6 +50,13 @@ contains
     ierror = MPI_SUCCESS
   end subroutine
 
+  subroutine count_down(extra_state, ierror)
+    integer(kind=MPI_ADDRESS_KIND) :: extra_state
+    integer :: ierror
+    extra_state = extra_state - 1
+    ierror = MPI_SUCCESS
+  end subroutine
+
   subroutine cancel(extra_state, complete, ierror)
     integer(kind=MPI_ADDRESS_KIND) :: extra_state
     logical :: complete
@@ -168,6 +175,7 @@ contains
     type(MPI_Request) :: request
     type(MPI_Status) :: status
     integer :: count
+    integer(kind=MPI_ADDRESS_KIND), volatile :: state
     calls = 0
     call MPI_Grequest_start(query, release, cancel, 6_8, request)
     call MPI_Cancel(request)
@@ -175,6 +183,15 @@ contains
     call MPI_Wait(request, status)
     call MPI_Get_count(status, MPI_INTEGER, count)
     CHECK(count == 6 .and. calls == 106)
+
+    ! The state is that of the start, and what a callback assigns to it reaches the variable.
+    state = 3
+    call MPI_Grequest_start(query, count_down, cancel, state, request)
+    state = 50
+    call MPI_Grequest_complete(request)
+    call MPI_Wait(request, status)
+    call MPI_Get_count(status, MPI_INTEGER, count)
+    CHECK(count == 3 .and. state == 2)
   end subroutine
 
   subroutine window()

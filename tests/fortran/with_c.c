@@ -40,5 +40,10 @@ void check_in_c_(const MPI_Fint *copy, const MPI_Fint *keys, const MPI_Fint *f_s
 }
 
 void check_f08_in_c_(const void *ignore, const void *ignore_all) {
+#if defined(OPEN_MPI) && OMPI_MAJOR_VERSION < 5
+    /* Its header has no names for them. */
+    CHECK(ignore == MPI_F_STATUS_IGNORE && ignore_all == MPI_F_STATUSES_IGNORE);
+#else
     CHECK(ignore == MPI_F08_STATUS_IGNORE && ignore_all == MPI_F08_STATUSES_IGNORE);
+#endif
 }

@@ -76,6 +76,17 @@ def debian_packages(*names: str) -> Path:
     return cached(f"unpacked/{names[0]}-{digest([files[name] for name in names])}", unpack)
 
 
+def conda_packages(*pins: str) -> Path:
+    """A prefix with these conda-forge packages, each `name=version=build`, and no others."""
+
+    def create(draft: Path) -> None:
+        options = ("--yes", "--no-deps", "--no-pyc", "--override-channels", "--channel=conda-forge")
+        places = ("--root-prefix", str(draft.with_name("root")), "--prefix", str(draft))
+        fetch_with(["micromamba", "create", *options, *places, *pins], draft.parent)
+
+    return cached(f"unpacked/conda-{digest(pins)}", create)
+
+
 def from_debian_source(package: str) -> Callable[[Path], object]:
     """Fetches a source package from the system's Debian mirror, leaving apt's state alone."""
 

@@ -14,6 +14,7 @@ MPI_STARTED = re.compile(r"(?m)calling init: (.*/libmpi[^/\n]*)$")
 def run_on_oxmpi(
     ranks: int,
     *command: Word,
+    spawned: int = 0,
     limit: float = 900,
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
@@ -26,7 +27,7 @@ def run_on_oxmpi(
         logs = [log.read_text(errors="replace") for log in Path(folder).iterdir()]
     started = [Path(name).resolve() for log in logs for name in MPI_STARTED.findall(log)]
     runtimes = sum(started.count(PREFIX.path / abi.file) for abi in ALL_ABIS.values())
-    if runtimes != ranks or not all(path.is_relative_to(PREFIX.path) for path in started):
+    if runtimes != ranks + spawned or not all(path.is_relative_to(PREFIX.path) for path in started):
         names = ", ".join(map(str, started)) or "no MPI"
         raise CommandError(f"{job.command}\n{ranks} ranks loaded {names}\n{job.output}")
     return job

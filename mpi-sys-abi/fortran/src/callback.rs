@@ -8,7 +8,7 @@ use std::ptr::null_mut;
 
 use crate::generated::{Datatype, Handle, SUCCESS, null_conversions};
 use crate::handle::Object;
-use crate::{Address, lend, read};
+use crate::{Address, lend, read, write};
 
 unsafe extern "C" {
     safe fn oxmpi_fortran_mark(address: Address, bytes: usize);
@@ -34,28 +34,50 @@ impl Drop for Mark {
 /// The extra state that C holds for three Fortran procedures and their own.
 pub struct Bundle {
     procedures: [Address; 3],
+    /// A copy, as the caller's variable may be gone before the procedures run.
     state: isize,
+    variable: Address,
 }
 
 impl Bundle {
     /// It lives until [`grequest_free`]. A data representation is never freed.
-    pub unsafe fn leak(procedures: [Address; 3], state: Address) -> Address {
+    pub unsafe fn leak(procedures: [Address; 3], variable: Address) -> Address {
         // SAFETY: the crate's contract.
-        lend(Box::leak(Box::new(Self { procedures, state: unsafe { read(state) } })))
+        lend(Box::leak(Box::new(Self { procedures, state: unsafe { read(variable) }, variable })))
+    }
+
+    /// Lends the state to a procedure. MPICH and Open MPI lend the caller's variable itself, so a
+    /// procedure that changes its state means to change that.
+    unsafe fn with_state(bundle: *mut Self, procedure: impl FnOnce(Address) -> c_int) -> c_int {
+        // SAFETY: `leak` made the bundle. A program that assigns to the state keeps its variable.
+        unsafe {
+            let before = (*bundle).state;
+            let mut state = before;
+            let code = procedure(lend(&mut state));
+            if state != before {
+                (*bundle).state = state;
+                write((*bundle).variable, state);
+            }
+            code
+        }
     }
 }
 
 /// Calls a procedure of a bundle with these arguments and then `ierror`, which it gives back.
+/// `$state` names the extra state among them.
 macro_rules! call {
-    ($procedure:expr, $($argument:expr),*) => {{
-        let mut ierror = SUCCESS;
+    ($bundle:ident[$at:ident], |$state:ident| $($argument:expr),*) => {
         // SAFETY: the crate's contract, and `Bundle::leak` made the state that C passes back.
         unsafe {
             type Procedure = unsafe extern "C-unwind" fn($(call!(@ $argument),)* Address);
-            std::mem::transmute::<Address, Procedure>($procedure)($($argument,)* lend(&mut ierror));
+            let procedure = std::mem::transmute::<Address, Procedure>((*$bundle).procedures[$at]);
+            Bundle::with_state($bundle, |$state| {
+                let mut ierror = SUCCESS;
+                procedure($($argument,)* lend(&mut ierror));
+                ierror
+            })
         }
-        ierror
-    }};
+    };
     (@ $argument:expr) => { Address };
 }
 
@@ -64,20 +86,21 @@ pub unsafe extern "C-unwind" fn grequest_query<const AT: usize>(
     bundle: *mut Bundle,
     status: Address,
 ) -> c_int {
-    call!((*bundle).procedures[AT], (&raw mut (*bundle).state).cast(), status)
+    call!(bundle[AT], |state| state, status)
 }
 
 pub unsafe extern "C-unwind" fn grequest_free<const AT: usize>(bundle: *mut Bundle) -> c_int {
+    let code = call!(bundle[AT], |state| state);
     // SAFETY: `Bundle::leak` made it, and this is the request's last callback.
-    let mut bundle = unsafe { Box::from_raw(bundle) };
-    call!(bundle.procedures[AT], lend(&mut bundle.state))
+    drop(unsafe { Box::from_raw(bundle) });
+    code
 }
 
 pub unsafe extern "C-unwind" fn grequest_cancel<const AT: usize>(
     bundle: *mut Bundle,
     mut complete: c_int,
 ) -> c_int {
-    call!((*bundle).procedures[AT], (&raw mut (*bundle).state).cast(), lend(&mut complete))
+    call!(bundle[AT], |state| state, lend(&mut complete))
 }
 
 pub unsafe extern "C-unwind" fn file_extent<const AT: usize>(
@@ -86,7 +109,7 @@ pub unsafe extern "C-unwind" fn file_extent<const AT: usize>(
     bundle: *mut Bundle,
 ) -> c_int {
     let datatype = &mut Datatype::to_fortran(datatype);
-    call!((*bundle).procedures[AT], lend(datatype), extent, (&raw mut (*bundle).state).cast())
+    call!(bundle[AT], |state| lend(datatype), extent, state)
 }
 
 pub unsafe extern "C-unwind" fn conversion<const AT: usize, Count>(
@@ -98,15 +121,8 @@ pub unsafe extern "C-unwind" fn conversion<const AT: usize, Count>(
     bundle: *mut Bundle,
 ) -> c_int {
     let datatype = &mut Datatype::to_fortran(datatype);
-    call!(
-        (*bundle).procedures[AT],
-        user,
-        lend(datatype),
-        lend(&mut count),
-        file,
-        lend(&mut position),
-        (&raw mut (*bundle).state).cast()
-    )
+    let (count, position) = (lend(&mut count), lend(&mut position));
+    call!(bundle[AT], |state| user, lend(datatype), count, file, position, state)
 }
 
 /// `function`, unless `procedure` is `MPI_CONVERSION_FN_NULL` under any of its names.

@@ -22,6 +22,8 @@ pub struct Family {
     pub(crate) type_modules: &'static [&'static str],
     /// Patterns for the symbols of the constant handles, with `{}` for a name in lower case.
     pub(crate) constants: &'static [&'static str],
+    /// More names for some of those handles, each after the standard's.
+    pub(crate) synonyms: &'static [(&'static str, &'static str)],
     /// Patterns for `==` and `/=`, with `{}` for a type of handle.
     pub(crate) comparisons: &'static [[&'static str; 2]],
     /// Procedures that start the vendor's Fortran layer, which some tools call. Ours needs no start.
@@ -104,6 +106,7 @@ pub const MPICH: Family = Family {
     ],
     type_modules: &["mpi_constants", "mpi_f08_types"],
     constants: &["__mpi_f08_compile_constants_MOD_{}"],
+    synonyms: &[],
     comparisons: &[
         ["mpi_{}_eq_", "mpi_{}_ne_"],
         ["__mpi_constants_MOD_{}eq", "__mpi_constants_MOD_{}neq"],
@@ -169,6 +172,17 @@ pub const OPEN_MPI: Family = Family {
     ],
     type_modules: &["mpi_f08_types", "mpi_types"],
     constants: &["__mpi_f08_types_MOD_{}", "ompi_f08_{}"],
+    synonyms: &[
+        ("MPI_CXX_FLOAT_COMPLEX", "MPI_CXX_COMPLEX"),
+        ("MPI_INT8_T", "MPI_INT8"),
+        ("MPI_INT16_T", "MPI_INT16"),
+        ("MPI_INT32_T", "MPI_INT32"),
+        ("MPI_INT64_T", "MPI_INT64"),
+        ("MPI_UINT8_T", "MPI_UINT8"),
+        ("MPI_UINT16_T", "MPI_UINT16"),
+        ("MPI_UINT32_T", "MPI_UINT32"),
+        ("MPI_UINT64_T", "MPI_UINT64"),
+    ],
     comparisons: &[
         ["__mpi_f08_types_MOD_ompi_{}_op_eq", "__mpi_f08_types_MOD_ompi_{}_op_ne"],
         ["__mpi_types_MOD_ompi_{}_op_eq", "__mpi_types_MOD_ompi_{}_op_ne"],

@@ -125,7 +125,11 @@ fn derived_types(api: &Api, family: &Family) -> String {
                 &format!("derived_type!({table:?}, {initial:?}, {copy:?}, {hash}, {integers});\n");
         }
     }
-    for (name, value) in constants::handles(api, family) {
+    let with_synonyms = |(name, value)| {
+        let synonyms = family.synonyms.iter().filter(move |pair| pair.0 == name);
+        synonyms.map(|pair| pair.1).chain([name]).map(move |name| (name, value))
+    };
+    for (name, value) in constants::handles(api, family).into_iter().flat_map(with_synonyms) {
         for (index, pattern) in family.constants.iter().enumerate() {
             let symbol = pattern.replace("{}", &name.to_lowercase());
             text += &format!(
