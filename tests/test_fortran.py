@@ -85,9 +85,10 @@ def test_a_tool_in_both_languages_sees_each_call_once(tmp_path: Path) -> None:
 def test_every_procedure_of_the_modules_is_in_the_library() -> None:
     text = "".join(path.read_text() for path in (PREFIX.path / "include").glob("*.F90"))
     text = re.sub(r"(?s)abstract interface.*?end interface", "", text)
-    declared = {f"{name}_" for name in re.findall(r"(?:subroutine|function) (\w+)\(", text.lower())}
+    found = re.findall(r"(?:subroutine|function) (\w+)\([^)]*\)( no_copy)?", text.lower())
+    declared = {f"{name}_" for name, _ in found} | {name for name, bound in found if bound}
     symbols = run(["nm", "-D", "--defined-only", PREFIX.path / "lib/libmpifort.so"]).checked()
-    assert {"mpi_send_", "pmpi_send_c_f08ts_"} <= declared
+    assert {"mpi_send_", "pmpi_send_c_f08ts_", "mpi_isend_f08ts"} <= declared
     assert declared - set(symbols.split()) == set()
 
 

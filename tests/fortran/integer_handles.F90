@@ -13,17 +13,16 @@ program integer_handles
   call MPI_Comm_get_parent(parent, e)
   if (parent /= MPI_COMM_NULL) then
     call report_arguments()
-    call MPI_Finalize(e)
-    stop
+  else
+    call strings()
+    call many_requests()
+    call arrays_of_datatypes()
+    call absolute_addresses()
+    call memory()
+    call spawning()
+    call passed()
   end if
-  call strings()
-  call many_requests()
-  call arrays_of_datatypes()
-  call absolute_addresses()
-  call memory()
-  call spawning()
   call MPI_Finalize(e)
-  call passed()
 
 contains
 

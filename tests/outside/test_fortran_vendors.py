@@ -24,7 +24,7 @@ OURS_FOR_MPICH = PREFIX.path / "lib/libmpifort.so.12"
 OURS_FOR_OPENMPI = PREFIX.path / "lib/oxmpi/libmpi_mpifh.so.40"
 RANKS = 3
 SPAWNED = {"integer_handles.F90": 2}
-BEYOND_MPI_3 = ("recent.F90", "sections.F90")
+BEYOND_MPI_3 = ("components.F90", "recent.F90", "sections.F90")
 # gfortran's names for procedures, common blocks and what modules define, and the bound constants.
 IMPORTABLE = re.compile(r"p?mpi\w*[^_]_|__p?mpi\w*_MOD_\w+|ompi_f08_\w+|MPIR_F08_\w+")
 UNWANTED = re.compile(

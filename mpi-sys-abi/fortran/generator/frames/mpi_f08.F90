@@ -152,12 +152,19 @@ end interface
 
 @WITHOUT_BUFFERS@
 
-! The library reads gfortran's array descriptors. Other compilers pass addresses.
-#ifdef __GFORTRAN__
+! The library reads the array descriptors of gfortran and LLVM Flang. Other compilers pass addresses.
+#if defined(__GFORTRAN__) || __flang_major__ >= 19
+! gfortran passes a copy of a section like cells%mass, except to a procedure that is bind(C). Before
+! version 12 it has no native support for the descriptors of such a procedure.
+#if __GNUC__ >= 12
+#define NO_COPY bind(C)
+#else
+#define NO_COPY
+#endif
 logical, parameter :: MPI_SUBARRAYS_SUPPORTED = .true., MPI_ASYNC_PROTECTS_NONBLOCKING = .true.
 
 interface MPI_F_sync_reg
-  subroutine MPI_F_sync_reg_f08ts(buf)
+  subroutine MPI_F_sync_reg_f08ts(buf) NO_COPY
     type(*), asynchronous :: buf(..)
   end subroutine
 end interface

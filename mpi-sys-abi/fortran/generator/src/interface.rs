@@ -87,7 +87,9 @@ fn body(binding: &Binding, prefix: &str, style: Style) -> String {
     let unit = if returned(binding).is_some() { "function" } else { "subroutine" };
     let names: Vec<_> = names.chunks(4).map(|chunk| chunk.join(", ")).collect();
     let lines: String = lines.iter().map(|line| format!("    {line}\n")).collect();
-    format!("  {unit} {name}({})\n{lines}  end {unit}\n", names.join(", &\n      "))
+    let bind = style == Style::F08Sections && binding.is_asynchronous();
+    let bind = if bind { " NO_COPY" } else { "" };
+    format!("  {unit} {name}({}){bind}\n{lines}  end {unit}\n", names.join(", &\n      "))
 }
 
 fn declaration(binding: &Binding, dummy: &Dummy, style: Style) -> Vec<String> {

@@ -43,6 +43,11 @@ pub fn f08(binding: &Binding, family: &Family, scheme: &str) -> [Vec<String>; 2]
         plain.extend(twin.map(|twin| format!("{twin}_{scheme}_large_")));
         profiling.extend(plain.iter().map(|name| format!("p{}", name.replacen('_', "r_", 1))));
     }
+    if scheme == "f08ts" && binding.is_asynchronous() {
+        // The labels of our own module, where these are `bind(C)`.
+        plain.push(format!("{name}_{scheme}"));
+        profiling.push(format!("p{name}_{scheme}"));
+    }
     if family.descriptors && binding.has(Form::FixedStatus { integers: true }) {
         // MPICH converts statuses in the module that defines them.
         plain.push(format!("__mpi_f08_types_MOD_{name}"));
@@ -55,10 +60,14 @@ pub fn f08(binding: &Binding, family: &Family, scheme: &str) -> [Vec<String>; 2]
 pub fn support(api: &Api, family: &Family) -> String {
     let synchronisers = ["mpi", "pmpi", "pmpir"].iter().flat_map(|prefix| {
         let name = format!("{prefix}_f_sync_reg");
-        spellings(&name).into_iter().chain([format!("{name}_f08_"), format!("{name}_f08ts_")])
+        spellings(&name)
+            .into_iter()
+            .chain(["f08_", "f08ts_", "f08ts"].map(|s| format!("{name}_{s}")))
     });
-    export("procedure::nothing", synchronisers.chain(family.starters.iter().map(|&name| name.into())))
-        + &callbacks(api)
+    export(
+        "procedure::nothing",
+        synchronisers.chain(family.starters.iter().map(|&name| name.into())),
+    ) + &callbacks(api)
         + &sizeofs(family)
         + &derived_types(api, family)
 }

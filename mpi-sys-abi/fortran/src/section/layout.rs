@@ -6,7 +6,7 @@ use crate::Address;
 
 /// The start of an array descriptor of gfortran 8 and later. One [`Bounds`] a dimension follows.
 #[repr(C)]
-struct Descriptor {
+struct GnuDescriptor {
     start: Address,
     offset: isize,
     element_size: usize,
@@ -24,6 +24,25 @@ struct Bounds {
     upper: isize,
 }
 
+/// The start of the Fortran standard's `CFI_cdesc_t` in gfortran and LLVM Flang. One [`Dimension`] a
+/// dimension follows.
+#[repr(C)]
+struct StandardDescriptor {
+    start: Address,
+    element_size: usize,
+    version: c_int,
+    rank: u8,
+    /// Never all zero. In gfortran's own descriptor they would be an element's terabytes.
+    type_and_attributes: [u8; 3],
+}
+
+#[repr(C)]
+struct Dimension {
+    lower: isize,
+    len: isize,
+    step: isize,
+}
+
 /// A dimension: how many, and how many bytes apart.
 #[derive(Clone, Copy)]
 pub struct Axis {
@@ -38,23 +57,36 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// The layout that a descriptor gives, unless its elements are contiguous.
+    /// The layout that either kind of descriptor gives, unless its elements are contiguous.
     #[inline]
     pub unsafe fn with_gaps(descriptor: Address) -> Option<Self> {
-        let descriptor = descriptor.cast::<Descriptor>();
-        // SAFETY: the crate's contract. A scalar's span may be unset, and is not read.
-        let (size, rank) = unsafe { ((*descriptor).element_size, (*descriptor).rank) };
+        let standard = descriptor.cast::<StandardDescriptor>();
+        let gnu = descriptor.cast::<GnuDescriptor>();
+        // SAFETY: the crate's contract, and the standard descriptor is the shorter one.
+        unsafe {
+            if (*standard).type_and_attributes != [0; 3] {
+                return Self::new((*standard).element_size, (*standard).rank, |index| {
+                    let dimension = &*standard.add(1).cast::<Dimension>().add(index);
+                    (dimension.len, dimension.step)
+                });
+            }
+            // A scalar's span may be unset, and is not read.
+            let size = (*gnu).element_size;
+            Self::new(size, (*gnu).rank, |index| {
+                let bounds = &*gnu.add(1).cast::<Bounds>().add(index);
+                let unit = (*gnu).span.max(size.cast_signed());
+                (bounds.upper - bounds.lower + 1, bounds.stride * unit)
+            })
+        }
+    }
+
+    /// `dimension` gives the length of each, and its step in bytes.
+    #[inline]
+    fn new(size: usize, rank: u8, dimension: impl Fn(usize) -> (isize, isize)) -> Option<Self> {
         let mut layout = Self { run: size, axes: Vec::new() };
-        for dimension in 0..usize::from(rank) {
-            // SAFETY: the crate's contract.
-            let (span, bounds) = unsafe {
-                ((*descriptor).span, &*descriptor.add(1).cast::<Bounds>().add(dimension))
-            };
-            // An empty array has no gaps. Nor has one of assumed size, whose last bound is -1.
-            let len @ 1.. = usize::try_from(bounds.upper - bounds.lower + 1).ok()? else {
-                return None;
-            };
-            let step = bounds.stride * span.max(size.cast_signed());
+        for (len, step) in (0..usize::from(rank)).map(dimension) {
+            // An empty array has no gaps. Nor has one of assumed size, whose last length is -1.
+            let len @ 1.. = usize::try_from(len).ok()? else { return None };
             if layout.axes.is_empty() && step == layout.run.cast_signed() {
                 layout.run *= len;
             } else if len > 1 {
