@@ -12,6 +12,7 @@ from harness.prefix import Abi, Prefix
 
 SUFFIXES = {"f77": ".f", "f90": ".f90", "f08": ".f90"}
 COMPILE = ("-O0", "-w", "-fcray-pointer")
+LINK = ("-pthread", "-Wl,--gc-sections,-z,now")
 # How the C halves of the tests spell a Fortran procedure's name.
 MANGLING = "-DF77_NAME_LOWER_USCORE"
 
@@ -46,8 +47,8 @@ class FortranBuilder(Builder):
         in_c = [source for source in sources if source.suffix == ".c"]
         objects = [self._object(c, MANGLING, f"-I{self._generated}/f77/ext") for c in in_c]
         helpers = self._fortran_helpers(path) if in_fortran else self._helpers(threaded=False)
-        arguments = [*COMPILE, f"-I{beside}", f"-I{beside}/../attr", *in_fortran, *objects, helpers]
-        return self._compile(path.name, [*arguments, "-pthread", "-Wl,--gc-sections,-z,now"])
+        flags = (*COMPILE, f"-I{beside}", f"-I{beside}/../attr")
+        return self._compile(path.name, [*flags, *in_fortran, *objects, helpers, *LINK])
 
     def _fortran_helpers(self, program: Path) -> Path:
         name = language(str(program.relative_to(self.top))) or ""
@@ -86,8 +87,8 @@ class FortranBuilder(Builder):
             if name == "f90":
                 # Its makefile derives them from those of f77.
                 shutil.copytree(self.top / "f77/io", draft / "f77/io", dirs_exist_ok=True)
-                rules = text_of(self.top / "f90/io/Makefile.am")
-                rules = re.findall(r"(?m)^\$\(srcdir\)/ioharness.*\n(?:\t.*\n)+", rules)
+                makefile = text_of(self.top / "f90/io/Makefile.am")
+                rules = re.findall(r"(?m)^\$\(srcdir\)/ioharness.*\n(?:\t.*\n)+", makefile)
                 (folder / "Makefile").write_text("".join(rules))
                 run(["make", "srcdir=.", *harness], cwd=folder).checked()
             else:
