@@ -61,6 +61,12 @@ def test_a_profiling_tool_sees_the_calls(abi: Abi, preloaded: bool) -> None:
     assert job.checked().count("splits=1,reductions=1,gathers=0\n") == 2
 
 
+def test_a_rank_that_dies_has_shown_its_lines(abi: Abi) -> None:
+    job = PREFIX.mpiexec("-n", 2, PREFIX.build(PROGRAMS / "ends_badly.c", abi), "killed")
+    assert job.status == 128 + 9
+    assert "last words\n" in job.output
+
+
 @pytest.mark.parametrize(
     ("how", "words"),
     [("abort", ["42"]), ("bad-rank", ["MPI_Send", "dest", "77"]), ("before-init", ["MPI_Barrier"])],

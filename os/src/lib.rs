@@ -12,6 +12,7 @@ pub mod process;
 pub mod remote;
 mod segment;
 pub mod socket;
+pub mod stdio;
 pub mod thread;
 
 pub use fence::RemoteFence;

@@ -1,0 +1,26 @@
+//! The program's C streams.
+
+use std::os::fd::AsFd;
+
+use nix::sys::stat::fstat;
+
+unsafe extern "C" {
+    static stdout: *mut libc::FILE;
+    fn __fbufsize(stream: *mut libc::FILE) -> usize;
+}
+
+/// Has C write each line of standard output at once, if that is a pipe. Otherwise a rank's lines
+/// would show late, and be lost when it crashes or is killed. A program that has turned buffering
+/// off, or given a buffer of another size, keeps its choice.
+pub fn write_lines_at_once() {
+    let Ok(file) = fstat(std::io::stdout().as_fd()) else { return };
+    let usual = file.st_blksize as usize;
+    // SAFETY: the C library keeps `stdout` valid, even once it is closed.
+    let is_default = [0, usual].contains(&unsafe { __fbufsize(stdout) });
+    if is_default && file.st_mode & libc::S_IFMT == libc::S_IFIFO {
+        // Without a new buffer, a stream that is in use would go on filling its old one.
+        let buffer = vec![0; usual].leak();
+        // SAFETY: the buffer is the stream's alone, for ever. `setvbuf` flushes the old one.
+        unsafe { libc::setvbuf(stdout, buffer.as_mut_ptr(), libc::_IOLBF, usual) };
+    }
+}
