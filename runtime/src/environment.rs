@@ -99,7 +99,7 @@ fn is_host_memory(kind: &str) -> bool {
 /// How the process was started, as `MPI_INFO_ENV` tells it. With no `arguments`, the real ones.
 pub(crate) fn describe(arguments: &[String]) -> Hints {
     let real: Vec<_> =
-        std::env::args_os().map(|word| word.to_string_lossy().into_owned()).collect();
+        std::env::args_os().map(crate::text::from_os).collect();
     let arguments = if arguments.is_empty() { &real } else { arguments };
     let mut hints = Hints::default();
     if let [command, rest @ ..] = arguments {
@@ -115,7 +115,7 @@ pub(crate) fn describe(arguments: &[String]) -> Hints {
     }
     hints.set("arch", std::env::consts::ARCH);
     if let Ok(folder) = std::env::current_dir() {
-        hints.set("wdir", folder.display());
+        hints.set("wdir", crate::text::from_os(folder));
     }
     hints.set(errhandler::INITIAL_KEY, errhandler::initial_choice());
     hints.set("mpi_memory_alloc_kinds", memory_kinds(None));

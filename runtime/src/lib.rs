@@ -33,6 +33,7 @@ pub mod request;
 mod session;
 mod status;
 mod table;
+pub mod text;
 pub mod tool;
 pub mod topology;
 pub mod types;

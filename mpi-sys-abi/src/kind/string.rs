@@ -3,13 +3,14 @@
 use std::borrow::Cow;
 use std::ffi::{CStr, c_char, c_int};
 
+use runtime::text::{from_bytes, to_bytes};
 use runtime::{Class, Error, Result};
 
 use super::{Place, Sink, array_mut, length, sink};
 use crate::Abi;
 use crate::fault::{Blame, Checked};
 
-/// Text from the caller. Bytes that are not UTF-8 are replaced.
+/// Text from the caller. It need not be UTF-8: see [`runtime::text`].
 pub type Text = Cow<'static, str>;
 
 /// A string of at most `limit` bytes. Anything else is an error of this class.
@@ -28,7 +29,7 @@ pub unsafe fn limited_string<A: Abi>(
         let text = format_args!("the string has {len} characters, and the limit is {limit}");
         return Err(Error::new(class, text).into());
     }
-    Ok(string.to_string_lossy())
+    Ok(from_bytes(string.to_bytes()))
 }
 
 /// A string of any length.
@@ -61,8 +62,9 @@ impl Room {
     /// Stores as much of the text as fits, and returns the length of that.
     pub fn fill(self, text: &str) -> c_int {
         let Some(most) = self.0.len().checked_sub(1) else { return 0 };
-        let kept = &text[..text.floor_char_boundary(most)];
-        for (place, byte) in self.0.iter_mut().zip(kept.bytes().chain([0])) {
+        let bytes = to_bytes(text);
+        let kept = &bytes[..bytes.len().min(most)];
+        for (place, byte) in self.0.iter_mut().zip(kept.iter().copied().chain([0])) {
             *place = byte as c_char;
         }
         kept.len() as c_int
@@ -99,7 +101,7 @@ pub unsafe fn sized_string<A: Abi>(
     let room = unsafe { Room::new(raw, length::<A>(size.get())?).part(1)? };
     Ok(sink(move |text: String| {
         room.fill(&text);
-        size.set(text.len() as c_int + 1);
+        size.set(to_bytes(&text).len() as c_int + 1);
     }))
 }
 
@@ -139,7 +141,7 @@ pub unsafe fn found_length<A: Abi>(
     valuelen: *mut c_int,
     flag: *mut c_int,
 ) -> Checked<impl Sink<Option<String>>> {
-    let measure = |text: String| text.len() as c_int;
+    let measure = |text: String| to_bytes(&text).len() as c_int;
     // SAFETY: the crate's contract.
     unsafe { if_found(super::output(valuelen, measure)?, flag).part(1) }
 }

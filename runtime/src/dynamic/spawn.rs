@@ -8,6 +8,7 @@ use bootstrap::settings::{Describe, Errors, INITIAL_ERRHANDLER};
 
 use super::{aside, checked_root, connect_groups, failure};
 use crate::errhandler::INITIAL_KEY;
+use crate::text::to_os;
 use crate::{Class, Comm, Error, Hints, Id, Instance, Object, Result, fail, lock};
 
 /// The communicator to the parents, until it is freed.
@@ -107,7 +108,7 @@ impl Command {
         environment.push((INITIAL_ERRHANDLER.name().into(), self.errors()?.to_string().into()));
         for line in self.hints.get("env").unwrap_or_default().lines().filter(|it| !it.is_empty()) {
             match line.split_once('=').filter(|(name, _)| !name.is_empty()) {
-                Some((name, value)) => environment.push((name.into(), value.into())),
+                Some((name, value)) => environment.push((to_os(name), to_os(value))),
                 None => return fail!(InfoValue, "env has the line {line:?}, not NAME=value"),
             }
         }
@@ -117,8 +118,8 @@ impl Command {
             arguments: self.arguments,
             environment,
             origin: std::env::current_dir().unwrap_or_default().into(),
-            directory: Some(self.hints.get("wdir").unwrap_or(".").into()),
-            search_path: self.hints.get("path").map(OsString::from),
+            directory: Some(to_os(self.hints.get("wdir").unwrap_or("."))),
+            search_path: self.hints.get("path").map(to_os),
         })
     }
 }

@@ -108,7 +108,7 @@ impl File {
         let file = Self::create(|id| Self {
             id,
             file,
-            name: name.to_string_lossy().into_owned(),
+            name: crate::text::from_os(name),
             handler: default_handler().inherit(),
             session: comm.session.clone(),
             notes: Mutex::default(),

@@ -50,6 +50,24 @@ static void pairs(void) {
     CHECK(info == MPI_INFO_NULL);
 }
 
+/* Strings are bytes, in whatever encoding. */
+static void latin_1(void) {
+    MPI_Info info;
+    char text[MPI_MAX_INFO_KEY + MPI_MAX_OBJECT_NAME];
+    int length;
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "\xe8", "tr\xe8s");
+    MPI_Info_set(info, "\xe9", "caf\xe9");
+    CHECK_STR(value_of(info, "\xe8"), "tr\xe8s");
+    MPI_Info_get_nthkey(info, 1, text);
+    CHECK_STR(text, "\xe9");
+    MPI_Info_free(&info);
+    MPI_Comm_set_name(MPI_COMM_SELF, "caf\xe9");
+    MPI_Comm_get_name(MPI_COMM_SELF, text, &length);
+    CHECK_STR(text, "caf\xe9");
+    CHECK_EQ(length, 4);
+}
+
 static void communicator_hints(void) {
     MPI_Info info;
     MPI_Comm comm;
@@ -67,6 +85,7 @@ int main(void) {
     pairs();
     start();
     pairs();
+    latin_1();
     communicator_hints();
     MPI_Finalize();
     pairs();

@@ -26,8 +26,8 @@ static int child(int argc, char **argv) {
         CHECK_STR(argv[1], "a b\xff");
         CHECK_STR(argv[2], "");
         CHECK_STR(getenv("FIRST"), "1");
-        CHECK_STR(getenv("SECOND"), "a=b");
-        CHECK_STR(basename(getcwd(NULL, 0)), "inner");
+        CHECK_STR(getenv("SECOND"), "a=\xff");
+        CHECK_STR(basename(getcwd(NULL, 0)), "inn\xe9r");
     } else {
         CHECK_EQ(argc, 1);
         CHECK(!getenv("FIRST"));
@@ -46,14 +46,14 @@ int main(int argc, char **argv) {
     MPI_Comm inter;
     codes[22] = -7;
     if (rank == root) {
-        CHECK(!mkdir("outer", 0700) && !chdir("outer") && !mkdir("inner", 0700));
+        CHECK(!mkdir("outer", 0700) && !chdir("outer") && !mkdir("inn\xe9r", 0700));
         setenv("INHERITED", "yes", 1);
         char *commands[] = {basename(strdup(argv[0])), argv[0]};
         char *first[] = {"a b\xff", "", NULL}, *second[] = {NULL}, **arguments[] = {first, second};
         int counts[] = {2, 20};
-        MPI_Info infos[] = {info_with("wdir", "inner"), info_with("soft", "1:20:2,40")};
+        MPI_Info infos[] = {info_with("wdir", "inn\xe9r"), info_with("soft", "1:20:2,40")};
         MPI_Info_set(infos[0], "path", dirname(strdup(argv[0])));
-        MPI_Info_set(infos[0], "env", "FIRST=1\nSECOND=a=b");
+        MPI_Info_set(infos[0], "env", "FIRST=1\nSECOND=a=\xff");
         MPI_Info_set(infos[1], "host", "localhost");
         MPI_Comm_spawn_multiple(2, commands, arguments, counts, infos, root, MPI_COMM_WORLD, &inter,
                                 codes);
