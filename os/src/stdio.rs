@@ -1,12 +1,23 @@
-//! The program's C streams.
+//! The program's standard streams.
 
-use std::os::fd::AsFd;
+use std::fs::File;
+use std::os::fd::{AsFd, AsRawFd};
 
 use nix::sys::stat::fstat;
 
 unsafe extern "C" {
     static stdout: *mut libc::FILE;
     fn __fbufsize(stream: *mut libc::FILE) -> usize;
+}
+
+/// Puts `/dev/null` in the place of each standard stream that is closed. Otherwise our shared memory
+/// or a socket would get its number, and what the program prints would land there.
+pub fn fill_closed_streams() {
+    while let Ok(null) = File::open("/dev/null")
+        && null.as_raw_fd() <= libc::STDERR_FILENO
+    {
+        std::mem::forget(null);
+    }
 }
 
 /// Has C write each line of standard output at once, if that is a pipe. Otherwise a rank's lines

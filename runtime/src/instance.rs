@@ -78,6 +78,7 @@ impl Instance {
         std::panic::set_hook(Box::new(|panic| {
             abort(1, &format!("internal error, which is a bug in oxmpi: {panic}"))
         }));
+        os::stdio::fill_closed_streams();
         os::stdio::write_lines_at_once();
         crate::collective::apply_settings()?;
         let membership = bootstrap::join()
