@@ -10,6 +10,7 @@ use nix::errno::Errno;
 use nix::fcntl::{OFlag, posix_fallocate};
 use nix::sys::memfd::{MFdFlags, memfd_create};
 use nix::sys::mman::{shm_open, shm_unlink};
+use nix::sys::resource::{Resource, getrlimit};
 use nix::sys::stat::Mode;
 
 /// A mapping of shared memory. It starts as zeros, and outlives the descriptor it was made from.
@@ -28,6 +29,7 @@ impl Segment {
     /// signal later.
     pub fn reserved(len: usize) -> io::Result<OwnedFd> {
         crate::memory::require(len)?;
+        require_within_file_limit(len)?;
         let len = i64::try_from(len.max(1)).map_err(|_| io::ErrorKind::OutOfMemory)?;
         let reserve = |memory: OwnedFd| loop {
             match posix_fallocate(&memory, 0, len) {
@@ -35,7 +37,10 @@ impl Segment {
                 outcome => break outcome.map(|()| memory).map_err(io::Error::from),
             }
         };
-        posix_shm().and_then(reserve).or_else(|_| memfd().and_then(reserve))
+        // Older kernels start again after any signal, so a profiler's timer could hold this up for ever.
+        crate::thread::without_signals(|| {
+            posix_shm().and_then(reserve).or_else(|_| memfd().and_then(reserve))
+        })
     }
 
     /// Maps the first `len` bytes of `memory`, growing it if it is shorter. Processes that race to
@@ -43,6 +48,7 @@ impl Segment {
     pub fn map(memory: BorrowedFd<'_>, len: usize) -> io::Result<Self> {
         let file = File::from(memory.try_clone_to_owned()?);
         if file.metadata()?.len() < len as u64 {
+            require_within_file_limit(len)?;
             file.set_len(len as u64)?;
         }
         MmapOptions::new().len(len).map_raw(&file).map(Self)
@@ -52,6 +58,16 @@ impl Segment {
     pub fn base(&self) -> *mut u8 {
         self.0.as_mut_ptr()
     }
+}
+
+/// To the kernel shared memory is a file, and it kills a process that grows one past its limit.
+fn require_within_file_limit(len: usize) -> io::Result<()> {
+    let (limit, _) = getrlimit(Resource::RLIMIT_FSIZE)?;
+    if len as u64 > limit {
+        let text = format!("{len} bytes are more than the file size limit (ulimit -f) of {limit}");
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, text));
+    }
+    Ok(())
 }
 
 fn memfd() -> io::Result<OwnedFd> {

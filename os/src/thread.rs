@@ -33,8 +33,13 @@ pub fn spawn_without_signals<T: Send + 'static>(
     name: &str,
     body: impl FnOnce() -> T + Send + 'static,
 ) -> io::Result<JoinHandle<T>> {
+    without_signals(|| Builder::new().name(name.to_owned()).spawn(body))
+}
+
+/// Holds this thread's signals back until `work` is done.
+pub(crate) fn without_signals<T>(work: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
     let mask = SigSet::all().thread_swap_mask(SigmaskHow::SIG_SETMASK)?;
-    let thread = Builder::new().name(name.to_owned()).spawn(body);
+    let outcome = work();
     mask.thread_set_mask()?;
-    thread
+    outcome
 }
