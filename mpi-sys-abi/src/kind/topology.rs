@@ -41,6 +41,16 @@ pub unsafe fn neighbour_out<A: Abi>(raw: *mut c_int) -> Checked<impl Sink<Dest>>
     unsafe { output(raw, dest_number::<A>) }
 }
 
+/// Where at most `room` ranks are returned, of which any may be `MPI_PROC_NULL`.
+pub unsafe fn neighbours_out<A: Abi>(
+    raw: *mut c_int,
+    room: usize,
+) -> Checked<impl Sink<Vec<Dest>>> {
+    // SAFETY: the crate's contract.
+    let places = unsafe { super::ranks_out::<A>(raw, room)? };
+    Ok(move |ranks: Vec<Dest>| places.put(ranks.into_iter().map(Some).collect()))
+}
+
 /// The weights of `len` edges, or `None` for `MPI_UNWEIGHTED`.
 pub unsafe fn weights<'a, A: Abi>(raw: *const c_int, len: usize) -> Checked<Option<&'a [c_int]>> {
     // SAFETY: the crate's contract.

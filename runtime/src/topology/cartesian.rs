@@ -122,7 +122,7 @@ pub fn get(
     coordinates: &mut [i32],
 ) -> Result<()> {
     let grid = Grid::of(comm)?;
-    grid.write_coordinates(comm.channel().rank(), coordinates)?;
+    fill(coordinates, grid.axes.iter().map(|axis| axis.coordinate(comm.channel().rank())));
     fill(dims, grid.axes.iter().map(|axis| axis.length));
     fill(periods, grid.axes.iter().map(|axis| axis.periodic.into()));
     Ok(())

@@ -1,19 +1,25 @@
 //! Distributed graph topologies, in which a rank knows only its own edges.
 //!
-//! Weights are `None` for `MPI_UNWEIGHTED`.
+//! Weights are `None` for `MPI_UNWEIGHTED`. As in other libraries, a rank that lists its own neighbours may name
+//! `MPI_PROC_NULL`, which is `None` too. Its slot in a collective is left alone.
 
 use super::{Topology, fill, node};
-use crate::{Comm, Id, Result, fail};
+use crate::{Comm, Dest, Id, Result, fail};
 
 /// The edges that arrive at a rank, or those that leave it.
 #[derive(Default)]
 pub(crate) struct Edges {
-    pub ranks: Vec<u32>,
+    pub ranks: Vec<Option<u32>>,
     weights: Vec<u32>,
 }
 
 impl Edges {
-    fn checked(name: &str, ranks: &[i32], weights: Option<&[i32]>, comm: &Comm) -> Result<Edges> {
+    fn checked(
+        name: &str,
+        ranks: &[Option<i32>],
+        weights: Option<&[i32]>,
+        comm: &Comm,
+    ) -> Result<Edges> {
         let weight = |&raw: &i32| match u32::try_from(raw) {
             Ok(number) => Ok(number),
             Err(_) => fail!(Arg, "{name}: the weight {raw} is negative"),
@@ -21,16 +27,17 @@ impl Edges {
         Ok(Edges {
             ranks: ranks
                 .iter()
-                .map(|&rank| node(name, rank, comm.channel().size()))
+                .map(|rank| rank.map(|rank| node(name, rank, comm.channel().size())).transpose())
                 .collect::<Result<_>>()?,
             weights: weights
                 .map_or(Ok(vec![1; ranks.len()]), |weights| weights.iter().map(weight).collect())?,
         })
     }
 
-    fn write(&self, ranks: &mut [i32], weights: Option<&mut [i32]>) {
-        fill(ranks, self.ranks.iter().copied());
+    /// Writes the weights, and gives the ranks.
+    fn report(&self, weights: Option<&mut [i32]>) -> Vec<Dest> {
         fill(weights.unwrap_or_default(), self.weights.iter().copied());
+        self.ranks.iter().map(|rank| rank.map_or(Dest::Null, Dest::Rank)).collect()
     }
 }
 
@@ -56,9 +63,9 @@ impl Neighbours {
 /// `MPI_Dist_graph_create_adjacent`.
 pub fn create_adjacent(
     comm: &Comm,
-    sources: &[i32],
+    sources: &[Option<i32>],
     source_weights: Option<&[i32]>,
-    destinations: &[i32],
+    destinations: &[Option<i32>],
     destination_weights: Option<&[i32]>,
 ) -> Result<Id<Comm>> {
     comm.require_intra()?;
@@ -92,8 +99,9 @@ pub fn create(
 ) -> Result<Id<Comm>> {
     comm.require_intra()?;
     let channel = comm.channel();
-    let declared = Edges::checked("destinations", destinations, weights, comm)?;
-    let mut declared = declared.ranks.into_iter().zip(declared.weights);
+    let destinations: Vec<_> = destinations.iter().copied().map(Some).collect();
+    let declared = Edges::checked("destinations", &destinations, weights, comm)?;
+    let mut declared = declared.ranks.into_iter().flatten().zip(declared.weights);
     let mut letters = vec![Vec::new(); channel.size() as usize];
     for (&source, &degree) in sources.iter().zip(degrees) {
         let source = node("sources", source, channel.size())?;
@@ -109,7 +117,7 @@ pub fn create(
     let words: Vec<u32> = letters.as_chunks().0.iter().copied().map(u32::from_ne_bytes).collect();
     let edges_at = |near: usize, far: usize| {
         let mine = words.chunks_exact(3).filter(|edge| edge[near] == channel.rank());
-        let (ranks, weights) = mine.map(|edge| (edge[far], edge[2])).unzip();
+        let (ranks, weights) = mine.map(|edge| (Some(edge[far]), edge[2])).unzip();
         Edges { ranks, weights }
     };
     Ok(Neighbours {
@@ -126,18 +134,17 @@ pub fn neighbour_count(comm: &Comm) -> Result<(usize, usize, bool)> {
     Ok((sources.ranks.len(), destinations.ranks.len(), *weighted))
 }
 
-/// `MPI_Dist_graph_neighbors`.
+/// How many of `room` weights may be written. With no weights, the array is not looked at.
+pub fn weight_room(comm: &Comm, room: usize) -> Result<usize> {
+    Ok(if Neighbours::of(comm)?.weighted { room } else { 0 })
+}
+
+/// `MPI_Dist_graph_neighbors`: the sources and the destinations. Each array has its [`weight_room`].
 pub fn neighbours(
     comm: &Comm,
-    sources: &mut [i32],
     source_weights: Option<&mut [i32]>,
-    destinations: &mut [i32],
     destination_weights: Option<&mut [i32]>,
-) -> Result<()> {
-    let neighbours = Neighbours::of(comm)?;
-    neighbours.sources.write(sources, source_weights.filter(|_| neighbours.weighted));
-    neighbours
-        .destinations
-        .write(destinations, destination_weights.filter(|_| neighbours.weighted));
-    Ok(())
+) -> Result<(Vec<Dest>, Vec<Dest>)> {
+    let Neighbours { sources, destinations, .. } = Neighbours::of(comm)?;
+    Ok((sources.report(source_weights), destinations.report(destination_weights)))
 }

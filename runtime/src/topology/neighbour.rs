@@ -11,6 +11,8 @@ use crate::{Comm, Result, fail};
 #[derive(Clone, Copy)]
 enum Slots<'a> {
     Listed(&'a [u32]),
+    /// Some of which may be `MPI_PROC_NULL`.
+    Sparse(&'a [Option<u32>]),
     /// What leaves by one side arrives at the opposite one. The labels say so, because on a periodic axis of one or two
     /// nodes both sides have the same neighbour.
     Sides {
@@ -30,7 +32,7 @@ impl<'a> Slots<'a> {
             }
             Some(Topology::Graph(graph)) => Ok([Slots::Listed(graph.neighbours(rank)); 2]),
             Some(Topology::Distributed(own)) => {
-                Ok([Slots::Listed(&own.destinations.ranks), Slots::Listed(&own.sources.ranks)])
+                Ok([Slots::Sparse(&own.destinations.ranks), Slots::Sparse(&own.sources.ranks)])
             }
             None => fail!(Topology, "the communicator has no topology"),
         }
@@ -39,6 +41,7 @@ impl<'a> Slots<'a> {
     fn len(self) -> usize {
         match self {
             Slots::Listed(ranks) => ranks.len(),
+            Slots::Sparse(ranks) => ranks.len(),
             Slots::Sides { grid, .. } => grid.sides(),
         }
     }
@@ -48,6 +51,7 @@ impl<'a> Slots<'a> {
         (0..self.len()).filter_map(move |slot| {
             let (peer, label) = match self {
                 Slots::Listed(ranks) => (ranks[slot], 0),
+                Slots::Sparse(ranks) => (ranks[slot]?, 0),
                 Slots::Sides { grid, rank, arriving } => {
                     (grid.neighbour(rank, slot)?, slot ^ usize::from(arriving))
                 }

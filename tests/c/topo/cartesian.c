@@ -16,6 +16,9 @@ static void queries_agree(MPI_Comm grid, int rows, int columns) {
     CHECK_EQ(kind, MPI_CART);
     MPI_Cartdim_get(grid, &ndims);
     CHECK_EQ(ndims, 2);
+    dims[1] = periods[1] = at[1] = -1;
+    CHECK_EQ(MPI_Cart_get(grid, 1, dims, periods, at), MPI_SUCCESS);
+    CHECK(dims[0] == rows && at[0] == rank / columns && dims[1] + periods[1] + at[1] == -3);
     MPI_Cart_get(grid, 2, dims, periods, at);
     CHECK(dims[0] == rows && dims[1] == columns && !periods[0] && periods[1] == 1);
     CHECK(at[0] == rank / columns && at[1] == rank % columns);

@@ -38,6 +38,8 @@ static void check_double_ring(MPI_Comm ring, bool weighted) {
     CHECK_EQ(kind, MPI_DIST_GRAPH);
     MPI_Dist_graph_neighbors_count(ring, &in, &out, &has_weights);
     CHECK(in == 2 && out == 2 && has_weights == weighted);
+    int *volatile none = NULL;
+    CHECK_CLASS(MPI_Dist_graph_neighbors(ring, 2, sources, none, 2, dests, none), weighted ? MPI_ERR_ARG : MPI_SUCCESS);
     MPI_Dist_graph_neighbors(ring, 2, sources, source_weights, 2, dests, dest_weights);
     MPI_Neighbor_alltoall((int[]){10 * rank, 10 * rank + 1}, 1, MPI_INT, heard, 1, MPI_INT, ring);
     for (int i = 0; i < 2; i++) {
@@ -70,12 +72,29 @@ static void distributed_graph(bool weighted) {
     check_double_ring(ring, weighted);
 }
 
+/* The ends of a chain name MPI_PROC_NULL, as MPI_Cart_shift gives it. */
+static void open_chain(void) {
+    int sides[2] = {rank ? rank - 1 : MPI_PROC_NULL, rank + 1 < size ? rank + 1 : MPI_PROC_NULL};
+    int *volatile unweighted = MPI_UNWEIGHTED, sources[2], dests[2], heard[2] = {-9, -9};
+    MPI_Comm chain;
+    CHECK_EQ(MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, 2, sides, unweighted, 2, sides, unweighted,
+                                            MPI_INFO_NULL, 0, &chain), MPI_SUCCESS);
+    MPI_Dist_graph_neighbors(chain, 2, sources, unweighted, 2, dests, unweighted);
+    MPI_Neighbor_allgather(&rank, 1, MPI_INT, heard, 1, MPI_INT, chain);
+    for (int i = 0; i < 2; i++) {
+        CHECK(sources[i] == sides[i] && dests[i] == sides[i]);
+        CHECK_EQ(heard[i], sides[i] == MPI_PROC_NULL ? -9 : sides[i]);
+    }
+    MPI_Comm_free(&chain);
+}
+
 int main(void) {
     start();
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     whole_graph();
     distributed_graph(false);
     distributed_graph(true);
+    open_chain();
     int word = 0, heard;
     CHECK_CLASS(MPI_Neighbor_allgather(&word, 1, MPI_INT, &heard, 1, MPI_INT, MPI_COMM_WORLD), MPI_ERR_TOPOLOGY);
     return finish();
