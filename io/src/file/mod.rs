@@ -94,7 +94,11 @@ impl File {
         if !self.mode.has(Mode::DELETE_ON_CLOSE) {
             return flushed;
         }
-        let deleted = block_on(team.delegate(|| crate::delete(self.storage.path()).map(|()| 0)));
+        let deleted = block_on(team.delegate(|| match crate::delete(self.storage.path()) {
+            // Another group that had it open may have been first.
+            Err(error) if error.kind != crate::Kind::NoSuchFile => Err(error),
+            _ => Ok(0),
+        }));
         flushed.and(deleted.map(drop))
     }
 

@@ -47,7 +47,9 @@ static PREDEFINED: [Representation; 3] = [
 static REGISTERED: Mutex<Vec<&'static Representation>> = Mutex::new(Vec::new());
 
 fn find(registered: &[&'static Representation], name: &str) -> Option<&'static Representation> {
-    PREDEFINED.iter().chain(registered.iter().copied()).find(|known| known.name == name)
+    // Other libraries take the predefined names in capitals too.
+    let predefined = PREDEFINED.iter().find(|known| known.name.eq_ignore_ascii_case(name));
+    predefined.or_else(|| registered.iter().copied().find(|known| known.name == name))
 }
 
 /// `MPI_Register_datarep`.

@@ -126,8 +126,14 @@ static void check_handlers(void) {
     OK(MPI_File_call_errhandler(file, MPI_ERR_IO));
     CHECK(complaints == 2 && blamed == file);
     if (rank == 0) OK(MPI_File_delete("plain", MPI_INFO_NULL));
-    CHECK_CLASS(MPI_File_close(&file), MPI_ERR_NO_SUCH_FILE);
+    if (rank == 0) CHECK(!mkdir("plain", 0700));
+    CHECK_CLASS(MPI_File_close(&file), MPI_ERR_BAD_FILE);
     CHECK(complaints == 3 && file == MPI_FILE_NULL);
+
+    /* A file that is gone already is as good as deleted. */
+    OK(open_as("scratch", MPI_MODE_RDWR | MPI_MODE_CREATE | MPI_MODE_DELETE_ON_CLOSE));
+    if (rank == 0) OK(MPI_File_delete("scratch", MPI_INFO_NULL));
+    OK(MPI_File_close(&file));
 }
 
 int main(void) {

@@ -56,7 +56,7 @@ static void check_external32(void) {
     MPI_Type_create_struct(2, (int[]){1, 1}, (MPI_Aint[]){0, offsetof(struct pair, value)},
                            (MPI_Datatype[]){MPI_SHORT, MPI_DOUBLE}, &pair);
     MPI_Type_commit(&pair);
-    MPI_File_set_view(file, 0, MPI_BYTE, MPI_BYTE, "external32", MPI_INFO_NULL);
+    MPI_File_set_view(file, 0, MPI_BYTE, MPI_BYTE, "EXTERNAL32", MPI_INFO_NULL);
     if (rank == 0) MPI_File_write(file, pairs, 2, pair, &status);
     MPI_File_set_size(file, 10 + 2 + 5);
     MPI_File_read_at_all(file, 0, back, 2, pair, &status);
