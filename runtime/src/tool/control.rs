@@ -49,6 +49,7 @@ impl Variable {
         let (form, scope) = match setting.name() {
             "OXMPI_COLL_ALGORITHMS" => (Form::Text, Scope::AllEqual),
             "OXMPI_CONNECT_TIMEOUT" => (Form::Number, Scope::Local),
+            "OXMPI_INITIAL_ERRHANDLER" => (Form::Choice(Enumeration::Errhandler), Scope::ReadOnly),
             "OXMPI_RMA_PATH" => (Form::Choice(Enumeration::RmaPath), Scope::ReadOnly),
             "OXMPI_TIMEOUT" | "OXMPI_UNIVERSE_SIZE" => (Form::Number, Scope::ReadOnly),
             _ => (Form::Text, Scope::ReadOnly),

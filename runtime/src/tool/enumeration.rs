@@ -10,14 +10,17 @@ pub enum Enumeration {
     MessageElements = 1,
     /// The values of `OXMPI_RMA_PATH`.
     RmaPath,
+    /// The values of `OXMPI_INITIAL_ERRHANDLER`.
+    Errhandler,
 }
 
 impl Enumeration {
     /// The enumeration that a handle names.
     pub fn of(handle: Handle) -> Result<Self> {
         drop(state()?);
-        let found =
-            [Self::MessageElements, Self::RmaPath].into_iter().find(|e| e.handle() == handle);
+        let found = [Self::MessageElements, Self::RmaPath, Self::Errhandler]
+            .into_iter()
+            .find(|e| e.handle() == handle);
         found.map_or_else(|| invalid(handle), Ok)
     }
 
@@ -31,6 +34,7 @@ impl Enumeration {
         match self {
             Self::MessageElements => "message_elements",
             Self::RmaPath => "rma_path",
+            Self::Errhandler => "initial_errhandler",
         }
     }
 
@@ -39,6 +43,7 @@ impl Enumeration {
         match self {
             Self::MessageElements => &["source", "tag", "bytes"],
             Self::RmaPath => &["direct", "messages"],
+            Self::Errhandler => &["mpi_errors_are_fatal", "mpi_errors_abort", "mpi_errors_return"],
         }
     }
 

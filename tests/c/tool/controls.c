@@ -1,6 +1,6 @@
 /* A write to a control variable either takes effect or is refused. */
 /* ranks: 2 */
-/* env: OXMPI_CONNECT_TIMEOUT=100000 */
+/* env: OXMPI_CONNECT_TIMEOUT=100000 OXMPI_INITIAL_ERRHANDLER=MPI_ERRORS_ABORT */
 #include "tool.h"
 
 static MPI_T_cvar_handle open_control(const char *name, MPI_Datatype type, int scope, int count) {
@@ -59,6 +59,18 @@ static void universe_size(void) {
     CHECK_EQ(value, *attribute);
 }
 
+static void initial_errhandler(void) {
+    const char *setting = "OXMPI_INITIAL_ERRHANDLER";
+    char name[50];
+    int index, value, item, room = sizeof name;
+    MPI_T_enum names;
+    OK(MPI_T_cvar_read(open_control(setting, MPI_INT, MPI_T_SCOPE_READONLY, 1), &value));
+    OK(MPI_T_cvar_get_index(setting, &index));
+    OK(MPI_T_cvar_get_info(index, NULL, NULL, NULL, NULL, &names, NULL, NULL, NULL, NULL));
+    OK(MPI_T_enum_get_item(names, value, &item, name, &room));
+    CHECK_STR(name, "mpi_errors_abort");
+}
+
 static void connect_timeout(void) {
     MPI_T_cvar_handle handle =
         open_control("OXMPI_CONNECT_TIMEOUT", MPI_UNSIGNED, MPI_T_SCOPE_LOCAL, 1);
@@ -84,6 +96,7 @@ int main(void) {
     algorithms("allreduce=doubling");
     CHECK_EQ(frames_in_allreduce(), 1);
     universe_size();
+    initial_errhandler();
     connect_timeout();
     OK(MPI_T_finalize());
     return finish();
