@@ -19,6 +19,9 @@ pub trait Abi: Constants + Sized + 'static {
     /// The bytes that programs keep for an info key and its terminator.
     const INFO_KEY_ROOM: i32 = Self::MAX_INFO_KEY + 1;
 
+    /// Whether its programs may make the mistakes in [`runtime::leniency`].
+    const IS_LENIENT: bool = false;
+
     /// The number that a handle stands for. For a wild handle, it is no object's.
     #[inline(always)]
     fn number<H: Handle>(bits: u64) -> u64 {
@@ -64,6 +67,7 @@ impl Abi for Openmpi {
     type Status = OpenmpiStatus;
 
     const INFO_KEY_ROOM: i32 = Self::MAX_INFO_KEY;
+    const IS_LENIENT: bool = true;
 
     #[inline(always)]
     fn number<H: Handle>(bits: u64) -> u64 {

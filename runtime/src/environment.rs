@@ -98,8 +98,7 @@ fn is_host_memory(kind: &str) -> bool {
 
 /// How the process was started, as `MPI_INFO_ENV` tells it. With no `arguments`, the real ones.
 pub(crate) fn describe(arguments: &[String]) -> Hints {
-    let real: Vec<_> =
-        std::env::args_os().map(crate::text::from_os).collect();
+    let real: Vec<_> = std::env::args_os().map(crate::text::from_os).collect();
     let arguments = if arguments.is_empty() { &real } else { arguments };
     let mut hints = Hints::default();
     if let [command, rest @ ..] = arguments {

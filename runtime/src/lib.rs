@@ -24,6 +24,7 @@ pub mod grequest;
 mod group;
 mod info;
 mod instance;
+pub mod leniency;
 mod name;
 mod object;
 pub mod op;

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 pub use datatype::Builtin;
-use datatype::Operation;
+use datatype::{Datatype, Operation, Predefined};
 
 use crate::object::object;
-use crate::{Buffer, Id, Object, Result, Type, fail};
+use crate::{Buffer, Id, Object, Result, Type, fail, leniency};
 
 /// A program's function of `(input, inout, count, datatype)`. The count always fits an `int`.
 pub type Reducer = Arc<dyn Fn(*const u8, *mut u8, usize, Id<Type>) + Send + Sync>;
@@ -81,9 +81,24 @@ fn refuse(builtin: Builtin, ty: &Type) -> Result<Operation> {
     let name = builtin.name();
     match ty.datatype().basic() {
         _ if !builtin.is_arithmetic() => fail!(Op, "{name} serves one-sided operations alone"),
+        Some(Predefined::Byte) if leniency::is_granted() => bind_as_unsigned(builtin, ty),
         Some(basic) => fail!(Op, "{name} is not defined on {}", basic.name()),
         None => fail!(Op, "{name} is not defined on a datatype that mixes predefined types"),
     }
+}
+
+/// Arithmetic on `MPI_BYTE`, or on a dense array of it.
+fn bind_as_unsigned(builtin: Builtin, ty: &Type) -> Result<Operation> {
+    let (unsigned, layout) = (Datatype::predefined(Predefined::UnsignedChar), ty.datatype());
+    if !builtin.allows(unsigned) || !layout.is_contiguous(2) || layout.true_lb() != 0 {
+        return fail!(Op, "{} is not defined on MPI_BYTE", builtin.name());
+    }
+    let size = layout.size();
+    // SAFETY: a reduction passes `count` items, which are so many adjacent bytes.
+    let function = move |input: *const u8, inout: *mut u8, count: usize| unsafe {
+        Operation::Builtin(builtin).reduce(input, inout, count * size, unsigned)
+    };
+    Ok(Operation::User(Arc::new(function), true))
 }
 
 fn bind_user(reducer: Reducer, commutes: bool, ty: &Type) -> Operation {

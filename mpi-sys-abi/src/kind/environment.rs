@@ -23,6 +23,14 @@ pub unsafe fn command_line<A: Abi>(
     unsafe { array(argv, len)? }.iter().map(argument).collect()
 }
 
+/// Passes on the outcome of a call that starts MPI, once the runtime knows what this ABI lets pass.
+pub fn started<A: Abi, T>(outcome: Result<T>) -> Result<T> {
+    if A::IS_LENIENT {
+        runtime::leniency::grant();
+    }
+    outcome
+}
+
 /// What `MPI_Abi_get_info` returns.
 pub fn abi_info() -> Id<Info> {
     Info::from_hints(sizes(&[Predefined::Aint, Predefined::Count, Predefined::Offset]))

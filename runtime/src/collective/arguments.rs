@@ -289,3 +289,19 @@ pub(super) fn apart(own: Option<coll::Buffer>, place: coll::Buffer) -> Result<()
         _ => Ok(()),
     }
 }
+
+/// Like [`apart`], for a call that can work in place. Gives `own`, or `None` for in place.
+#[inline]
+pub(super) fn apart_or_in_place<'a>(
+    own: Option<coll::Buffer<'a>>,
+    place: coll::Buffer,
+) -> Result<Option<coll::Buffer<'a>>> {
+    let is_dense = |buffer: coll::Buffer| buffer.datatype.is_contiguous(buffer.count);
+    let is_laid_out_alike = |own: coll::Buffer| {
+        std::ptr::eq(own.datatype, place.datatype) || is_dense(own) && is_dense(place)
+    };
+    match apart(own, place) {
+        Err(_) if crate::leniency::is_granted() && own.is_some_and(is_laid_out_alike) => Ok(None),
+        outcome => outcome.map(|()| own),
+    }
+}

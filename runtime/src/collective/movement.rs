@@ -2,7 +2,7 @@
 
 use coll::Rooted;
 
-use super::arguments::{ONLY, apart};
+use super::arguments::{ONLY, apart, apart_or_in_place};
 use super::{Address, Blocks, Collective, Data, Names, RECV, SEND};
 use crate::{Comm, Result, Root, fail};
 
@@ -38,8 +38,7 @@ pub(super) fn rooted<'a, All>(
     Ok(match checked_root(root, comm)? {
         coll::Root::Rank(root) if is_intra(comm) && root == comm.channel().rank() => {
             let (own, all) = (own.check_unless_in_place(name, true)?, all()?);
-            apart(own, place(&all, root))?;
-            Rooted::Root { own, all }
+            Rooted::Root { own: apart_or_in_place(own, place(&all, root))?, all }
         }
         coll::Root::Rank(root) => Rooted::Member { own: own.check(name)?, root },
         coll::Root::Here => Rooted::Root { own: None, all: all()? },
@@ -103,10 +102,10 @@ pub fn scatterv<'c>(
 
 /// `MPI_Allgather`.
 pub fn allgather<'c>(send: Data, recv: Data, comm: &'c Comm) -> Result<Collective<'c>> {
-    let (send, recv) =
+    let (mut send, recv) =
         (send.check_unless_in_place(SEND, is_intra(comm))?, recv.check_blocks(RECV, peers(comm))?);
     if is_intra(comm) {
-        apart(send, recv.block(comm.channel().rank()))?;
+        send = apart_or_in_place(send, recv.block(comm.channel().rank()))?;
     }
     // SAFETY: the makers of the arguments vouched for the memory.
     Ok(Collective::new(comm, unsafe { coll::allgather(comm.channel(), send, recv) }))
@@ -114,10 +113,10 @@ pub fn allgather<'c>(send: Data, recv: Data, comm: &'c Comm) -> Result<Collectiv
 
 /// `MPI_Allgatherv`.
 pub fn allgatherv<'c>(send: Data, recv: Blocks, comm: &'c Comm) -> Result<Collective<'c>> {
-    let (send, recv) =
+    let (mut send, recv) =
         (send.check_unless_in_place(SEND, is_intra(comm))?, recv.check(RECV, peers(comm))?);
     if is_intra(comm) {
-        apart(send, recv(comm.channel().rank()))?;
+        send = apart_or_in_place(send, recv(comm.channel().rank()))?;
     }
     // SAFETY: the makers of the arguments vouched for the memory.
     Ok(Collective::new(comm, unsafe { coll::allgatherv(comm.channel(), send, &recv) }))

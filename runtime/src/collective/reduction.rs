@@ -3,7 +3,7 @@
 use coll::Rooted;
 use datatype::{Builtin, Operation};
 
-use super::arguments::{ONLY, apart, valid};
+use super::arguments::{ONLY, apart, apart_or_in_place, valid};
 use super::movement::rooted;
 use super::{Address, Collective, Data, Integers, Names};
 use crate::{Comm, Op, Result, Root, Type, fail};
@@ -31,7 +31,10 @@ fn operands<'a>(
     if input.is_none() && count != recv.count {
         Data { count, ..recv }.check(RECV)?;
     }
-    apart(input, output)?;
+    let input = match comm.channel().is_inter() {
+        true => apart(input, output).map(|()| input)?,
+        false => apart_or_in_place(input, output)?,
+    };
     Ok((input.map(|input| input.base.cast_const()), output))
 }
 

@@ -145,7 +145,9 @@ impl Type {
     /// `MPI_Type_create_resized`.
     pub fn resized<N: Number>(&self, lb: N, extent: N) -> Result<Id<Self>> {
         let datatype = self.datatype.resized(lb.get(), extent.get())?;
-        Recipe::new(Combiner::Resized).numbers(&[lb, extent]).part(self).made(datatype)
+        let recipe = Recipe::new(Combiner::Resized).numbers(&[lb, extent]).part(self);
+        let committed = self.is_committed() && crate::leniency::is_granted();
+        Ok(Self::derived(datatype, recipe.into(), committed).into_handle())
     }
 
     /// `MPI_Type_create_subarray`.

@@ -46,6 +46,10 @@ fn element(operation: Builtin, datatype: &Datatype) -> Result<Predefined> {
         Some(basic) if Kernel::find(operation, basic).is_some() || !operation.is_arithmetic() => {
             Ok(basic)
         }
+        // MPICH and Open MPI both do arithmetic on bytes.
+        Some(Predefined::Byte) if Kernel::find(operation, Predefined::Uint8).is_some() => {
+            Ok(Predefined::Uint8)
+        }
         Some(basic) => fail!(Op, "{name} is not defined on {}", basic.name()),
         None if operation.allows(datatype) => Ok(Predefined::Byte),
         None => fail!(Type, "{name} is not defined on a datatype that mixes predefined types"),

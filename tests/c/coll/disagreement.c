@@ -30,7 +30,7 @@ int main(void) {
     broadcast_of_another_length(100000, 1);
     gather_of_too_much();
     int one = 1;
-    CHECK_CLASS(MPI_Allreduce(&one, &one, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD), MPI_ERR_BUFFER);
+    CHECK_CLASS(MPI_Alltoall(&one, 1, MPI_INT, &one, 1, MPI_INT, MPI_COMM_WORLD), MPI_ERR_BUFFER);
     MPI_Allreduce(MPI_IN_PLACE, &one, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
     CHECK_EQ(one, size);
     return finish();
