@@ -3,6 +3,7 @@
 //! Every meeting starts at a [`Door`]: a Unix socket with no file, which admits the holders of its
 //! [`Key`]. The launcher has one, and so has each shared descriptor, port and published name.
 
+mod board;
 mod door;
 mod identity;
 mod key;
@@ -15,7 +16,9 @@ mod service;
 pub mod settings;
 mod share;
 mod spawn;
+pub mod stall;
 
+pub use board::Board;
 pub use door::Door;
 pub use identity::{JobId, ProcessId};
 pub use key::Key;

@@ -14,7 +14,9 @@ use crate::protocol::{
     default_universe_size,
 };
 use crate::spawn::{PrivateLauncher, spawn};
-use crate::{JobId, Key, Link, Meeting, Offer, PortName, ProcessId, Ticket, door, settings, share};
+use crate::{
+    Board, JobId, Key, Link, Meeting, Offer, PortName, ProcessId, Ticket, door, settings, share,
+};
 
 /// Why a process could not take its place.
 #[derive(Debug, thiserror::Error)]
@@ -54,6 +56,7 @@ pub struct Membership {
     segment: OwnedFd,
     /// The key of the launcher that started this process, and the lifeline to it.
     launcher: Option<(Key, Link)>,
+    board: Option<Board>,
     stand_ins: Mutex<StandIns>,
 }
 
@@ -95,8 +98,10 @@ fn take_seat(invitation: &Invitation) -> io::Result<Option<Membership>> {
     drop(theirs);
     let JoinReply::Welcome(welcome) = link.receive()? else { return Ok(None) };
     let segment = link.take_attached()?;
+    link.receive::<()>()?;
+    let board = Some(Board::map(link.take_attached()?.as_fd())?);
     let (rank, launcher) = (invitation.seat.rank, Some((invitation.key, hold_lifeline(ours)?)));
-    Ok(Some(Membership { rank, welcome, segment, launcher, stand_ins: Mutex::default() }))
+    Ok(Some(Membership { rank, welcome, segment, launcher, board, stand_ins: Mutex::default() }))
 }
 
 /// Makes this process die when the launcher lets go of the other end.
@@ -121,7 +126,14 @@ impl Membership {
             parent_port: None,
         };
         let segment = os::Segment::sparse()?;
-        Ok(Self { rank: 0, welcome, segment, launcher: None, stand_ins: Mutex::default() })
+        Ok(Self {
+            rank: 0,
+            welcome,
+            segment,
+            launcher: None,
+            board: None,
+            stand_ins: Mutex::default(),
+        })
     }
 
     /// This process's name.
@@ -147,6 +159,11 @@ impl Membership {
     /// The job's shared memory, which starts empty.
     pub fn segment(&self) -> BorrowedFd<'_> {
         self.segment.as_fd()
+    }
+
+    /// Hands over the board that the launcher watches, if there is a launcher.
+    pub fn take_board(&mut self) -> Option<Board> {
+        self.board.take()
     }
 
     /// What a process of another job needs to [`fetch`](crate::fetch) the segment.

@@ -69,7 +69,8 @@ pub enum Request {
 /// The answer to [`Request::Join`].
 #[derive(Debug, Serialize, Deserialize)]
 pub enum JoinReply {
-    /// The seat is the caller's. The job's segment is attached.
+    /// The seat is the caller's. The job's segment is attached, and an empty message follows with
+    /// the memory of the caller's [`Board`](crate::Board).
     Welcome(Welcome),
     /// Another process has the seat, and the caller merely inherited its environment.
     Taken,

@@ -1,5 +1,6 @@
 //! mpiexec, the compiler wrappers and the oxmpi tool.
 
+mod diagnosis;
 mod failure;
 mod fortran;
 pub mod mpiexec;

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use clap::{Arg, Command, value_parser};
 
+use crate::diagnosis::status;
 use crate::failure::{Failure, Result, answer};
 use crate::prefix::Prefix;
 use crate::{VERSION, needs};
@@ -17,6 +18,7 @@ pub fn main() -> ExitCode {
         Some(("info", matches)) if let Some(program) = matches.get_one::<OsString>("program") => {
             needs::report(program)
         }
+        Some(("status", matches)) => status::show(matches.get_one("pid").copied()),
         _ => info(),
     };
     outcome.unwrap_or_else(|failure| failure.report("oxmpi"))
@@ -27,6 +29,7 @@ fn grammar() -> Command {
     let command = command.required(true).num_args(1..).trailing_var_arg(true);
     let program = Arg::new("program").value_name("PROGRAM").value_parser(value_parser!(OsString));
     let program = program.help("Say instead which ABI it needs, and whether anything is missing");
+    let pid = Arg::new("pid").value_name("PID").value_parser(value_parser!(u32));
     Command::new("oxmpi")
         .version(VERSION)
         .about("Tools of the oxmpi MPI library")
@@ -35,6 +38,11 @@ fn grammar() -> Command {
             Command::new("info")
                 .about("Show the version, the prefix and the settings")
                 .arg(program),
+        )
+        .subcommand(
+            Command::new("status")
+                .about("Show what the ranks of your running jobs wait for")
+                .arg(pid.help("Only the job of this mpiexec")),
         )
         .subcommand(
             Command::new("run")

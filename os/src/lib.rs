@@ -1,5 +1,6 @@
 //! Shared segments, sleep and wake, and CPU topology.
 
+pub mod activity;
 pub mod cache;
 pub mod clock;
 pub mod cpus;
@@ -12,6 +13,7 @@ pub mod process;
 pub mod remote;
 mod segment;
 pub mod socket;
+pub mod stack;
 pub mod stdio;
 pub mod thread;
 

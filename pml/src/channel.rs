@@ -78,6 +78,13 @@ impl Channel {
         self.context.derive(step(&self.nonblocking_sequence, 1))
     }
 
+    /// Whether `context` is among the last few that [`Channel::next_context`] gave.
+    pub fn has_lately_derived(&self, context: Context) -> bool {
+        const LATELY: usize = 16;
+        let used = 0..self.sequence.load(Ordering::Relaxed);
+        used.rev().take(LATELY).any(|sequence| self.context.derive(sequence) == context)
+    }
+
     /// This process's rank in its own group.
     #[inline]
     pub fn rank(&self) -> u32 {

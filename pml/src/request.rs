@@ -76,7 +76,7 @@ impl RequestId {
 pub(crate) struct Request {
     pub(crate) stage: Stage,
     pub(crate) watcher: Watcher,
-    /// What a receive matches. Of other requests, only the context means anything.
+    /// What a receive matches. Of other requests, only the context and an offer's tag mean anything.
     pub(crate) pattern: Pattern,
     pub(crate) status: Status,
     /// The user's data, or the room for it.
@@ -200,13 +200,16 @@ impl Requests {
         Some(Status { source, tag, bytes, cancelled: false, error: None })
     }
 
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Request> {
+        self.slots.iter().filter(|request| !request.is_free())
+    }
+
     pub(crate) fn slots(&self) -> usize {
         self.slots.len()
     }
 
     pub(crate) fn any_unfinished_in(&self, context: Context) -> bool {
-        let mut requests = self.slots.iter().filter(|request| !request.is_free());
-        requests.any(|it| it.pattern.context() == context && !matches!(it.stage, Stage::Done))
+        self.iter().any(|it| it.pattern.context() == context && !matches!(it.stage, Stage::Done))
     }
 
     pub(crate) fn contexts(&self) -> impl Iterator<Item = Context> {

@@ -1,11 +1,14 @@
 //! Generalised requests: operations that the program carries out itself.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use pml::RequestId;
 
 use crate::request::{Operation, Rich};
 use crate::{Comm, Held, Instance, Object, Request, Result, Status, fail, lock};
+
+static PENDING: AtomicUsize = AtomicUsize::new(0);
 
 /// Fills in the status of a completed request.
 pub type Query = Box<dyn Fn(&mut Status) -> Result<()> + Send + Sync>;
@@ -63,6 +66,7 @@ pub fn start(callbacks: Callbacks) -> Result<Request> {
     let request = Request::rich(None::<&Comm>, operation, Some(id));
     let (rich, operation) = find(request)?;
     lock(&operation.state).running = Some(rich.hold());
+    PENDING.fetch_add(1, Relaxed);
     Ok(request)
 }
 
@@ -73,8 +77,14 @@ pub fn complete(request: Request) -> Result<()> {
     let State { running: Some(_held), freed } = std::mem::take(&mut *lock(&operation.state)) else {
         return fail!(Request, "the generalised request is already complete");
     };
+    PENDING.fetch_sub(1, Relaxed);
     pml.lock().complete(operation.id, pml::Status::default());
     if freed { (operation.callbacks.free)() } else { Ok(()) }
+}
+
+/// Whether one has been started and not completed.
+pub(crate) fn any_pending() -> bool {
+    PENDING.load(Relaxed) > 0
 }
 
 fn find(request: Request) -> Result<(&'static Rich, &'static Generalised)> {

@@ -81,7 +81,7 @@ impl Instance {
         os::stdio::fill_closed_streams();
         os::stdio::write_lines_at_once();
         crate::collective::apply_settings()?;
-        let membership = bootstrap::join()
+        let mut membership = bootstrap::join()
             .map_err(|cause| Error::new(Class::Other, cause).within("cannot join the job"))?;
         let transport =
             Transport::shared_memory(membership.process(), membership.size(), membership.segment())
@@ -89,6 +89,9 @@ impl Instance {
                     Error::new(Class::Other, cause).within("cannot map shared memory")
                 })?;
         let pml = Pml::new(transport);
+        if let Some(board) = membership.take_board() {
+            pml.post_stalls(board, crate::stall::explain);
+        }
         Ok(Self {
             membership,
             pml,

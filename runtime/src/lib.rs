@@ -32,6 +32,7 @@ pub mod p2p;
 pub mod partitioned;
 pub mod request;
 mod session;
+mod stall;
 mod status;
 mod table;
 pub mod text;

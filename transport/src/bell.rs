@@ -41,6 +41,11 @@ impl Bell {
         futex::wait(&self.0, drowse as u32, limit);
     }
 
+    /// Whether the bell is armed and has not rung since.
+    pub fn is_armed(&self) -> bool {
+        self.0.load(SeqCst) > RUNG
+    }
+
     /// Withdraws the intent to sleep. Returns whether the bell was rung.
     pub fn disarm(&self) -> bool {
         self.0.swap(AWAKE, AcqRel) == RUNG

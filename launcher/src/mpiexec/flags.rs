@@ -6,6 +6,7 @@ use bootstrap::settings::{Describe, INITIAL_ERRHANDLER};
 
 use super::hosts;
 use super::options::{Parser, Question, Rejection, number, text};
+use crate::diagnosis::Policy;
 
 type Action = fn(&mut Parser, &[OsString]) -> Result<(), Rejection>;
 
@@ -107,6 +108,8 @@ const FOR_THE_JOB: &[Flag] = &[
         |p, v| set(&mut p.options.reader, (v[0] != "none").then(|| number(&v[0], 0)).transpose()?)),
     flag(&["timeout"], &["SECONDS"], "End the job after this long (default: MPIEXEC_TIMEOUT)",
         |p, v| set(&mut p.options.timeout, Some(number(&v[0], 0)?))),
+    flag(&["deadlock"], &["abort|report|off"], "End suspected deadlocks too, end none, or say nothing",
+        |p, v| set(&mut p.options.deadlock, Policy::parse(text(&v[0])?)?)),
     flag(&["usize"], &["N"], "Set MPI_UNIVERSE_SIZE (default: MPIEXEC_UNIVERSE_SIZE)",
         |p, v| set(&mut p.options.universe_size, Some(number(&v[0], 1)?))),
     flag(&["help", "h"], &[], "Print this text",

@@ -9,12 +9,13 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 
 use bootstrap::protocol::{JoinReply, Report, Seat, Welcome, abort_status};
-use bootstrap::{JobId, Link, Offer, PortName};
+use bootstrap::{Board, JobId, Link, Offer, PortName, ProcessId};
 use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::{Pid, getpgid};
 use os::process::{Victim, arm_tripwire, disarm_tripwire};
 
 use super::watchlist::{Event, Token, Watchlist};
+use crate::diagnosis::{Member, Presence};
 use crate::failure::Failure;
 
 pub struct Job {
@@ -53,6 +54,8 @@ struct Rank {
 
 struct Holder {
     pid: Pid,
+    world: JobId,
+    board: Board,
     lifeline: Option<Token>,
     finalized: bool,
     /// Whether it has parted from all other jobs without finalizing.
@@ -110,6 +113,25 @@ impl Job {
         self.ranks.iter().zip(seats).filter_map(|(rank, seat)| Some((rank.pid?, seat)))
     }
 
+    /// The id of the world that `rank` last joined.
+    pub fn world_of(&self, rank: u32) -> Option<JobId> {
+        self.ranks[rank as usize].holder.as_ref().map(|holder| holder.world)
+    }
+
+    pub fn members(&self) -> impl Iterator<Item = Member<'_>> {
+        self.ranks.iter().zip(0..).map(|(state, rank)| Member {
+            seat: Seat { job: self.number, rank },
+            process: self.world_of(rank).map(|job| ProcessId { job, rank }),
+            presence: match &state.holder {
+                Some(Holder { lifeline: Some(_), board, finalized, .. }) => {
+                    Presence::Joined { board, finalized: *finalized }
+                }
+                _ if state.pid.is_some() => Presence::Outside,
+                _ => Presence::Exited,
+            },
+        })
+    }
+
     pub fn has_rank(&self, rank: u32) -> bool {
         (rank as usize) < self.ranks.len()
     }
@@ -165,16 +187,26 @@ impl Job {
                 (JobId::random(self.circumstances.crowded)?, bootstrap::share(&segment)?);
             self.worlds.push(Some(World { id, segment, offer, joined: 0 }));
         }
+        let world = self.worlds[index].as_ref().expect("a world lasts until all have joined it").id;
+        let board_memory = os::Segment::sparse()?;
+        let board = Board::map(board_memory.as_fd())?;
         let seat = Seat { job: self.number, rank };
         let lifeline = Some(list.add(lifeline, |_| Event::Lifeline(seat))?);
         self.holding += 1;
         let state = &mut self.ranks[rank as usize];
-        state.holder = Some(Holder { pid, lifeline, finalized: false, independent: false });
+        state.holder =
+            Some(Holder { pid, world, board, lifeline, finalized: false, independent: false });
         state.worlds_joined += 1;
-        self.welcome(rank, index, &caller)
+        self.welcome(rank, index, &caller, board_memory)
     }
 
-    fn welcome(&mut self, rank: u32, index: usize, caller: &Link) -> io::Result<()> {
+    fn welcome(
+        &mut self,
+        rank: u32,
+        index: usize,
+        caller: &Link,
+        board: OwnedFd,
+    ) -> io::Result<()> {
         let world = self.worlds[index].as_mut().expect("a world lasts until all have joined it");
         let Circumstances { universe_size, parent_port, .. } = self.circumstances;
         let welcome = JoinReply::Welcome(Welcome {
@@ -186,6 +218,7 @@ impl Job {
             parent_port: parent_port.filter(|_| index == 0),
         });
         let sent = caller.send_with(&welcome, world.segment.as_fd());
+        let sent = sent.and_then(|()| caller.send_with(&(), board.as_fd()));
         world.joined += 1;
         if world.joined == self.size && index > 0 {
             self.worlds[index - 1] = None;

@@ -9,6 +9,7 @@ use bootstrap::protocol::Program;
 use super::binding::Binding;
 use super::flags;
 use super::output::Style;
+use crate::diagnosis::Policy;
 use crate::failure::{Failure, Result, describe};
 
 /// Why a flag's value will not do.
@@ -30,6 +31,7 @@ pub struct Options {
     /// The rank that gets standard input.
     pub reader: Option<u32>,
     pub timeout: Option<u32>,
+    pub deadlock: Policy,
     pub universe_size: Option<u32>,
 }
 

@@ -14,6 +14,8 @@ use slab::Slab;
 pub enum Event {
     Door,
     Signal,
+    /// `oxmpi status` is asking.
+    Status,
     /// All output has been written.
     Drained,
     /// A request has come, on the link with this token.

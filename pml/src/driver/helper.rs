@@ -49,6 +49,10 @@ enum Next {
 }
 
 impl Helper {
+    pub(super) fn is_started(&self) -> bool {
+        self.thread.lock().unwrap_or_else(PoisonError::into_inner).is_some()
+    }
+
     pub(super) fn stop(&self, porch: &Porch) {
         let thread = {
             let mut thread = self.thread.lock().unwrap_or_else(PoisonError::into_inner);

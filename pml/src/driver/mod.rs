@@ -3,6 +3,7 @@
 mod helper;
 mod lock;
 mod patience;
+mod vigil;
 mod wait;
 
 use std::ops::{Deref, DerefMut};
@@ -15,6 +16,8 @@ use transport::{Porch, Transport};
 use self::helper::Helper;
 use self::lock::{BiasedLock, Held};
 pub(crate) use self::patience::Yields;
+pub use self::vigil::Explain;
+use self::vigil::Vigil;
 use crate::{Engine, Mode, Pattern, RequestId, Route, Status, Step, Task};
 
 /// The engine of this process, for any thread to use.
@@ -26,6 +29,7 @@ pub struct Pml {
     /// Changes when the thread that slept on the bell is up. Other waiting threads sleep on this.
     reveille: AtomicU32,
     helper: Helper,
+    vigil: Vigil,
     this: Weak<Self>,
 }
 
@@ -60,6 +64,7 @@ impl Pml {
             heartbeat: AtomicU32::new(0),
             reveille: AtomicU32::new(0),
             helper: Helper::default(),
+            vigil: Vigil::default(),
             this: this.clone(),
         })
     }

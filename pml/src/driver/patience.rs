@@ -113,6 +113,11 @@ impl Slumber {
     /// Sleeps on the armed `bell`, and disarms it.
     pub(super) fn sleep(&mut self, bell: &Bell, limit: Option<Duration>) {
         bell.sleep(Drowse::Light, limit);
+        self.rise(bell);
+    }
+
+    /// Disarms `bell` after a sleep.
+    pub(super) fn rise(&mut self, bell: &Bell) {
         self.0 = if bell.disarm() { 0 } else { self.0 + 1 };
     }
 }

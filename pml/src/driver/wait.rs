@@ -155,7 +155,7 @@ impl Pml {
         if engine.attendance.sentry {
             engine.attendance.followers = true;
             let seen = self.reveille.load(Relaxed);
-            engine = self.unlocked(engine, || os::futex::wait(&self.reveille, seen, None));
+            engine = self.unlocked(engine, || self.sleep_as_follower(seen));
         } else {
             let bell = self.porch.application_bell();
             let (limit, _) = slumber.arm(&self.porch, bell);
@@ -164,7 +164,13 @@ impl Pml {
                 return engine;
             }
             (engine.attendance.sentry, engine.news) = (true, false);
-            engine = self.unlocked(engine, || slumber.sleep(bell, limit));
+            engine = self.unlocked(engine, || match limit {
+                Some(_) => slumber.sleep(bell, limit),
+                None => {
+                    self.sleep_as_sentry(bell);
+                    slumber.rise(bell);
+                }
+            });
             engine.attendance.sentry = false;
             if std::mem::take(&mut engine.attendance.followers) {
                 // The engine's lock orders this with the load above.

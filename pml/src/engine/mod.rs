@@ -4,6 +4,7 @@ mod backlog;
 mod events;
 mod lifecycle;
 mod notice;
+mod outstanding;
 mod peer;
 mod pull;
 mod receive;
@@ -23,6 +24,7 @@ use zerocopy::FromBytes;
 use self::events::Log;
 pub use self::events::{Event, Events, Happening, Observer, Topic};
 use self::notice::Listeners;
+pub use self::outstanding::Outstanding;
 use self::peer::Peers;
 use self::receive::Message;
 pub use self::receive::MessageId;
@@ -32,7 +34,7 @@ use crate::driver::{Attendance, Yields};
 use crate::matching::{Posted, Unexpected};
 use crate::request::Requests;
 use crate::wire::{Header, Kind};
-use crate::{Envelope, RequestId};
+use crate::{Envelope, Pattern, RequestId};
 
 /// What an engine has done so far, and how long its queues are now.
 #[derive(Clone, Copy, Debug, Default)]
@@ -65,6 +67,8 @@ pub struct Engine {
     posted: Posted,
     unexpected: Unexpected<Message>,
     claimed: Slab<(Envelope, Message)>,
+    /// The last probe that found nothing, which a thread may be blocked in.
+    fruitless_probe: Option<Pattern>,
     listeners: Listeners,
     /// There is one while a tool listens.
     log: Option<Box<Log>>,
@@ -101,6 +105,7 @@ impl Engine {
             posted: Posted::default(),
             unexpected: Unexpected::new(),
             claimed: Slab::new(),
+            fruitless_probe: None,
             listeners: Listeners::default(),
             log: None,
             stuck: Vec::new(),

@@ -12,6 +12,7 @@ use super::events::Happening::{Arrived, Matched};
 use super::peer::{CREDIT_BATCH, Partial};
 use super::pull::Access;
 use super::{Engine, Reduction};
+use crate::matching::Place;
 use crate::request::Stage;
 use crate::wire::{Acceptance, Header, Kind, Offer, eager_cost};
 use crate::{Envelope, Pattern, RequestId, Status, Truncated};
@@ -82,16 +83,24 @@ impl Engine {
         true
     }
 
+    fn look_for(&mut self, pattern: Pattern) -> Option<Place> {
+        let place = self.unexpected.find(pattern);
+        if place.is_none() {
+            self.fruitless_probe = Some(pattern);
+        }
+        place
+    }
+
     /// Describes the message that a receive with `pattern` would get now.
     pub fn probe(&mut self, pattern: Pattern) -> Option<Status> {
-        let place = self.unexpected.find(pattern)?;
+        let place = self.look_for(pattern)?;
         let (envelope, message) = self.unexpected.get(place);
         Some(message.status(envelope))
     }
 
     /// Like [`Engine::probe`], and keeps the message for [`Engine::irecv_claimed`].
     pub fn claim(&mut self, pattern: Pattern) -> Option<(MessageId, Status)> {
-        let place = self.unexpected.find(pattern)?;
+        let place = self.look_for(pattern)?;
         let (envelope, message) = self.unexpected.remove(place);
         let status = message.status(envelope);
         Some((MessageId(self.claimed.insert((envelope, message))), status))

@@ -121,7 +121,8 @@ impl Engine {
     fn offer(&mut self, Route { to, envelope }: Route, data: Cursor) -> RequestId {
         let len = data.remaining();
         let address = data.span().map_or(0, |(bytes, _)| bytes.expose_provenance());
-        let request = self.begin(Pattern::any(envelope.context), Stage::Offered { to }, data);
+        let pattern = Pattern::new(envelope.context, None, Some(envelope.tag));
+        let request = self.begin(pattern, Stage::Offered { to }, data);
         let header = Header { kind: Kind::Offer, envelope, detail: request.bits() };
         self.send_control(
             to,

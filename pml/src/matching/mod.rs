@@ -10,7 +10,7 @@ mod posted;
 mod unexpected;
 
 pub(crate) use posted::Posted;
-pub(crate) use unexpected::Unexpected;
+pub(crate) use unexpected::{Place, Unexpected};
 
 use crate::{Context, NO_SOURCE, NO_TAG};
 
@@ -62,6 +62,16 @@ impl Pattern {
     #[must_use]
     pub fn in_context(self, context: Context) -> Self {
         Self(Envelope { context, ..self.0 })
+    }
+
+    /// The source that it accepts, unless any will do.
+    pub fn source(self) -> Option<u32> {
+        Some(self.0.source).filter(|&source| source != NO_SOURCE)
+    }
+
+    /// The tag that it accepts, unless any will do.
+    pub fn tag(self) -> Option<i32> {
+        Some(self.0.tag).filter(|&tag| tag != NO_TAG)
     }
 
     /// Whether a message with `envelope` matches.

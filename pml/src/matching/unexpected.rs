@@ -56,6 +56,11 @@ impl<T> Unexpected<T> {
         self.recent.push_back((envelope, message));
     }
 
+    pub(crate) fn envelopes(&self) -> impl Iterator<Item = Envelope> {
+        let hashed = self.hashed.iter().map(|(_, entry)| entry.envelope);
+        hashed.chain(self.recent.iter().map(|(envelope, _)| *envelope))
+    }
+
     /// Finds the oldest message that `pattern` accepts.
     pub(crate) fn find(&mut self, pattern: Pattern) -> Option<Place> {
         if let Some(place) = self.find_hashed(pattern) {

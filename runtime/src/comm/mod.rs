@@ -26,7 +26,7 @@ pub struct Comm {
     channel: Channel,
     instance: &'static Instance,
     handler: HandlerSlot,
-    name: Name,
+    pub(crate) name: Name,
     attributes: Attributes,
     hints: Mutex<Hints>,
     /// `None` in the world model.

@@ -35,6 +35,12 @@ pub(crate) fn find(context: Context) -> Option<Held<Comm>> {
     lock(&REGISTRY).comms.get(&context).cloned()
 }
 
+/// Tries `look` on the communicators, with the registry locked. That of `likely` comes first.
+pub(crate) fn find_map<T>(likely: Context, look: impl Fn(&Comm) -> Option<T>) -> Option<T> {
+    let comms = &lock(&REGISTRY).comms;
+    comms.get(&likely).into_iter().chain(comms.values()).find_map(|comm| look(comm))
+}
+
 /// Forgets a communicator once no request names it.
 pub(super) fn retire(pml: &Pml, context: Context) {
     let engine = pml.lock();

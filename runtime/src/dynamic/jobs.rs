@@ -61,6 +61,11 @@ pub fn attach(instance: &Instance, addresses: &[Address]) -> Result<()> {
     Ok(())
 }
 
+/// The other jobs that this process knows of.
+pub fn met() -> Vec<JobId> {
+    lock(&KNOWN).keys().copied().collect()
+}
+
 /// Whether this process knows of any job but its own.
 pub fn any_met() -> bool {
     !lock(&KNOWN).is_empty()

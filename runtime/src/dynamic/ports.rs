@@ -34,6 +34,10 @@ pub fn close(name: &str) -> Result<()> {
     port.close().map_err(failure(Class::Port, "cannot close the port"))
 }
 
+pub(crate) fn any_open() -> bool {
+    !lock(&OPEN).is_empty()
+}
+
 pub(super) fn close_all() {
     lock(&OPEN).clear();
 }

@@ -118,6 +118,10 @@ impl Copier {
         while let Ok(order) = self.orders.try_recv() {
             match order {
                 Order::Copy(sources) => sources.into_iter().try_for_each(|it| self.open(it))?,
+                Order::Say(text) => {
+                    let errors = self.sinks.last_mut().expect("there is always a sink");
+                    errors.announce(&format!("{NAME}: {text}"));
+                }
                 Order::Finish(last_line) => self.last_line = last_line,
             }
         }

@@ -49,6 +49,8 @@ pub struct Source {
 
 enum Order {
     Copy(Vec<Source>),
+    /// A message of our own, to be printed now.
+    Say(String),
     /// There will be no more sources. The text is to be our last line.
     Finish(Option<String>),
 }
@@ -70,7 +72,15 @@ impl Output {
     }
 
     pub fn add(&mut self, sources: Vec<Source>) {
-        self.order(Order::Copy(sources));
+        self.order_now(Order::Copy(sources));
+    }
+
+    pub fn say(&mut self, text: String) {
+        self.order_now(Order::Say(text));
+    }
+
+    fn order_now(&mut self, order: Order) {
+        self.order(order);
         // If the bell is full, it is ringing already.
         let _ = self.bell.write(&[0]);
     }

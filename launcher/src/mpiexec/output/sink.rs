@@ -96,7 +96,7 @@ impl<W: Write> Sink<W> {
 
     /// Writes a line of our own.
     pub fn announce(&mut self, line: &str) {
-        let start = if self.mid_line { "\n" } else { "" };
+        let start = if std::mem::take(&mut self.mid_line) { "\n" } else { "" };
         self.write(format!("{start}{line}\n").as_bytes());
     }
 

@@ -74,7 +74,7 @@ impl Supervisor {
                 self.set_alarm(FAILURE_GRACE + READER_GRACE, Alarm::GiveUp);
                 return Err(Failure::new(
                     TIMED_OUT,
-                    format!("the job timed out after {seconds} s"),
+                    self.with_picture(format!("the job timed out after {seconds} s")),
                 ));
             }
             Alarm::Deserted { job: number, rank } => {
@@ -82,6 +82,7 @@ impl Supervisor {
                     return self.settle(number, Err(job.desertion(rank)));
                 }
             }
+            Alarm::Watch => return self.look_for_deadlock(),
             Alarm::Terminate => self.stop_with(Signal::SIGTERM, FAILURE_GRACE),
             Alarm::Kill => {
                 self.jobs.values_mut().for_each(|job| job.kill(&mut self.list));

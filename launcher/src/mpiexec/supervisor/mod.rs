@@ -1,6 +1,7 @@
 //! The event loop that runs jobs and decides how they ended.
 
 mod ending;
+mod hangs;
 mod requests;
 
 use std::cmp::Reverse;
@@ -35,6 +36,8 @@ enum Alarm {
         job: u32,
         rank: u32,
     },
+    /// Look for a deadlock.
+    Watch,
     Terminate,
     Kill,
     /// Stop waiting for a reader of our output.
@@ -54,6 +57,7 @@ pub struct Supervisor {
     seats: HashMap<Pid, Seat>,
     /// Who waits to hear that all ranks of a spawned job have joined.
     spawners: HashMap<u32, Link>,
+    hangs: hangs::Hangs,
     usable_cpus: u32,
     universe_size: Option<u32>,
     /// Whether a lone process that started us may still spawn.
@@ -92,6 +96,7 @@ impl Supervisor {
             jobs_started: 0,
             seats: HashMap::new(),
             spawners: HashMap::new(),
+            hangs: hangs::Hangs::default(),
             usable_cpus: os::cpus::usable(),
             universe_size,
             serving_parent: false,
@@ -118,6 +123,7 @@ impl Supervisor {
         if let Some(seconds @ 1..) = options.timeout.or(settings::TIMEOUT.get()?) {
             supervisor.set_alarm(Duration::from_secs(seconds.into()), Alarm::Timeout { seconds });
         }
+        supervisor.watch_for_hangs(options)?;
         let input = options.reader.map(|_| input::open()).transpose()?;
         let input = options.reader.zip(input.as_ref().map(AsFd::as_fd));
         let placement = Placement { binding: &options.binding, input };
@@ -174,6 +180,7 @@ impl Supervisor {
             Some(Event::Lifeline(seat)) => self.hear_from(seat),
             Some(Event::Parent(token)) => self.hear_from_parent(token),
             Some(Event::Signal) => self.take_signals(),
+            Some(Event::Status) => self.show_status(),
             Some(Event::Drained) => {
                 let lost = self.first_loss.unwrap_or(u8::from(!self.output.was_all_written()));
                 self.done = Some(self.verdict.as_ref().map_or(lost, |verdict| verdict.status));

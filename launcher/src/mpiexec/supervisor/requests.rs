@@ -80,6 +80,7 @@ impl Supervisor {
             .and_then(|()| if job.is_deserted(rank) { Err(job.desertion(rank)) } else { Ok(()) })
             .and_then(|()| Ok(job.seat(rank, caller, &mut self.list)?))
             .and_then(|()| job.check_attendance());
+        self.hangs.own_jobs.extend(job.world_of(rank));
         self.settle(number, outcome)
     }
 }

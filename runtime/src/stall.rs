@@ -1,0 +1,45 @@
+//! Puts what a blocked process waits for in MPI's terms, for its launcher's report.
+
+use bootstrap::stall::{Communicator, Doubt, Role, Stall, Transfer};
+use pml::{Channel, Outstanding, Pattern, ProcessId};
+
+use crate::dynamic::{jobs, ports};
+use crate::{comm, grequest};
+
+pub(crate) fn explain(Outstanding { pending, unmatched }: Outstanding, stall: &mut Stall) {
+    stall
+        .pending
+        .extend(pending.into_iter().map(|(role, pattern, to)| transfer(role, pattern, to)));
+    let arrived = unmatched.into_iter().map(|envelope| {
+        let pattern = Pattern::new(envelope.context, Some(envelope.source), Some(envelope.tag));
+        transfer(Role::Receive, pattern, None)
+    });
+    stall
+        .unmatched
+        .extend(arrived.filter(|message| message.comm.is_some() && !message.is_collective));
+    stall.doubts.extend(ports::any_open().then_some(Doubt::Port));
+    stall.doubts.extend(grequest::any_pending().then_some(Doubt::GeneralisedRequest));
+    stall.acquaintances = jobs::met();
+}
+
+fn transfer(role: Role, pattern: Pattern, to: Option<ProcessId>) -> Transfer {
+    let context = pattern.context();
+    let bare = Transfer { role, peer: to, tag: pattern.tag(), comm: None, is_collective: false };
+    let uses = |it: &&Channel| it.context() == context || it.has_lately_derived(context);
+    let found = comm::registry::find_map(context, |comm| {
+        let whole = comm.channel();
+        let part = [whole].into_iter().chain(whole.local()).find(uses)?;
+        let source = pattern.source().filter(|&rank| rank < part.peers().size());
+        Some(Transfer {
+            peer: to.or(source.map(|rank| part.peers().process(rank))),
+            comm: Some(Communicator {
+                context: whole.context().bits(),
+                name: comm.name.get(),
+                size: whole.size(),
+            }),
+            is_collective: context != whole.context(),
+            ..bare
+        })
+    });
+    found.unwrap_or(bare)
+}
