@@ -6,12 +6,14 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
-use std::os::fd::{AsFd, BorrowedFd};
+use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::{UnixListener, UnixStream};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use os::poller::{Poller, wait_readable};
 use os::process::DescriptorLimit;
+use os::tcp::Reach;
 
 use crate::key::{Key, Nonce, Proof, Side, random};
 use crate::link::{Link, hung_up};
@@ -22,17 +24,41 @@ const LISTENER: u64 = 0;
 const BATCH: usize = 64;
 /// How often a caller that was turned away for lack of room comes back.
 const ATTEMPTS: u32 = 1000;
+/// The pauses before a caller comes back over TCP, in milliseconds. They are few, because the
+/// address may be someone else's.
+const PAUSES: [u64; 4] = [1, 10, 100, 1000];
 
 /// The listening side. It is readable whenever [`Door::try_admit`] has something to do.
 #[derive(Debug)]
 pub struct Door {
     key: Key,
-    listener: UnixListener,
+    listener: Listener,
     poller: Poller,
     /// Callers that have not answered yet, by order of arrival.
     waiting: BTreeMap<u64, Caller>,
     arrivals: u64,
     room: usize,
+}
+
+#[derive(Debug)]
+enum Listener {
+    Unix(UnixListener),
+    Tcp(TcpListener),
+}
+
+impl Listener {
+    fn accept(&self) -> io::Result<UnixStream> {
+        match self {
+            Self::Unix(listener) => Ok(listener.accept()?.0),
+            Self::Tcp(listener) => as_link_socket(listener.accept()?.0),
+        }
+    }
+}
+
+/// The calls of `os::socket` work on any connected socket.
+fn as_link_socket(stream: TcpStream) -> io::Result<UnixStream> {
+    stream.set_nodelay(true)?;
+    Ok(OwnedFd::from(stream).into())
 }
 
 #[derive(Debug)]
@@ -46,9 +72,21 @@ struct Caller {
 impl Door {
     /// Starts listening. Fails with `AddrInUse` if a door with this key is open.
     pub fn open(key: Key) -> io::Result<Self> {
-        let listener = os::socket::listen(&key.address())?;
+        Self::new(key, Listener::Unix(os::socket::listen(&key.address())?))
+    }
+
+    /// Starts listening on a TCP port, and gives the addresses to [`dial`](crate::network::dial).
+    pub fn open_tcp(key: Key, reach: Reach) -> io::Result<(Self, Vec<SocketAddr>)> {
+        let (listener, addresses) = os::tcp::listen(reach)?;
+        Ok((Self::new(key, Listener::Tcp(listener))?, addresses))
+    }
+
+    fn new(key: Key, listener: Listener) -> io::Result<Self> {
         let poller = Poller::new()?;
-        poller.add(&listener, LISTENER)?;
+        match &listener {
+            Listener::Unix(listener) => poller.add(listener, LISTENER)?,
+            Listener::Tcp(listener) => poller.add(listener, LISTENER)?,
+        }
         let room = (DescriptorLimit::current()?.soft / 8).max(4) as usize;
         Ok(Self { key, listener, poller, waiting: BTreeMap::new(), arrivals: 0, room })
     }
@@ -89,7 +127,8 @@ impl Door {
 
     fn challenge(&mut self) -> io::Result<()> {
         let socket = match self.listener.accept() {
-            Ok((socket, _)) => socket,
+            Ok(socket) => socket,
+            Err(error) if error.kind() == ErrorKind::ConnectionAborted => return Ok(()),
             Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(()),
             // Out of descriptors, most likely.
             Err(error) => return self.turn_away_oldest().ok_or(error),
@@ -139,7 +178,9 @@ impl AsFd for Door {
 impl Drop for Door {
     /// Refuses callers from now on, even if a forked child still holds the listener.
     fn drop(&mut self) {
-        os::socket::stop_listening(&self.listener);
+        if let Listener::Unix(listener) = &self.listener {
+            os::socket::stop_listening(listener);
+        }
     }
 }
 
@@ -148,15 +189,34 @@ impl Drop for Door {
 pub(crate) fn call(key: &Key, deadline: Option<Instant>) -> io::Result<Link> {
     let address = key.address();
     for _ in 0..ATTEMPTS {
-        let socket = os::socket::connect(&address)?;
-        match introduce(&socket, key, deadline).map_err(|error| (error.kind(), error)) {
-            Ok(()) => return Ok(Link::from(socket)),
-            Err((ErrorKind::UnexpectedEof | ErrorKind::BrokenPipe, _)) => {}
-            Err((ErrorKind::ConnectionReset, _)) => {}
-            Err((_, error)) => return Err(error),
+        if let Some(link) = knock(os::socket::connect(&address)?, key, deadline)? {
+            return Ok(link);
         }
     }
     Err(hung_up())
+}
+
+/// Like [`call`], for a door that listens on a TCP port.
+pub(crate) fn call_at(key: &Key, address: SocketAddr, deadline: Instant) -> io::Result<Link> {
+    let mut pauses = PAUSES.into_iter().map(Duration::from_millis);
+    loop {
+        let left = deadline.checked_duration_since(Instant::now()).ok_or(ErrorKind::TimedOut)?;
+        let socket = as_link_socket(TcpStream::connect_timeout(&address, left)?)?;
+        if let Some(link) = knock(socket, key, Some(deadline))? {
+            return Ok(link);
+        }
+        std::thread::sleep(pauses.next().ok_or_else(hung_up)?);
+    }
+}
+
+/// `None` if the door hangs up.
+fn knock(socket: UnixStream, key: &Key, deadline: Option<Instant>) -> io::Result<Option<Link>> {
+    match introduce(&socket, key, deadline).map_err(|error| (error.kind(), error)) {
+        Ok(()) => Ok(Some(Link::from(socket))),
+        Err((ErrorKind::UnexpectedEof | ErrorKind::BrokenPipe, _)) => Ok(None),
+        Err((ErrorKind::ConnectionReset, _)) => Ok(None),
+        Err((_, error)) => Err(error),
+    }
 }
 
 fn introduce(socket: &UnixStream, key: &Key, deadline: Option<Instant>) -> io::Result<()> {

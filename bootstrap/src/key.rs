@@ -34,6 +34,11 @@ impl Key {
         Self(std::array::from_fn(|index| digest[index]))
     }
 
+    /// The key of one host's switchboard. Hosts differ in it, so a caller knows whom it has reached.
+    pub(crate) fn for_host(&self, host: u32) -> Self {
+        Self::from_text(&[&self.0[..], &host.to_le_bytes()].concat())
+    }
+
     /// The socket's name. Other users can list it, so it is a one-way function of the secret.
     pub(crate) fn address(&self) -> String {
         format!("oxmpi-{}", Self::from_text(&self.0))

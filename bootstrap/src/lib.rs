@@ -2,6 +2,7 @@
 //!
 //! Every meeting starts at a [`Door`]: a Unix socket with no file, which admits the holders of its
 //! [`Key`]. The launcher has one, and so has each shared descriptor, port and published name.
+//! Between hosts, a door is a TCP listener.
 
 mod board;
 mod door;
@@ -10,6 +11,7 @@ mod key;
 mod link;
 mod membership;
 pub mod names;
+pub mod network;
 mod port;
 pub mod protocol;
 mod service;
@@ -17,6 +19,7 @@ pub mod settings;
 mod share;
 mod spawn;
 pub mod stall;
+mod switchboard;
 
 pub use board::Board;
 pub use door::Door;
@@ -26,3 +29,4 @@ pub use link::Link;
 pub use membership::{Error, Membership, Result, join};
 pub use port::{Meeting, Port, PortName};
 pub use share::{Offer, Ticket, fetch, share};
+pub use switchboard::Switchboard;

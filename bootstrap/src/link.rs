@@ -1,4 +1,4 @@
-//! Typed messages over a Unix socket.
+//! Typed messages over a stream socket.
 
 use std::io::{self, ErrorKind};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
@@ -20,6 +20,11 @@ impl Link {
     /// The socket underneath.
     pub fn socket(&self) -> &UnixStream {
         &self.socket
+    }
+
+    /// Gives up the socket, at a point where no message is on its way.
+    pub(crate) fn into_descriptor(self) -> OwnedFd {
+        self.socket.into()
     }
 
     /// Sends a message.

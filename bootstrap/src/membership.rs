@@ -9,6 +9,7 @@ use std::time::Instant;
 use os::process::{Victim, arm_tripwire};
 
 use crate::link::hung_up;
+use crate::network::Network;
 use crate::protocol::{
     Invitation, JoinReply, Program, Report, Request, SEAT_VARIABLE, Welcome, abort_status,
     default_universe_size,
@@ -124,6 +125,7 @@ impl Membership {
                 .unwrap_or_else(|| default_universe_size(os::cpus::usable(), 1)),
             ticket: None,
             parent_port: None,
+            network: None,
         };
         let segment = os::Segment::sparse()?;
         Ok(Self {
@@ -164,6 +166,11 @@ impl Membership {
     /// Hands over the board that the launcher watches, if there is a launcher.
     pub fn take_board(&mut self) -> Option<Board> {
         self.board.take()
+    }
+
+    /// Where the ranks are, if the job uses TCP.
+    pub fn network(&self) -> Option<&Network> {
+        self.welcome.network.as_ref()
     }
 
     /// What a process of another job needs to [`fetch`](crate::fetch) the segment.

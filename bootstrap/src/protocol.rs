@@ -8,6 +8,7 @@ use std::ffi::OsString;
 
 use serde::{Deserialize, Serialize};
 
+use crate::network::Network;
 use crate::{JobId, Key, PortName, Ticket};
 
 /// The variable that tells a process its [`Seat`] and the launcher's key, as `job:rank:size:key`.
@@ -91,6 +92,8 @@ pub struct Welcome {
     pub ticket: Option<Ticket>,
     /// Where the parents of a spawned job wait.
     pub parent_port: Option<PortName>,
+    /// Where the ranks are, if the job uses TCP.
+    pub network: Option<Network>,
 }
 
 /// What a process writes on its lifeline.

@@ -110,6 +110,35 @@ pub static RMA_PATH: Setting<RmaPath> = Setting {
     },
 };
 
+/// What carries messages between the ranks of a job.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transport {
+    /// Shared memory.
+    Shm,
+    /// TCP, even within a host.
+    Tcp,
+}
+
+impl fmt::Display for Transport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Self::Shm { "shm" } else { "tcp" })
+    }
+}
+
+/// The one transport that `mpiexec` has a job use.
+pub static TRANSPORT: Setting<Transport> = Setting {
+    name: "OXMPI_TRANSPORT",
+    alias: None,
+    default: "shm within a host",
+    help: "What carries all messages between the ranks of a job: shm or tcp",
+    kind: Kind {
+        expected: "shm or tcp",
+        parse: |text| {
+            [Transport::Shm, Transport::Tcp].into_iter().find(|it| it.to_string() == text)
+        },
+    },
+};
+
 /// A predefined error handler.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Errors {
@@ -148,8 +177,15 @@ pub static INITIAL_ERRHANDLER: Setting<Errors> = Setting {
 };
 
 /// Every setting.
-pub static ALL: &[&dyn Describe] =
-    &[&COLL_ALGORITHMS, &CONNECT_TIMEOUT, &INITIAL_ERRHANDLER, &RMA_PATH, &TIMEOUT, &UNIVERSE_SIZE];
+pub static ALL: &[&dyn Describe] = &[
+    &COLL_ALGORITHMS,
+    &CONNECT_TIMEOUT,
+    &INITIAL_ERRHANDLER,
+    &RMA_PATH,
+    &TIMEOUT,
+    &TRANSPORT,
+    &UNIVERSE_SIZE,
+];
 
 /// A setting's value makes no sense.
 #[derive(Debug, thiserror::Error)]

@@ -15,6 +15,7 @@ mod segment;
 pub mod socket;
 pub mod stack;
 pub mod stdio;
+pub mod tcp;
 pub mod thread;
 
 pub use fence::RemoteFence;

@@ -13,6 +13,15 @@ use nix::sys::epoll::{Epoll, EpollCreateFlags, EpollEvent, EpollFlags};
 #[derive(Debug)]
 pub struct Poller(Epoll);
 
+/// What a descriptor is awaited for.
+#[derive(Clone, Copy, Debug)]
+pub enum Readiness {
+    /// A read would not block.
+    Readable,
+    /// A write would not block.
+    Writable,
+}
+
 impl Poller {
     /// Makes an empty set.
     pub fn new() -> io::Result<Self> {
@@ -22,6 +31,19 @@ impl Poller {
     /// Reports `token` for as long as `fd` is readable or closed at its other end.
     pub fn add(&self, fd: impl AsFd, token: u64) -> io::Result<()> {
         Ok(self.0.add(fd, EpollEvent::new(EpollFlags::EPOLLIN, token))?)
+    }
+
+    /// Reports `token` once, as soon as `fd` is ready, and then not until this is called again.
+    pub fn report_once(&self, fd: impl AsFd, token: u64, readiness: Readiness) -> io::Result<()> {
+        let flags = match readiness {
+            Readiness::Readable => EpollFlags::EPOLLIN,
+            Readiness::Writable => EpollFlags::EPOLLOUT,
+        };
+        let mut event = EpollEvent::new(flags | EpollFlags::EPOLLONESHOT, token);
+        match self.0.modify(&fd, &mut event) {
+            Err(Errno::ENOENT) => Ok(self.0.add(fd, event)?),
+            outcome => Ok(outcome?),
+        }
     }
 
     /// Takes `fd` out of the set. Closing it is not enough, because a child may hold a copy.

@@ -8,6 +8,7 @@ use pml::{Context, Pml, ProcessId};
 use transport::Transport;
 
 use crate::context::Purpose;
+use crate::deputy::Deputy;
 use crate::{Class, Error, Result, fail, lock};
 
 static INSTANCE: OnceLock<Instance> = OnceLock::new();
@@ -21,6 +22,8 @@ pub struct Instance {
     minted: AtomicU64,
     in_use: AtomicBool,
     pid: u32,
+    /// There is one if the job uses TCP.
+    deputy: Option<Deputy>,
 }
 
 impl Instance {
@@ -83,11 +86,18 @@ impl Instance {
         crate::collective::apply_settings()?;
         let mut membership = bootstrap::join()
             .map_err(|cause| Error::new(Class::Other, cause).within("cannot join the job"))?;
-        let transport =
-            Transport::shared_memory(membership.process(), membership.size(), membership.segment())
-                .map_err(|cause| {
-                    Error::new(Class::Other, cause).within("cannot map shared memory")
-                })?;
+        let (me, segment) = (membership.process(), membership.segment());
+        let transport = match membership.network() {
+            None => Transport::shared_memory(me, membership.size(), segment).map_err(|cause| {
+                Error::new(Class::Other, cause).within("cannot map shared memory")
+            }),
+            Some(network) => {
+                Transport::networked(me, segment, network.clone(), |why| abort(1, why))
+                    .map_err(|cause| Error::new(Class::Other, cause).within("cannot set up TCP"))
+            }
+        }?;
+        let deputy = (membership.network().map(|_| Deputy::start()).transpose())
+            .map_err(|cause| Error::new(Class::Other, cause).within("cannot start a thread"))?;
         let pml = Pml::new(transport);
         if let Some(board) = membership.take_board() {
             pml.post_stalls(board, crate::stall::explain);
@@ -98,7 +108,16 @@ impl Instance {
             minted: AtomicU64::new(0),
             in_use: AtomicBool::new(false),
             pid: std::process::id(),
+            deputy,
         })
+    }
+
+    /// Runs `work` where the job's sockets are open, even if the caller is a clone of this process.
+    pub(crate) fn at_home(&'static self, work: fn(&Self) -> Result<()>) -> Result<()> {
+        match &self.deputy {
+            Some(deputy) if self.pid != std::process::id() => deputy.run(move || work(self)),
+            _ => work(self),
+        }
     }
 
     /// The message layer.

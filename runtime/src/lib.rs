@@ -15,6 +15,7 @@ pub mod codes;
 pub mod collective;
 mod comm;
 mod context;
+mod deputy;
 pub mod dynamic;
 pub mod environment;
 pub mod errhandler;

@@ -52,6 +52,12 @@ pub fn finalize() -> Result<()> {
         let comm = Comm::lookup(id.get())?;
         outcome = outcome.and(comm.delete_attributes().map_err(|error| error.on(comm)));
     }
+    instance.at_home(take_leave)?;
+    outcome
+}
+
+/// The part of `MPI_Finalize` that follows the user's callbacks.
+fn take_leave(instance: &Instance) -> Result<()> {
     bsend::close_process_buffer(instance);
     for comm in comm::registry::of_session(None) {
         comm.buffer.close(instance);
@@ -64,7 +70,7 @@ pub fn finalize() -> Result<()> {
     comm::registry::close_session(None);
     FINALIZED.store(true, Ordering::Release);
     instance.release();
-    outcome
+    Ok(())
 }
 
 /// `MPI_Initialized`.

@@ -11,15 +11,18 @@ mod ring;
 mod shm;
 pub mod sim;
 mod sync;
+mod tcp;
 
 use std::io;
 use std::os::fd::BorrowedFd;
 
+use bootstrap::network::Network;
 use bootstrap::{JobId, ProcessId};
 
 pub use bell::{Bell, Drowse};
 pub use ring::Warmup;
 pub use shm::{Host, Porch, Readable};
+pub use tcp::Abort;
 
 /// The most bytes that one frame carries.
 pub const FRAME_LIMIT: usize = 32 << 10;
@@ -65,8 +68,14 @@ impl Link {
 /// One process's end of the network.
 pub struct Transport(Kind);
 
+/// Two levels, so that shared memory is told from all else by one comparison.
 enum Kind {
     Shm(shm::Endpoint),
+    Other(Other),
+}
+
+enum Other {
+    Tcp(Box<tcp::Endpoint>),
     Sim(sim::Port),
 }
 
@@ -76,11 +85,23 @@ impl Transport {
         Ok(Self(Kind::Shm(shm::Endpoint::new(me, size, segment)?)))
     }
 
+    /// Joins a job whose ranks are on `network`. Those of this host hold `segment`.
+    pub fn networked(
+        me: ProcessId,
+        segment: BorrowedFd<'_>,
+        network: Network,
+        abort: Abort,
+    ) -> io::Result<Self> {
+        let shm = shm::Endpoint::new(me, network.host_of.len() as u32, segment)?;
+        Ok(Self(Kind::Other(Other::Tcp(Box::new(tcp::Endpoint::new(shm, network, abort)?)))))
+    }
+
     /// This process, and the size of its job.
     pub fn identity(&self) -> (ProcessId, u32) {
         match &self.0 {
             Kind::Shm(shm) => shm.identity(),
-            Kind::Sim(sim) => sim.identity(),
+            Kind::Other(Other::Tcp(tcp)) => tcp.shm.identity(),
+            Kind::Other(Other::Sim(sim)) => sim.identity(),
         }
     }
 
@@ -98,7 +119,8 @@ impl Transport {
         debug_assert!(len <= FRAME_LIMIT);
         match &mut self.0 {
             Kind::Shm(shm) => shm.try_send(to, &mut link.0, label, len, fill),
-            Kind::Sim(sim) => sim.try_send(to, label, len, fill),
+            Kind::Other(Other::Tcp(tcp)) => tcp.try_send(to, &mut link.0, label, len, fill),
+            Kind::Other(Other::Sim(sim)) => sim.try_send(to, label, len, fill),
         }
     }
 
@@ -107,7 +129,8 @@ impl Transport {
     pub fn poll(&mut self) -> bool {
         match &mut self.0 {
             Kind::Shm(shm) => shm.poll(),
-            Kind::Sim(sim) => sim.poll(),
+            Kind::Other(Other::Tcp(tcp)) => tcp.poll(),
+            Kind::Other(Other::Sim(sim)) => sim.poll(),
         }
     }
 
@@ -116,24 +139,39 @@ impl Transport {
     pub fn frame(&mut self) -> Frame {
         match &mut self.0 {
             Kind::Shm(shm) => shm.frame(),
-            Kind::Sim(sim) => sim.frame(),
+            Kind::Other(Other::Tcp(tcp)) => tcp.frame(),
+            Kind::Other(Other::Sim(sim)) => sim.frame(),
         }
     }
 
     /// Gives back the space of the frame last received.
     #[inline(always)]
     pub fn release(&mut self) {
-        if let Kind::Shm(shm) = &mut self.0 {
-            shm.release();
+        match &mut self.0 {
+            Kind::Shm(shm) => shm.release(),
+            Kind::Other(Other::Tcp(tcp)) => tcp.release(),
+            Kind::Other(Other::Sim(_)) => {}
+        }
+    }
+
+    /// Whether frames that were sent would be lost if the process exited now. This process's bell
+    /// rings when that ends.
+    pub fn has_unsent(&self) -> bool {
+        matches!(&self.0, Kind::Other(Other::Tcp(tcp)) if tcp.has_unsent())
+    }
+
+    #[inline(always)]
+    fn shm(&mut self) -> Option<&mut shm::Endpoint> {
+        match &mut self.0 {
+            Kind::Shm(shm) => Some(shm),
+            Kind::Other(Other::Tcp(tcp)) => Some(&mut tcp.shm),
+            Kind::Other(Other::Sim(_)) => None,
         }
     }
 
     /// The part that real processes have, with the calls that only they need.
     pub fn host(&mut self) -> Option<&mut Host> {
-        match &mut self.0 {
-            Kind::Shm(shm) => Some(&mut shm.host),
-            Kind::Sim(_) => None,
-        }
+        self.shm().map(|shm| &mut shm.host)
     }
 
     /// Makes the ranks of another job on this host reachable.
@@ -146,15 +184,15 @@ impl Transport {
     /// # Safety
     /// No [`Link`] to a rank of a returned job may be used again.
     pub unsafe fn forget_finished_jobs(&mut self) -> Vec<JobId> {
-        match &mut self.0 {
-            Kind::Shm(shm) => shm.forget_finished_jobs(),
-            Kind::Sim(_) => Vec::new(),
-        }
+        self.shm().map(shm::Endpoint::forget_finished_jobs).unwrap_or_default()
     }
 
     /// Tells peers that nothing more will be received. Frames that do not fit are then dropped.
     pub fn close(&mut self) {
-        if let Kind::Shm(shm) = &mut self.0 {
+        if let Kind::Other(Other::Tcp(tcp)) = &mut self.0 {
+            tcp.close();
+        }
+        if let Some(shm) = self.shm() {
             shm.close();
         }
     }

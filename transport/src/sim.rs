@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use bootstrap::{JobId, ProcessId};
 
-use crate::{Frame, Kind, Label, Transport};
+use crate::{Frame, Kind, Label, Other, Transport};
 
 /// How many frames may be on their way to one rank.
 const CAPACITY: usize = 48;
@@ -44,7 +44,11 @@ impl Network {
 
     /// The end that `rank` holds.
     pub fn transport(&self, rank: u32) -> Transport {
-        Transport(Kind::Sim(Port { network: self.clone(), rank, received: Packet::default() }))
+        Transport(Kind::Other(Other::Sim(Port {
+            network: self.clone(),
+            rank,
+            received: Packet::default(),
+        })))
     }
 
     /// Whether every frame sent has been received.

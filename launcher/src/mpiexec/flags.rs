@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 
-use bootstrap::settings::{Describe, INITIAL_ERRHANDLER};
+use bootstrap::settings::{Describe, INITIAL_ERRHANDLER, TRANSPORT};
 
 use super::hosts;
 use super::options::{Parser, Question, Rejection, number, text};
@@ -35,6 +35,11 @@ fn set<T>(place: &mut T, value: T) -> Result<(), Rejection> {
 fn initial_errhandler(parser: &mut Parser, values: &[OsString]) -> Result<(), Rejection> {
     INITIAL_ERRHANDLER.parse("the handler", text(&values[0])?).map_err(|why| why.to_string())?;
     parser.part.variables.set(INITIAL_ERRHANDLER.name().as_ref(), &values[0])
+}
+
+fn transport(parser: &mut Parser, values: &[OsString]) -> Result<(), Rejection> {
+    TRANSPORT.parse("the transport", text(&values[0])?).map_err(|why| why.to_string())?;
+    parser.variables.set(TRANSPORT.name().as_ref(), &values[0])
 }
 
 #[rustfmt::skip]
@@ -77,6 +82,8 @@ const FOR_THE_JOB: &[Flag] = &[
         |p, _| set(&mut p.per_host, Some(1))),
     flag(&["npersocket"], &["N"], "As -map-by ppr:N:socket",
         |p, v| p.options.binding.map_by(&format!("ppr:{}:socket", number(&v[0], 1)?))),
+    flag(&["transport"], &["shm|tcp"], "Carry all messages this way (default: OXMPI_TRANSPORT)",
+        transport),
     flag(&["configfile", "app"], &["FILE"], "Read flags and programs from FILE, one program a line",
         |p, v| p.include(&v[0])),
     flag(&["bind-to", "binding"], &["UNIT"],

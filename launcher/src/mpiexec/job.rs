@@ -15,6 +15,7 @@ use nix::unistd::{Pid, getpgid};
 use os::process::{Victim, arm_tripwire, disarm_tripwire};
 
 use super::watchlist::{Event, Token, Watchlist};
+use super::wiring::Wiring;
 use crate::diagnosis::{Member, Presence};
 use crate::failure::Failure;
 
@@ -34,6 +35,7 @@ pub struct Job {
     group: Option<Group>,
     /// Kept open until the job ends, in case it never meets its parents.
     pub spawner: Option<Link>,
+    pub wiring: Option<Wiring>,
 }
 
 /// What a job's ranks are told about their surroundings.
@@ -89,6 +91,7 @@ impl Job {
             first_absent: None,
             group: None,
             spawner: None,
+            wiring: None,
         }
     }
 
@@ -216,6 +219,7 @@ impl Job {
             universe_size,
             ticket: Some(world.offer.ticket()),
             parent_port: parent_port.filter(|_| index == 0),
+            network: self.wiring.as_ref().map(|wiring| wiring.network.clone()),
         });
         let sent = caller.send_with(&welcome, world.segment.as_fd());
         let sent = sent.and_then(|()| caller.send_with(&(), board.as_fd()));

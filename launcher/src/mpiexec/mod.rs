@@ -16,6 +16,7 @@ mod signals;
 mod start;
 mod supervisor;
 mod watchlist;
+mod wiring;
 
 use std::process::ExitCode;
 

@@ -224,7 +224,7 @@ impl Engine {
 
     /// Whether frames wait for room.
     pub fn has_backlog(&self) -> bool {
-        !self.stuck.is_empty()
+        !self.stuck.is_empty() || self.transport.has_unsent()
     }
 
     /// Whether a task could go on with no further frame.

@@ -13,6 +13,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::layout::{Bells, JobMemory, Mailbox};
 use crate::Bell;
+use crate::tcp::Sockets;
 
 /// This process's view of the others on its host.
 pub struct Host {
@@ -34,6 +35,7 @@ pub struct Porch {
     pub(super) home: Arc<JobMemory>,
     mailbox: *const Mailbox,
     pub(super) remote_fence: Option<RemoteFence>,
+    sockets: Option<Arc<Sockets>>,
 }
 
 // SAFETY: `mailbox` is all atomics, and `home` keeps it mapped.
@@ -65,6 +67,20 @@ impl Porch {
         self.remote_fence
     }
 
+    /// Has a frame that comes over TCP ring the bells too. Call it after arming one.
+    pub fn watch_sockets(&self) {
+        if let Some(sockets) = &self.sockets {
+            sockets.ring_when_readable();
+        }
+    }
+
+    /// Wakes this process's light sleepers, from another of its threads.
+    pub(crate) fn ring(&self) {
+        // Pairs with the fence in `Bell::arm`.
+        fence(SeqCst);
+        self.mailbox().bells.ring();
+    }
+
     /// Tells peers whether they would have to wake the helper thread to get anything done here.
     #[inline(always)]
     pub fn set_unattended(&self, unattended: bool) {
@@ -91,7 +107,7 @@ impl Host {
         mailbox.bells.fences_senders.store(remote_fence.is_some(), Relaxed);
         Ok(Self {
             _token: mailbox.whereabouts.publish(me),
-            porch: Porch { me, mailbox, home: home.clone(), remote_fence },
+            porch: Porch { me, mailbox, home: home.clone(), remote_fence, sockets: None },
             jobs: [(me.job, home)].into_iter().collect(),
             awaited: FxHashSet::default(),
             last_awaited: None,
@@ -102,6 +118,10 @@ impl Host {
     /// This process's bells.
     pub fn porch(&self) -> Porch {
         self.porch.clone()
+    }
+
+    pub(crate) fn set_sockets(&mut self, sockets: Arc<Sockets>) {
+        self.porch.sockets = Some(sockets);
     }
 
     /// Whether this job, or one that it has attached, has more ranks than CPUs.

@@ -21,6 +21,7 @@ use super::options::Options;
 use super::output::{Output, Style};
 use super::start::{Placement, Starter};
 use super::watchlist::{Event, Watchlist};
+use super::wiring::Wiring;
 use super::{input, signals};
 use crate::failure::{Failure, Result};
 
@@ -146,6 +147,7 @@ impl Supervisor {
         let circumstances = Circumstances { universe_size, crowded, parent_port };
         let number = self.jobs_started;
         let (mut job, mut sources) = (Job::new(number, size as u32, circumstances), Vec::new());
+        job.wiring = Wiring::on_one_host(programs, job.size)?;
         self.jobs_started += 1;
         let started = self.starter.start(&mut job, programs, placement, &mut sources);
         started.inspect_err(|_| job.kill(&mut self.list))?;

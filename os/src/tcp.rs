@@ -1,0 +1,73 @@
+//! TCP listeners, and the addresses at which they can be called.
+
+use std::io;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
+use std::os::fd::{AsFd, AsRawFd};
+
+use nix::net::if_::InterfaceFlags;
+use nix::sys::socket::{
+    self, AddressFamily, Backlog, SockFlag, SockType, SockaddrStorage, setsockopt, sockopt,
+};
+
+/// Who can call a listener.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// Processes of this host.
+    Loopback,
+    /// Any host, by IPv4 or IPv6.
+    Everywhere,
+}
+
+/// Listens, without blocking, on a port of the kernel's choice. Also gives the addresses to call.
+pub fn listen(reach: Reach) -> io::Result<(TcpListener, Vec<SocketAddr>)> {
+    let listener = match reach {
+        Reach::Loopback => {
+            bind(Ipv4Addr::LOCALHOST.into()).or_else(|_| bind(Ipv6Addr::LOCALHOST.into()))
+        }
+        Reach::Everywhere => {
+            bind(Ipv6Addr::UNSPECIFIED.into()).or_else(|_| bind(Ipv4Addr::UNSPECIFIED.into()))
+        }
+    }?;
+    let bound = listener.local_addr()?;
+    let addresses = match reach {
+        Reach::Loopback => vec![bound.ip()],
+        Reach::Everywhere => own_addresses(bound.is_ipv6())?,
+    };
+    Ok((listener, addresses.into_iter().map(|ip| SocketAddr::new(ip, bound.port())).collect()))
+}
+
+fn bind(ip: IpAddr) -> io::Result<TcpListener> {
+    let family = if ip.is_ipv6() { AddressFamily::Inet6 } else { AddressFamily::Inet };
+    let flags = SockFlag::SOCK_CLOEXEC | SockFlag::SOCK_NONBLOCK;
+    let listener = socket::socket(family, SockType::Stream, flags, None)?;
+    if ip.is_ipv6() {
+        setsockopt(&listener, sockopt::Ipv6V6Only, &false)?;
+    }
+    socket::bind(listener.as_raw_fd(), &SockaddrStorage::from(SocketAddr::new(ip, 0)))?;
+    socket::listen(&listener, Backlog::MAXCONN)?;
+    Ok(listener.into())
+}
+
+/// The addresses of the interfaces that are up. A link-local one means nothing without the caller's
+/// own name for the link, and loopback is of use only where there is no other.
+fn own_addresses(with_ipv6: bool) -> io::Result<Vec<IpAddr>> {
+    let usable = |address: SockaddrStorage| match address.as_sockaddr_in6() {
+        Some(v6) => (with_ipv6 && !v6.ip().is_unicast_link_local()).then(|| v6.ip().into()),
+        None => address.as_sockaddr_in().map(|v4| IpAddr::from(v4.ip())),
+    };
+    let (loopback, outward): (Vec<_>, Vec<_>) = nix::ifaddrs::getifaddrs()?
+        .filter(|interface| interface.flags.contains(InterfaceFlags::IFF_UP))
+        .filter_map(|interface| usable(interface.address?))
+        .partition(IpAddr::is_loopback);
+    Ok(if outward.is_empty() { loopback } else { outward })
+}
+
+/// Has `socket` fail once the other host has been silent for about `seconds`, idle or not. It is
+/// not for bulk data, since a reader that pauses for that long would count as silent too.
+pub fn fail_on_silence(socket: &impl AsFd, seconds: u32) -> io::Result<()> {
+    let interval = (seconds / 5).max(1);
+    setsockopt(socket, sockopt::KeepAlive, &true)?;
+    setsockopt(socket, sockopt::TcpKeepIdle, &interval)?;
+    setsockopt(socket, sockopt::TcpKeepInterval, &interval)?;
+    Ok(setsockopt(socket, sockopt::TcpUserTimeout, &(seconds * 1000))?)
+}
