@@ -92,7 +92,9 @@ class Builder:
     def _object(self, source: Path, *flags: str) -> Path:
         command = [*COMPILE, *flags, str(source)]
         names = _mpi_names(source, self.suite_includes).union(MPI_NAME.findall(" ".join(flags)))
-        key = digest(command, text_of(CONFIG), self.header.statements, self.header.definitions(names))
+        key = digest(
+            command, text_of(CONFIG), self.header.statements, self.header.definitions(names)
+        )
         includes = [f"-I{folder}" for folder in self.includes]
         return cached(
             f"mpich/{self.abi.name}/{source.stem}-{key}.o",

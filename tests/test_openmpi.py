@@ -18,7 +18,13 @@ Version = Callable[[], Path]
 each_version = pytest.mark.parametrize("version", [openmpi.version_4, openmpi.version_5])
 
 # We report a later standard, and have no fault tolerance.
-OTHER_CONSTANTS = ("MPI_*VERSION", "MPI_FT", "MPI_ATTR_PREDEFINED_*", "MPI_ERR_PROC_FAILED*", "*REVOKED")
+OTHER_CONSTANTS = (
+    "MPI_*VERSION",
+    "MPI_FT",
+    "MPI_ATTR_PREDEFINED_*",
+    "MPI_ERR_PROC_FAILED*",
+    "*REVOKED",
+)
 OTHER_FUNCTIONS = ("*MPIX_Comm_*", "*MPI_Session_set_info")
 
 

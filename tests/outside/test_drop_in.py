@@ -130,7 +130,9 @@ def test_conda_mpi4py() -> None:
     def create(draft: Path) -> None:
         options = ("--yes", "--no-deps", "--no-pyc", "--override-channels", "--channel=conda-forge")
         places = ("--root-prefix", draft.with_name("root"), "--prefix", draft)
-        run(["micromamba", "create", *options, *places, *CONDA_PACKAGES], limit=TIME_LIMIT).checked()
+        run(
+            ["micromamba", "create", *options, *places, *CONDA_PACKAGES], limit=TIME_LIMIT
+        ).checked()
 
     conda = cached(f"unpacked/conda-{digest(CONDA_PACKAGES)}", create)
     assert (conda / "lib/libmpi.so.40").exists()
