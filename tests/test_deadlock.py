@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.jobs import run
+from harness.jobs import Word, run
 from harness.prefix import MPICH, PREFIX, Abi
 
 HANGS = Path(__file__).parent / "programs/hangs.c"
@@ -37,13 +37,8 @@ def until(condition: Callable[[], bool]) -> None:
 
 @contextlib.contextmanager
 def launched(log: Path, scene: str, *flags: str) -> Iterator[subprocess.Popen[bytes]]:
-    command = [
-        PREFIX.program("mpiexec"),
-        "--timeout=120",
-        *flags,
-        PREFIX.build(HANGS, MPICH),
-        scene,
-    ]
+    program = PREFIX.build(HANGS, MPICH)
+    command: list[str | Path] = [PREFIX.program("mpiexec"), "--timeout=120", *flags, program, scene]
     with log.open("w") as out:
         job = subprocess.Popen(
             command, cwd=log.parent, stdin=subprocess.DEVNULL, stdout=out, stderr=out
@@ -157,7 +152,7 @@ def test_a_timeout_prints_the_picture(tmp_path: Path) -> None:
 
 def test_status_shows_a_running_job(tmp_path: Path) -> None:
     with launched(tmp_path / "log", "waiter", "-n=2") as job:
-        status = [PREFIX.program("oxmpi"), "status", job.pid]
+        status: list[Word] = [PREFIX.program("oxmpi"), "status", job.pid]
         until(lambda: WAITER in run(status).output and "tag 8" in run(status).output)
         lines = run(status).checked().splitlines()
         assert lines[0].startswith(f"mpiexec {job.pid}: 2 x ")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.jobs import run
+from harness.jobs import Word, run
 from harness.prefix import C_TESTS, MPICH, PREFIX, STANDARD
 
 MEET = Path(__file__).parent / "programs/meet.c"
