@@ -26,7 +26,7 @@ demo: all
 test: all $(TOOLS)
 	cargo test --workspace
 	RUSTFLAGS="--cfg loom" cargo test -p oxmpi-transport --lib --target-dir target/loom
-	$(VENV)/bin/pytest
+	$(VENV)/bin/pytest --numprocesses auto --dist worksteal
 
 soak: all $(TOOLS)
 	$(VENV)/bin/pytest -x -m soak

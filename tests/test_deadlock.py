@@ -73,7 +73,10 @@ DEADLOCKS = {
     "requests": ["ranks 0-1: in MPI_Wait at", "receive from rank 1, rank 0 respectively, tag 5"],
     "locks": ["ranks 0-1: in MPI_Win_lock at"],
     "threads": [f"{RECV}, and a thread {RECV}"],
-    "spawned": [f"ranks 0-1 and rank 0 of spawned job 1: {RECV}"],
+    "spawned": [
+        f"ranks 0-1: {RECV}\n    receive from rank 0 of spawned job 1, tag 7",
+        f"rank 0 of spawned job 1: {RECV}\n    receive from rank 0, tag 7, on MPI_COMM_PARENT",
+    ],
 }
 
 

@@ -60,7 +60,9 @@ static void collectives(void) {
     ON_COMM(OP, "MPI_BAND MPI_FLOAT", MPI_Allreduce(data, other, 1, MPI_FLOAT, MPI_BAND, comm));
     ON_COMM(OP, "MPI_MAXLOC", MPI_Scan(data, other, 1, MPI_INT, MPI_MAXLOC, comm));
     ON_COMM(OP, "MPI_REPLACE", MPI_Allreduce(data, other, 1, MPI_INT, MPI_REPLACE, comm));
+#ifndef OPEN_MPI /* See abi/leniency.c. */
     ON_COMM(BUFFER, "", MPI_Allreduce(data, data, 1, MPI_INT, MPI_SUM, comm));
+#endif
     ON_COMM(BUFFER, "recvbuf", MPI_Allreduce(data, MPI_IN_PLACE, 1, MPI_INT, MPI_SUM, comm));
     ON_COMM(COUNT, "recv count -77", MPI_Allgather(data, 1, MPI_INT, other, -77, MPI_INT, comm));
     ON_COMM(COUNT, "recv count -77",
