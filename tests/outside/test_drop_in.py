@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from harness.cache import ROOT, cached, digest
-from harness.downloads import TIME_LIMIT, debian_packages
-from harness.jobs import Word, run
+from harness.cache import ROOT
+from harness.downloads import conda_packages, debian_packages
+from harness.jobs import Word
 from harness.proof import run_on_oxmpi
 
 pytestmark = pytest.mark.drop_in
@@ -126,15 +126,7 @@ CONDA_PACKAGES = (
 @pytest.mark.slow
 def test_conda_mpi4py() -> None:
     """Python and the extension both name the environment's Open MPI in DT_RPATH."""
-
-    def create(draft: Path) -> None:
-        options = ("--yes", "--no-deps", "--no-pyc", "--override-channels", "--channel=conda-forge")
-        places = ("--root-prefix", draft.with_name("root"), "--prefix", draft)
-        run(
-            ["micromamba", "create", *options, *places, *CONDA_PACKAGES], limit=TIME_LIMIT
-        ).checked()
-
-    conda = cached(f"unpacked/conda-{digest(CONDA_PACKAGES)}", create)
+    conda = conda_packages(*CONDA_PACKAGES)
     assert (conda / "lib/libmpi.so.40").exists()
     job = run_on_oxmpi(3, conda / "bin/python", ROOT / "tests/programs/gather.py")
     assert job.checked() == "oxmpi [0, 1, 4] 3\n"
