@@ -14,7 +14,7 @@ VENV := .cache/venv
 TOOLS := $(VENV)/requirements.txt
 PYTHON := PYTHONPATH=tests python3
 
-.PHONY: all demo test soak lint drop-in drop-in-quick mpich-testsuite mpi4py-testsuite hdf5-testsuite imb instructions clean
+.PHONY: all demo test soak lint drop-in drop-in-quick mpich-testsuite mpi4py-testsuite hdf5-testsuite imb instructions tool-costs clean
 
 all:
 	cargo xtask stage $(PROFILE) $(ABIS)
@@ -58,6 +58,12 @@ imb: all
 
 instructions: all
 	python3 bench/instructions.py
+
+tool-costs: all
+	$(BIN)/mpicc -O2 -Wall -Wextra -Werror -o target/tools bench/tools.c
+	@for flag in --deadlock=off --report=/dev/null --trace=/dev/null --check; do \
+		printf '%-20s' $$flag; $(BIN)/mpiexec --timeout 120 $$flag -n 2 target/tools || exit; \
+	done
 
 clean:
 	cargo clean

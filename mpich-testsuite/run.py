@@ -16,12 +16,15 @@ import suite
 from builder import Builder
 from fortran import FortranBuilder, language
 from harness.cache import digest
-from harness.jobs import CommandError
+from harness.jobs import CommandError, Outcome
 from harness.prefix import ABIS, PREFIX
 from suite import Entry
-from verdict import fault
+from verdict import MISTAKE, fault
 
 EXCLUSIONS = tomllib.loads(Path(__file__).with_name("exclusions.toml").read_text())["exclusion"]
+MISTAKES = tomllib.loads(Path(__file__).with_name("mistakes.toml").read_text())["mistake"]
+# It passes if mpiexec ends it at its time limit. For any other test, that is a failure.
+TESTS_THE_LIMIT = "init/timeout"
 SLOW_SECONDS = 10
 LINES_SHOWN = 12
 STATES = ("passed", "failed", "skipped")
@@ -48,6 +51,7 @@ def parse_options() -> argparse.Namespace:
     add("--time-limit", type=float, metavar="SECONDS", help="replace each test's own limit")
     add("--memory", type=float, default=half_of_memory, metavar="GB", help="skip larger tests")
     add("--run-excluded", action="store_true", help="ignore exclusions.toml")
+    add("--check", action="store_true", help="expect `mpiexec --check` to find mistakes.toml")
     add("--build-only", action="store_true", help="pass each test that builds")
     add("--list", action="store_true", help="print the chosen tests and stop")
     add("-v", "--verbose", action="store_true", help="print every result, and all output")
@@ -69,8 +73,24 @@ def choose(entries: list[Entry], options: argparse.Namespace) -> list[Entry]:
     return entries
 
 
+def known_mistakes(entry: Entry) -> list[str]:
+    """The words of what `--check` is right to find."""
+    known = (it for it in MISTAKES if any(fnmatch(entry.name, name) for name in it["tests"]))
+    return [mistake["finding"] for mistake in known]
+
+
+def fault_under_check(entry: Entry, outcome: Outcome) -> str | None:
+    known, found = known_mistakes(entry), MISTAKE.findall(outcome.output)
+    if any(all(words not in finding for words in known) for finding in found):
+        return "has a finding that mistakes.toml lacks"
+    if known and not (found and outcome.status):
+        return f"{outcome.ending}, and the known mistake was not found"
+    return None if known else fault(entry.result_test, outcome)
+
+
 def reason_to_skip(entry: Entry, options: argparse.Namespace) -> str | None:
-    for exclusion in [] if options.run_excluded else EXCLUSIONS:
+    is_wanted = options.run_excluded or (options.check and known_mistakes(entry))
+    for exclusion in [] if is_wanted else EXCLUSIONS:
         applies = exclusion.get("abi", options.abi) == options.abi
         if applies and any(fnmatch(entry.name, pattern) for pattern in exclusion["tests"]):
             return str(exclusion["reason"])
@@ -89,16 +109,24 @@ def execute(entry: Entry, builder: Builder, options: argparse.Namespace) -> Resu
     if options.build_only:
         return Result(entry, "passed")
     name = Path(entry.name).name
+    limit = options.time_limit or entry.time_limit
+    env = dict(setting.partition("=")[::2] for setting in entry.env)
+    if entry.name == TESTS_THE_LIMIT:
+        env["MPIEXEC_TIMEOUT"], limit = f"{limit:.0f}", 2 * limit
     with tempfile.TemporaryDirectory(prefix="mpich-test-") as folder:
         for alias, program in programs.items():
             Path(folder, alias).symlink_to(program)
         outcome = PREFIX.mpiexec(
+            *(["--check"] if options.check else []),
             *("-n", str(entry.ranks), *entry.launcher_arguments, f"./{name}", *entry.arguments),
-            limit=options.time_limit or entry.time_limit,
+            limit=limit,
             cwd=Path(folder),
-            env=dict(setting.partition("=")[::2] for setting in entry.env),
+            env=env,
         )
-    if reason := fault(entry.result_test, outcome):
+    reason = (
+        fault_under_check(entry, outcome) if options.check else fault(entry.result_test, outcome)
+    )
+    if reason:
         output = f"program: {programs[name]}\n{outcome.output}"
         return Result(entry, "failed", reason, output, outcome.seconds)
     return Result(entry, "passed", seconds=outcome.seconds)

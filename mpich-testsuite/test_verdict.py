@@ -12,6 +12,8 @@ from verdict import fault
         ("", 0, " No Errors\n", True),
         ("", 0, "", False),
         ("", 0, "wrong value\n No Errors\n", False),
+        ("", 0, "mpiexec: suspected deadlock: ...\n  rank 0: ...\n No Errors\n", True),
+        ("", 0, "mpiexec: warning in rank 0: ...\nwrong value\n No Errors\n", False),
         ("", 1, " No Errors\n", False),
         ("", None, " No Errors\n", False),
         ("TestErrFatal", 1, "MPI_Send: bad rank\n", True),

@@ -10,6 +10,9 @@ WANT_FAILURE = ("TestStatus", "TestStatusNoErrors", "TestErrFatal")
 WANT_NO_ERRORS = ("", "TestStatusNoErrors")
 # The shell's statuses for a program that could not be started.
 NOT_STARTED = (126, 127)
+# A message of the launcher's that is no verdict, with the lines that it indents below it.
+REMARK = re.compile(r"(?m)^mpiexec: (?:suspected deadlock|warning in ).*\n(?:  .*\n)*")
+MISTAKE = re.compile(r"(?m)^mpiexec: mistake.*\n(?:  .*\n)*")
 
 
 def fault(result_test: str, outcome: Outcome) -> str | None:
@@ -20,7 +23,7 @@ def fault(result_test: str, outcome: Outcome) -> str | None:
         return outcome.ending
     if result_test not in WANT_NO_ERRORS:
         return None
-    lines = [line.strip() for line in outcome.output.splitlines() if line.strip()]
+    lines = [line.strip() for line in REMARK.sub("", outcome.output).splitlines() if line.strip()]
     if result_test in WANT_FAILURE:
         # The launcher may say why the job failed.
         lines = [line for line in lines if not line.startswith("mpiexec:")]

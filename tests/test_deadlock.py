@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness.jobs import Word, run
+from harness.marks import site
 from harness.prefix import MPICH, PREFIX, Abi
 
 HANGS = Path(__file__).parent / "programs/hangs.c"
@@ -17,14 +18,7 @@ DEADLOCKED = 123
 PROVED = "mpiexec: deadlock: every rank is blocked, and no message is on its way\n"
 SUSPECTED = "mpiexec: suspected deadlock"
 LEFT = "the job is left running\n"
-
-
-def site(mark: str) -> str:
-    lines = enumerate(HANGS.read_text().splitlines(), 1)
-    return next(f"at hangs.c:{number}" for number, line in lines if f"@{mark} " in line)
-
-
-RECV = f"in MPI_Recv {site('take')}"
+RECV = f"in MPI_Recv {site(HANGS, 'take')}"
 WAITER = f"  rank 0: running\n  rank 1: {RECV}\n    receive from rank 0, tag 7, on MPI_COMM_WORLD\n"
 
 
@@ -59,7 +53,7 @@ def test_the_whole_report(abi: Abi) -> None:
 
 DEADLOCKS = {
     "sends": [
-        f"ranks 0-1: in MPI_Send {site('sends')}",
+        f"ranks 0-1: in MPI_Send {site(HANGS, 'sends')}",
         "send to rank 1, rank 0 respectively, tag 3, on MPI_COMM_WORLD",
         "no receive is posted in ranks 0-1",
     ],

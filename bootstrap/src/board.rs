@@ -1,15 +1,18 @@
-//! The shared memory in which a process tells its launcher that it is blocked.
+//! The shared memory in which a process tells its launcher which call it is in, and that it is
+//! blocked.
 //!
 //! Neither side ever waits for the other. The process has one writer at a time, which posts and
-//! retracts the [`Stall`] and answers roll calls. The launcher writes only the roll call's number.
+//! retracts the [`Stall`] and answers roll calls. The launcher writes only the roll call's number
+//! and its leave to buffer.
 
 use std::io;
 use std::os::fd::BorrowedFd;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicU8, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, AtomicUsize};
 
 use os::Segment;
 
+use crate::NameCell;
 use crate::stall::Stall;
 
 /// Only the pages that are written cost memory.
@@ -17,6 +20,8 @@ const ROOM: usize = 256 << 10;
 
 #[repr(C)]
 struct Layout {
+    call: NameCell,
+    may_buffer: AtomicBool,
     called: AtomicU64,
     answered: AtomicU64,
     /// Odd while a stall is posted. The bytes change only while it is even.
@@ -36,8 +41,24 @@ impl Board {
     }
 
     fn layout(&self) -> &Layout {
-        // SAFETY: the segment has this size and a page's alignment, and any bits are valid atomics.
+        // SAFETY: the segment has this size and a page's alignment, and all zeros is a valid state
+        // that is changed only through these atomics.
         unsafe { &*self.0.base().cast() }
+    }
+
+    /// The MPI call that the process is in.
+    pub fn call(&self) -> &NameCell {
+        &self.layout().call
+    }
+
+    /// Tells a process under `--check` to stop holding sends until they are received.
+    pub fn allow_buffering(&self) {
+        self.layout().may_buffer.store(true, SeqCst);
+    }
+
+    /// Whether it has been told so.
+    pub fn may_buffer(&self) -> bool {
+        self.layout().may_buffer.load(SeqCst)
     }
 
     /// Replaces what is posted. A stall that does not fit leaves nothing posted.

@@ -11,7 +11,18 @@ impl JobId {
     /// A name that also tells whether the job has more ranks than CPUs. Whoever knows the members
     /// of a group thereby agrees on its crowding, with no exchange.
     pub fn new(random: u64, crowded: bool) -> Self {
-        Self(random << 1 | u64::from(crowded))
+        Self(random << 2 | u64::from(crowded))
+    }
+
+    /// The name for the same job under `--check`, on which groups agree in the same way.
+    #[must_use]
+    pub fn checked(self) -> Self {
+        Self(self.0 | 2)
+    }
+
+    /// Whether the job's ranks look for mistakes.
+    pub fn is_checked(self) -> bool {
+        self.0 & 2 != 0
     }
 
     /// Whether the job's ranks must share CPUs.

@@ -5,9 +5,11 @@
 //! Between hosts, a door is a TCP listener.
 
 mod board;
+mod call_name;
 mod door;
 mod identity;
 mod key;
+pub mod ledger;
 mod link;
 mod membership;
 pub mod names;
@@ -22,6 +24,7 @@ pub mod stall;
 mod switchboard;
 
 pub use board::Board;
+pub use call_name::{CallName, NameCell};
 pub use door::Door;
 pub use identity::{JobId, ProcessId};
 pub use key::Key;

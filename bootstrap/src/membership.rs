@@ -8,10 +8,11 @@ use std::time::Instant;
 
 use os::process::{Victim, arm_tripwire};
 
+use crate::ledger::Ledger;
 use crate::link::hung_up;
 use crate::network::Network;
 use crate::protocol::{
-    Invitation, JoinReply, Program, Report, Request, SEAT_VARIABLE, Welcome, abort_status,
+    Finding, Invitation, JoinReply, Program, Report, Request, SEAT_VARIABLE, Welcome, abort_status,
     default_universe_size,
 };
 use crate::spawn::{PrivateLauncher, spawn};
@@ -58,6 +59,7 @@ pub struct Membership {
     /// The key of the launcher that started this process, and the lifeline to it.
     launcher: Option<(Key, Link)>,
     board: Option<Board>,
+    ledger: Option<Ledger>,
     stand_ins: Mutex<StandIns>,
 }
 
@@ -99,10 +101,12 @@ fn take_seat(invitation: &Invitation) -> io::Result<Option<Membership>> {
     drop(theirs);
     let JoinReply::Welcome(welcome) = link.receive()? else { return Ok(None) };
     let segment = link.take_attached()?;
-    link.receive::<()>()?;
-    let board = Some(Board::map(link.take_attached()?.as_fd())?);
+    let mut next_memory = || link.receive::<()>().and_then(|()| link.take_attached());
+    let board = Some(Board::map(next_memory()?.as_fd())?);
+    let ledger = welcome.ledger_events.map(|events| Ledger::map(next_memory()?.as_fd(), events));
+    let (ledger, stand_ins) = (ledger.transpose()?, Mutex::default());
     let (rank, launcher) = (invitation.seat.rank, Some((invitation.key, hold_lifeline(ours)?)));
-    Ok(Some(Membership { rank, welcome, segment, launcher, board, stand_ins: Mutex::default() }))
+    Ok(Some(Membership { rank, welcome, segment, launcher, board, ledger, stand_ins }))
 }
 
 /// Makes this process die when the launcher lets go of the other end.
@@ -126,6 +130,7 @@ impl Membership {
             ticket: None,
             parent_port: None,
             network: None,
+            ledger_events: None,
         };
         let segment = os::Segment::sparse()?;
         Ok(Self {
@@ -134,6 +139,7 @@ impl Membership {
             segment,
             launcher: None,
             board: None,
+            ledger: None,
             stand_ins: Mutex::default(),
         })
     }
@@ -163,9 +169,14 @@ impl Membership {
         self.segment.as_fd()
     }
 
-    /// Hands over the board that the launcher watches, if there is a launcher.
-    pub fn take_board(&mut self) -> Option<Board> {
-        self.board.take()
+    /// The board that the launcher watches, if there is a launcher.
+    pub fn board(&self) -> Option<&Board> {
+        self.board.as_ref()
+    }
+
+    /// Where calls and messages are counted, if the job is profiled.
+    pub fn ledger(&self) -> Option<&Ledger> {
+        self.ledger.as_ref()
     }
 
     /// Where the ranks are, if the job uses TCP.
@@ -226,6 +237,11 @@ impl Membership {
     /// Tells the launcher whether this process has parted from all other jobs.
     pub fn set_independent(&self, independent: bool) {
         self.report(&Report::Independent(independent));
+    }
+
+    /// Tells the launcher what `--check` has found.
+    pub fn report_finding(&self, finding: Finding) {
+        self.report(&Report::Found(finding));
     }
 
     /// Whether there was a launcher to tell.

@@ -9,6 +9,7 @@ use std::ffi::OsString;
 use serde::{Deserialize, Serialize};
 
 use crate::network::Network;
+use crate::stall::Stack;
 use crate::{JobId, Key, PortName, Ticket};
 
 /// The variable that tells a process its [`Seat`] and the launcher's key, as `job:rank:size:key`.
@@ -71,7 +72,8 @@ pub enum Request {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum JoinReply {
     /// The seat is the caller's. The job's segment is attached, and an empty message follows with
-    /// the memory of the caller's [`Board`](crate::Board).
+    /// the memory of the caller's [`Board`](crate::Board). If the job is profiled, another follows
+    /// with that of its [`Ledger`](crate::ledger::Ledger).
     Welcome(Welcome),
     /// Another process has the seat, and the caller merely inherited its environment.
     Taken,
@@ -94,6 +96,8 @@ pub struct Welcome {
     pub parent_port: Option<PortName>,
     /// Where the ranks are, if the job uses TCP.
     pub network: Option<Network>,
+    /// If the job is profiled, how many events each rank's ledger has room for.
+    pub ledger_events: Option<usize>,
 }
 
 /// What a process writes on its lifeline.
@@ -112,6 +116,35 @@ pub enum Report {
         /// The reason.
         text: String,
     },
+    /// `--check` has found something.
+    Found(Finding),
+}
+
+/// The exit status of a job in which `--check` found a mistake.
+pub const MISTAKEN: u8 = 122;
+
+/// What `--check` has found in one process.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Finding {
+    /// What follows from it.
+    pub gravity: Gravity,
+    /// What it is.
+    pub text: String,
+    /// The calls that led to it. It is empty if they would mislead.
+    pub stack: Stack,
+}
+
+/// How much a [`Finding`] matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Gravity {
+    /// It is told, and no more.
+    Warning,
+    /// The job goes on, and fails at its end.
+    Mistake,
+    /// As `Mistake`, for messages that nobody received. They explain sends that were held.
+    Unreceived,
+    /// The job cannot go on.
+    Fatal,
 }
 
 /// One program of a job.

@@ -15,6 +15,8 @@ pub struct Stall {
     pub pending: Vec<Transfer>,
     /// The first few messages that have arrived and wait for a receive.
     pub unmatched: Vec<Transfer>,
+    /// Whether `--check` holds sends of it that would otherwise have completed.
+    pub holds_sends: bool,
     /// Why it might go on even if no other process moved.
     pub doubts: Vec<Doubt>,
     /// The other jobs that could wake it.

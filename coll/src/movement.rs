@@ -167,6 +167,13 @@ pub struct Edge<'a> {
     pub block: Buffer<'a>,
 }
 
+impl<'a> From<(u32, Buffer<'a>)> for Edge<'a> {
+    /// The only edge to a peer.
+    fn from((peer, block): (u32, Buffer<'a>)) -> Self {
+        Self { peer, label: 0, block }
+    }
+}
+
 /// Any neighbourhood collective.
 ///
 /// # Safety

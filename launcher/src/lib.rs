@@ -6,6 +6,7 @@ mod fortran;
 pub mod mpiexec;
 mod needs;
 mod prefix;
+mod profile;
 pub mod tool;
 pub mod wrapper;
 

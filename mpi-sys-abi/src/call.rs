@@ -9,8 +9,7 @@ use crate::fault::Fault;
 use crate::handle::{ObjectHandle, Word};
 use crate::{Abi, code};
 
-/// Runs before any argument is read: the one branch that all calls share, and so the place for a
-/// tool's hook. It refuses a call outside MPI's lifetime, unless that is allowed at `anytime`.
+/// Refuses a call outside MPI's lifetime, unless that is allowed at `anytime`.
 #[inline(always)]
 pub fn enter(anytime: bool) -> Result<()> {
     if anytime { Ok(()) } else { Instance::get().map(drop) }

@@ -10,6 +10,13 @@ pub fn now() -> f64 {
     seconds(ClockId::CLOCK_MONOTONIC.now())
 }
 
+/// [`now`] in nanoseconds.
+#[inline]
+pub fn nanoseconds() -> u64 {
+    let now = ClockId::CLOCK_MONOTONIC.now().expect("POSIX requires a monotonic clock");
+    (now.tv_sec() * 1_000_000_000 + now.tv_nsec()).cast_unsigned()
+}
+
 /// The resolution of [`now`], in seconds.
 pub fn tick() -> f64 {
     seconds(ClockId::CLOCK_MONOTONIC.res())

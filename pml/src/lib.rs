@@ -19,8 +19,8 @@ pub use bootstrap::{JobId, ProcessId};
 
 pub use channel::{Channel, Route};
 pub use context::Context;
-pub use driver::{Explain, Guard, Pml};
-pub use engine::{Counters, Engine, MessageId, Mode, Outstanding, Reduction};
+pub use driver::{Guard, Pml, Watcher};
+pub use engine::{Counters, Engine, MessageId, Mode, Outstanding, Reduction, Tap};
 pub use engine::{Event, Events, Happening, Observer, Topic};
 pub use group::Group;
 pub use matching::{Envelope, Pattern};

@@ -9,6 +9,7 @@
 //!                      or    ◄─────  Pulled    if the receiver has read the sender's memory
 //! cancel       Withdraw      ─────►
 //!                            ◄─────  Withdrawn unless an Accept is on its way
+//! checked      Docket        ─────►            goes with the next eager message or offer
 //! ```
 //!
 //! Every frame from one process to another carries the next sequence number, and is acted on in
@@ -71,6 +72,8 @@ pub(crate) enum Kind {
     Withdrawn,
     /// An active message for the handler of its context.
     Notice,
+    /// What the sender has to say about its next message.
+    Docket,
 }
 
 #[derive(Clone, Copy, FromBytes, Immutable, IntoBytes)]
@@ -106,7 +109,7 @@ impl Sequence {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Header {
     pub(crate) kind: Kind,
-    /// Meaningful in `Eager`, `Offer` and `Notice`.
+    /// Meaningful in `Eager`, `Offer`, `Notice` and `Docket`.
     pub(crate) envelope: Envelope,
     pub(crate) detail: u32,
 }

@@ -100,6 +100,11 @@ unsafe impl Send for Kept {}
 unsafe impl Sync for Kept {}
 
 impl Kept {
+    /// The layout of one element.
+    pub fn datatype(&self) -> &Datatype {
+        &self.datatype
+    }
+
     /// A cursor at the start of the data.
     #[inline]
     pub fn cursor(&self) -> Cursor {

@@ -17,6 +17,8 @@ pub(crate) enum Purpose {
     Unowned,
     /// The barrier in `MPI_Finalize`.
     Farewell,
+    /// Receivers tell senders that `--check` holds.
+    Receipts,
 }
 
 impl Purpose {

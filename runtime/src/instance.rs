@@ -4,12 +4,12 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, Once, OnceLock};
 
 use bootstrap::Membership;
-use pml::{Context, Pml, ProcessId};
+use pml::{Context, Pml, ProcessId, Watcher};
 use transport::Transport;
 
 use crate::context::Purpose;
 use crate::deputy::Deputy;
-use crate::{Class, Error, Result, fail, lock};
+use crate::{Class, Error, Result, check, entry, fail, lock, profile, stall};
 
 static INSTANCE: OnceLock<Instance> = OnceLock::new();
 /// How many sessions are open, counting the world model as one.
@@ -37,7 +37,14 @@ impl Instance {
         }
     }
 
+    /// Like [`Instance::get`], where its absence is no error.
+    #[inline]
+    pub(crate) fn in_use() -> Option<&'static Self> {
+        INSTANCE.get().filter(|instance| instance.in_use.load(Ordering::Relaxed))
+    }
+
     /// The instance, if it was ever started.
+    #[inline]
     pub(crate) fn started() -> Option<&'static Self> {
         INSTANCE.get()
     }
@@ -53,10 +60,11 @@ impl Instance {
             }
             None => {
                 let instance = Self::start()?;
-                INSTANCE.get_or_init(|| instance)
+                INSTANCE.get_or_init(|| instance).connect()
             }
         };
         *users += 1;
+        profile::join();
         instance.in_use.store(true, Ordering::Relaxed);
         Ok(instance)
     }
@@ -70,6 +78,7 @@ impl Instance {
             crate::dynamic::finalize(self);
             self.in_use.store(false, Ordering::Relaxed);
             self.pml.wait_until(|engine| (!engine.has_backlog()).then_some(()));
+            profile::leave();
             self.membership.finalize();
             static AT_EXIT: Once = Once::new();
             // SAFETY: the library is never unloaded, so the function outlives the registration.
@@ -84,7 +93,7 @@ impl Instance {
         os::stdio::fill_closed_streams();
         os::stdio::write_lines_at_once();
         crate::collective::apply_settings()?;
-        let mut membership = bootstrap::join()
+        let membership = bootstrap::join()
             .map_err(|cause| Error::new(Class::Other, cause).within("cannot join the job"))?;
         let (me, segment) = (membership.process(), membership.segment());
         let transport = match membership.network() {
@@ -98,18 +107,25 @@ impl Instance {
         }?;
         let deputy = (membership.network().map(|_| Deputy::start()).transpose())
             .map_err(|cause| Error::new(Class::Other, cause).within("cannot start a thread"))?;
-        let pml = Pml::new(transport);
-        if let Some(board) = membership.take_board() {
-            pml.post_stalls(board, crate::stall::explain);
-        }
         Ok(Self {
             membership,
-            pml,
+            pml: Pml::new(transport),
             minted: AtomicU64::new(0),
             in_use: AtomicBool::new(false),
             pid: std::process::id(),
             deputy,
         })
+    }
+
+    /// Starts to tell the launcher what this process does.
+    fn connect(&'static self) -> &'static Self {
+        if let Some(board) = self.membership.board() {
+            let review = check::holds::review;
+            self.pml.post_stalls(Watcher { board, explain: stall::explain, review });
+        }
+        profile::connect(self);
+        entry::connect(self);
+        self
     }
 
     /// Runs `work` where the job's sockets are open, even if the caller is a clone of this process.

@@ -89,12 +89,19 @@ struct Entry<T> {
 pub struct Table<T> {
     slots: Slots<Entry<T>>,
     reserved: u32,
+    /// The program's handles to all of them.
+    handles: AtomicUsize,
 }
 
 impl<T: Object> Table<T> {
     /// A table whose first `reserved` ids belong to predefined objects.
     pub const fn new(reserved: u32) -> Self {
-        Self { slots: Slots::new(reserved), reserved }
+        Self { slots: Slots::new(reserved), reserved, handles: AtomicUsize::new(0) }
+    }
+
+    /// How many handles the program has yet to free.
+    pub(crate) fn handles(&self) -> usize {
+        self.handles.load(Ordering::Relaxed)
     }
 
     #[inline]
@@ -128,6 +135,7 @@ impl<T: Object> Table<T> {
         self.slots.empty(held.id().get());
         let handles = held.entry().handles.swap(0, Ordering::Relaxed);
         held.entry().holds.fetch_sub(handles, Ordering::Relaxed);
+        self.handles.fetch_sub(handles, Ordering::Relaxed);
     }
 
     #[cold]
@@ -220,6 +228,7 @@ pub trait Object: Send + Sync + Sized + 'static {
             .fetch_update(Ordering::Relaxed, Ordering::Relaxed, |handles| handles.checked_sub(1))
             .map_err(|_| Self::missing(self.id().get()))?;
         entry.holds.fetch_sub(1, Ordering::Relaxed);
+        Self::table().handles.fetch_sub(1, Ordering::Relaxed);
         Ok(())
     }
 }
@@ -242,6 +251,7 @@ impl<T: Object> Held<T> {
     pub fn into_handle(self) -> Id<T> {
         let id = self.id();
         self.entry().handles.fetch_add(1, Ordering::Relaxed);
+        T::table().handles.fetch_add(1, Ordering::Relaxed);
         std::mem::forget(self);
         id
     }

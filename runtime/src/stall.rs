@@ -1,15 +1,21 @@
 //! Puts what a blocked process waits for in MPI's terms, for its launcher's report.
 
 use bootstrap::stall::{Communicator, Doubt, Role, Stall, Transfer};
-use pml::{Channel, Outstanding, Pattern, ProcessId};
+use pml::{Channel, Outstanding, Pattern, ProcessId, Route};
 
 use crate::dynamic::{jobs, ports};
-use crate::{comm, grequest};
+use crate::{check, comm, grequest};
 
 pub(crate) fn explain(Outstanding { pending, unmatched }: Outstanding, stall: &mut Stall) {
+    let held = check::holds::routes();
+    stall.holds_sends = !held.is_empty();
+    let held = held.into_iter().map(|Route { to, envelope }| {
+        (Role::Send, Pattern::new(envelope.context, None, Some(envelope.tag)), Some(to))
+    });
+    let pending = pending.into_iter().filter(|(_, pattern, _)| !check::holds::is_receipt(*pattern));
     stall
         .pending
-        .extend(pending.into_iter().map(|(role, pattern, to)| transfer(role, pattern, to)));
+        .extend(pending.chain(held).map(|(role, pattern, to)| transfer(role, pattern, to)));
     let arrived = unmatched.into_iter().map(|envelope| {
         let pattern = Pattern::new(envelope.context, Some(envelope.source), Some(envelope.tag));
         transfer(Role::Receive, pattern, None)

@@ -6,7 +6,7 @@ use std::sync::{Mutex, OnceLock};
 use pml::{Channel, Context};
 
 use crate::context::Purpose;
-use crate::{Comm, Info, Instance, Object, Result, ThreadLevel, bsend, comm, fail, lock};
+use crate::{Comm, Info, Instance, Object, Result, ThreadLevel, bsend, check, comm, fail, lock};
 
 struct World {
     level: ThreadLevel,
@@ -67,6 +67,9 @@ fn take_leave(instance: &Instance) -> Result<()> {
     let everyone =
         Channel::intra(Purpose::Farewell.of(Context::root(me.job)), instance.job(), me.rank);
     coll::plain::barrier(instance.pml(), &everyone)?;
+    if me.job.is_checked() {
+        check::report_leftovers(instance);
+    }
     comm::registry::close_session(None);
     FINALIZED.store(true, Ordering::Release);
     instance.release();

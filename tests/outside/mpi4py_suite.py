@@ -49,6 +49,7 @@ class Suite:
 
     env: dict[str, str]
     time_limit: float
+    flags: list[str]
 
     def check_library(self, abi: Abi) -> None:
         script = "from mpi4py import MPI; print(open('/proc/self/maps').read())"
@@ -60,7 +61,7 @@ class Suite:
         with TemporaryDirectory() as folder:
             logged = ("sh", "-c", 'exec "$@" >"log.$PMI_RANK" 2>&1', "sh", sys.executable)
             job = PREFIX.mpiexec(
-                *("-n", str(ranks), *logged, *map(str, arguments)),
+                *(*self.flags, "-n", str(ranks), *logged, *map(str, arguments)),
                 limit=self.time_limit,
                 cwd=Path(folder),
                 env=self.env,
@@ -89,6 +90,7 @@ def main() -> int:
     add("--abi", choices=ALL_ABIS, default="mpich")
     add("--only", action="append", metavar="TEST", help="a module, class or method, or `futures`")
     add("--time-limit", type=float, default=1800, metavar="SECONDS", help="for each job")
+    add("--check", action="store_true", help="run under `mpiexec --check`")
     options = parser.parse_args()
 
     top = cached(f"mpi4py/source-{VERSION}", SOURCE.unpack) / f"mpi4py-{VERSION}"
@@ -97,7 +99,7 @@ def main() -> int:
     env = {"PYTHONPATH": packages}
     if abi == OPENMPI:
         env["MPI4PY_MPIABI"] = "openmpi"
-    suite = Suite(env, options.time_limit)
+    suite = Suite(env, options.time_limit, ["--check"] if options.check else [])
     suite.check_library(abi)
 
     results = []

@@ -127,11 +127,7 @@ impl Scene {
 }
 
 fn name_calls(calls: &[Call]) -> String {
-    let name = |Call { name, site }: &Call| match site {
-        Some(site) => format!("in {name} {site}"),
-        None => format!("in {name}"),
-    };
-    calls.iter().map(name).collect::<Vec<_>>().join(", and a thread ")
+    calls.iter().map(Call::to_string).collect::<Vec<_>>().join(", and a thread ")
 }
 
 /// One more than an entry shows, if there are that many.

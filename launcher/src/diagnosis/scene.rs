@@ -53,6 +53,11 @@ impl Scene {
         })
     }
 
+    /// Whether `--check` holds any send that would otherwise have completed.
+    pub fn holds_sends(&self) -> bool {
+        self.blocked().any(|(_, _, stall)| stall.holds_sends)
+    }
+
     pub(super) fn blocked(&self) -> impl Iterator<Item = (Seat, &[Call], &Stall)> {
         self.ranks.iter().filter_map(|(seat, state)| match state {
             State::Blocked(calls, stall) => Some((*seat, &calls[..], &**stall)),
@@ -92,7 +97,7 @@ fn knows_strangers(stall: &Stall, own_jobs: &HashSet<JobId>) -> bool {
 }
 
 /// As in `ranks 0-3, 7 and rank 0 of spawned job 1`.
-pub(super) fn name_ranks(seats: impl IntoIterator<Item = Seat>) -> String {
+pub fn name_ranks(seats: impl IntoIterator<Item = Seat>) -> String {
     /// The most runs of ranks that are named for one job.
     const RUNS: usize = 8;
     let mut jobs = BTreeMap::<u32, Vec<u32>>::new();

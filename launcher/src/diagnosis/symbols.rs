@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
+use std::fmt;
 use std::fs::File;
 use std::path::Path;
 
@@ -18,6 +19,15 @@ pub struct Call {
     pub name: String,
     /// As in `at ring.c:12`, or as much of it as is known.
     pub site: Option<String>,
+}
+
+impl fmt::Display for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.site {
+            Some(site) => write!(f, "in {} {site}", self.name),
+            None => write!(f, "in {}", self.name),
+        }
+    }
 }
 
 /// Remembers what it has looked up, since most ranks are in the same few places.

@@ -69,12 +69,7 @@ struct Standstill {
 impl Watch {
     /// Takes one look. A proof is found once for each standstill, and a suspicion once in all.
     pub fn tick(&mut self, members: &[Member], has_doubts: impl Fn() -> bool) -> Option<Finding> {
-        let boards = || {
-            members.iter().filter_map(|member| match member.presence {
-                Presence::Joined { board, .. } => Some(board),
-                _ => None,
-            })
-        };
+        let boards = || members.iter().filter_map(Member::board);
         // Read before the editions, so that each answer is about an edition that we see.
         let all_answered = boards().all(|board| board.has_answered(self.roll_calls));
         let Some(editions) = editions(members) else {

@@ -8,7 +8,7 @@ use std::io;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 
-use bootstrap::protocol::{JoinReply, Report, Seat, Welcome, abort_status};
+use bootstrap::protocol::{Finding, Gravity, JoinReply, Report, Seat, Welcome, abort_status};
 use bootstrap::{Board, JobId, Link, Offer, PortName, ProcessId};
 use nix::sys::signal::{Signal, kill, killpg};
 use nix::unistd::{Pid, getpgid};
@@ -16,8 +16,9 @@ use os::process::{Victim, arm_tripwire, disarm_tripwire};
 
 use super::watchlist::{Event, Token, Watchlist};
 use super::wiring::Wiring;
-use crate::diagnosis::{Member, Presence};
+use crate::diagnosis::{Member, Presence, mistakes};
 use crate::failure::Failure;
+use crate::profile::Profiler;
 
 pub struct Job {
     pub number: u32,
@@ -36,6 +37,8 @@ pub struct Job {
     /// Kept open until the job ends, in case it never meets its parents.
     pub spawner: Option<Link>,
     pub wiring: Option<Wiring>,
+    /// What `--check` has found, until the supervisor takes it.
+    pub findings: Vec<(Seat, Finding)>,
 }
 
 /// What a job's ranks are told about their surroundings.
@@ -43,6 +46,7 @@ pub struct Job {
 pub struct Circumstances {
     pub universe_size: u32,
     pub crowded: bool,
+    pub checked: bool,
     pub parent_port: Option<PortName>,
 }
 
@@ -69,6 +73,7 @@ struct World {
     segment: OwnedFd,
     offer: Offer,
     joined: u32,
+    ledger_events: Option<usize>,
 }
 
 /// The job's process group. Both ends of the tether are ours and armed, so whichever closes first
@@ -92,6 +97,7 @@ impl Job {
             group: None,
             spawner: None,
             wiring: None,
+            findings: Vec::new(),
         }
     }
 
@@ -174,7 +180,13 @@ impl Job {
     }
 
     /// Gives `caller` the seat, unless it only inherited the environment of the process that has it.
-    pub fn seat(&mut self, rank: u32, mut caller: Link, list: &mut Watchlist) -> io::Result<()> {
+    pub fn seat(
+        &mut self,
+        rank: u32,
+        mut caller: Link,
+        list: &mut Watchlist,
+        profiler: Option<&mut Profiler>,
+    ) -> io::Result<()> {
         let pid = Pid::from_raw(os::socket::peer(caller.socket())?.pid);
         let lifeline = Link::from(caller.take_attached()?);
         if let Some(holder) = &self.ranks[rank as usize].holder {
@@ -183,24 +195,31 @@ impl Job {
             }
             self.release(rank, list);
         }
-        let index = self.ranks[rank as usize].worlds_joined;
+        let (index, mut profiler) = (self.ranks[rank as usize].worlds_joined, profiler);
         if index == self.worlds.len() {
             let segment = os::Segment::sparse()?;
             let (id, offer) =
                 (JobId::random(self.circumstances.crowded)?, bootstrap::share(&segment)?);
-            self.worlds.push(Some(World { id, segment, offer, joined: 0 }));
+            let id = if self.circumstances.checked { id.checked() } else { id };
+            let ledger_events = profiler.as_mut().map(|profiler| profiler.allot_events(self.size));
+            self.worlds.push(Some(World { id, segment, offer, joined: 0, ledger_events }));
         }
-        let world = self.worlds[index].as_ref().expect("a world lasts until all have joined it").id;
+        let &World { id: world, ledger_events, .. } =
+            self.worlds[index].as_ref().expect("a world lasts until all have joined it");
         let board_memory = os::Segment::sparse()?;
         let board = Board::map(board_memory.as_fd())?;
         let seat = Seat { job: self.number, rank };
+        let mut memories = vec![board_memory];
+        if let Some((profiler, events)) = profiler.zip(ledger_events) {
+            memories.push(profiler.open(seat, ProcessId { job: world, rank }, events)?);
+        }
         let lifeline = Some(list.add(lifeline, |_| Event::Lifeline(seat))?);
         self.holding += 1;
         let state = &mut self.ranks[rank as usize];
         state.holder =
             Some(Holder { pid, world, board, lifeline, finalized: false, independent: false });
         state.worlds_joined += 1;
-        self.welcome(rank, index, &caller, board_memory)
+        self.welcome(rank, index, &caller, &memories)
     }
 
     fn welcome(
@@ -208,7 +227,7 @@ impl Job {
         rank: u32,
         index: usize,
         caller: &Link,
-        board: OwnedFd,
+        memories: &[OwnedFd],
     ) -> io::Result<()> {
         let world = self.worlds[index].as_mut().expect("a world lasts until all have joined it");
         let Circumstances { universe_size, parent_port, .. } = self.circumstances;
@@ -220,9 +239,11 @@ impl Job {
             ticket: Some(world.offer.ticket()),
             parent_port: parent_port.filter(|_| index == 0),
             network: self.wiring.as_ref().map(|wiring| wiring.network.clone()),
+            ledger_events: world.ledger_events,
         });
         let sent = caller.send_with(&welcome, world.segment.as_fd());
-        let sent = sent.and_then(|()| caller.send_with(&(), board.as_fd()));
+        let sent = sent
+            .and_then(|()| memories.iter().try_for_each(|it| caller.send_with(&(), it.as_fd())));
         world.joined += 1;
         if world.joined == self.size && index > 0 {
             self.worlds[index - 1] = None;
@@ -233,7 +254,7 @@ impl Job {
         )
     }
 
-    /// Reads what the holder has reported. An abort is the failure.
+    /// Reads what the holder has reported. An abort or a fatal finding is the failure.
     pub fn listen(&mut self, rank: u32, list: &mut Watchlist) -> Result<(), Failure> {
         while let Some(holder) = &mut self.ranks[rank as usize].holder
             && let Some(token) = holder.lifeline
@@ -247,10 +268,22 @@ impl Job {
                     let text = format!("{} aborted the job: {}", self.name(rank), text.trim_end());
                     return Err(Failure::new(abort_status(code), text));
                 }
+                Ok(Some(Report::Found(finding))) => {
+                    let seat = Seat { job: self.number, rank };
+                    if finding.gravity == Gravity::Fatal {
+                        return Err(mistakes::fatal(seat, &finding));
+                    }
+                    self.findings.push((seat, finding));
+                }
                 Err(_) => self.release(rank, list),
             }
         }
         Ok(())
+    }
+
+    /// The MPI call that the holder is in, or died in.
+    pub fn last_call(&self, rank: u32) -> Option<String> {
+        self.ranks[rank as usize].holder.as_ref()?.board.call().get()
     }
 
     /// Whether the holder has gone without finalizing.

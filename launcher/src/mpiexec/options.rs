@@ -11,6 +11,7 @@ use super::flags;
 use super::output::Style;
 use crate::diagnosis::Policy;
 use crate::failure::{Failure, Result, describe};
+use crate::profile::Wishes;
 
 /// Why a flag's value will not do.
 pub type Rejection = String;
@@ -32,6 +33,8 @@ pub struct Options {
     pub reader: Option<u32>,
     pub timeout: Option<u32>,
     pub deadlock: Policy,
+    pub check: bool,
+    pub profile: Wishes,
     pub universe_size: Option<u32>,
 }
 
@@ -86,6 +89,12 @@ impl Options {
             }
         }
         parser.finish()
+    }
+
+    /// The programs, as in `4 x "./heat"`.
+    pub fn title(&self) -> String {
+        let names = self.programs.iter().map(|it| format!("{} x {:?}", it.count, it.command));
+        names.collect::<Vec<_>>().join(", ")
     }
 }
 

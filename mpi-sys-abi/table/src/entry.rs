@@ -5,13 +5,14 @@ use crate::parse::conversion_order;
 
 /// Every entry point of one ABI. Each chapter is a module, so that they compile side by side.
 pub fn entry_points(chapters: &[Chapter], abi: &str) -> String {
+    let mut numbers = 0..;
     let module = |chapter: &Chapter| {
         let functions = chapter.functions.iter().filter(|function| function.is_in(abi));
         format!(
             "#[allow(unused, clippy::all, clippy::undocumented_unsafe_blocks)]\n\
              mod {} {{\nuse super::A;\nuse mpi_sys_abi::prelude::*;\n\n{}}}\n",
             chapter.name,
-            functions.map(entry_point).collect::<String>(),
+            functions.zip(&mut numbers).map(entry_point).collect::<String>(),
         )
     };
     chapters.iter().map(module).collect()
@@ -19,13 +20,13 @@ pub fn entry_points(chapters: &[Chapter], abi: &str) -> String {
 
 /// `MPI_x` has the body, as most calls go there. `PMPI_x` jumps to it, and is bound to it at link
 /// time, so a tool that replaces `MPI_x` does not get its own call back.
-fn entry_point(function: &Function) -> String {
+fn entry_point((function, number): (&Function, usize)) -> String {
     let name = &function.name;
     let parameters = join(function.parameters().map(|p| format!("{}: {}", p.name, rust_type(p))));
     let names = join(function.parameters().map(|parameter| parameter.name.clone()));
     let (returns, body) = match &function.returns {
         Some(ty) => (&ty.rust[..], format!("    {}\n", function.body)),
-        None => ("c_int", checked_body(function, &names)),
+        None => ("c_int", checked_body(function, number, &names)),
     };
     let signature = format!("{name}({parameters}) -> {returns}");
     format!(
@@ -37,7 +38,7 @@ fn entry_point(function: &Function) -> String {
 }
 
 /// Checks the arguments, evaluates the row's body, stores the results, and reports any failure.
-fn checked_body(function: &Function, names: &str) -> String {
+fn checked_body(function: &Function, number: usize, names: &str) -> String {
     let arguments = &function.arguments;
     let blame = |index: usize| {
         let before: usize = arguments[..index].iter().map(|a| a.parameters.len()).sum();
@@ -65,9 +66,13 @@ fn checked_body(function: &Function, names: &str) -> String {
         Some(owner) => format!("call::fail_on::<A, {owner}, fault, {signature})"),
         None => format!("call::fail::<A>(fault, {signature})"),
     };
+    let name = &function.name;
     format!(
-        "    let checked = move || -> Checked<()> {{\n{steps}        Ok(())\n    }};\n    \
-         match checked() {{ Ok(()) => A::SUCCESS, Err(fault) => {report} }}\n"
+        "    const ENTRY: &Entry = &Entry::new({number}, \"{name}\");\n    \
+         let visit = ENTRY.begin();\n    \
+         let checked = move || -> Checked<()> {{\n{steps}        Ok(())\n    }};\n    \
+         let code = match checked() {{ Ok(()) => A::SUCCESS, Err(fault) => {report} }};\n    \
+         ENTRY.end(visit);\n    code\n"
     )
 }
 

@@ -16,8 +16,8 @@ use transport::{Porch, Transport};
 use self::helper::Helper;
 use self::lock::{BiasedLock, Held};
 pub(crate) use self::patience::Yields;
-pub use self::vigil::Explain;
 use self::vigil::Vigil;
+pub use self::vigil::Watcher;
 use crate::{Engine, Mode, Pattern, RequestId, Route, Status, Step, Task};
 
 /// The engine of this process, for any thread to use.

@@ -22,12 +22,20 @@ const INTERVAL: Duration = Duration::from_millis(500);
 /// The most threads whose stacks are posted.
 const STACKS: usize = 8;
 
-/// Adds what the layers above know to a stall. It runs with no lock held.
-pub type Explain = fn(Outstanding, &mut Stall);
+/// The part that the layers above have in a long sleep. Its functions run with no lock held.
+#[derive(Clone, Copy)]
+pub struct Watcher {
+    /// Where stalls are posted.
+    pub board: &'static Board,
+    /// Adds what they know to a stall.
+    pub explain: fn(Outstanding, &mut Stall),
+    /// Runs twice a second, and may end the wait.
+    pub review: fn(),
+}
 
 #[derive(Default)]
 pub(super) struct Vigil {
-    watcher: OnceLock<(Board, Explain)>,
+    watcher: OnceLock<Watcher>,
     /// The threads that have long slept until the sentry is up, each with the reveille it awaits.
     followers: Mutex<Vec<(u32, Stack)>>,
 }
@@ -49,23 +57,24 @@ impl Vigil {
 }
 
 impl Pml {
-    /// Has long sleeps posted on `board`. Only the first call counts.
-    pub fn post_stalls(&self, board: Board, explain: Explain) {
-        self.vigil.watcher.get_or_init(|| (board, explain));
+    /// Has long sleeps posted. Only the first call counts.
+    pub fn post_stalls(&self, watcher: Watcher) {
+        self.vigil.watcher.get_or_init(|| watcher);
     }
 
     /// Sleeps until the armed `bell` rings. It may return early.
     pub(super) fn sleep_as_sentry(&self, bell: &Bell) {
-        let Some((board, explain)) = self.vigil.watcher.get() else {
+        let Some(&Watcher { board, explain, review }) = self.vigil.watcher.get() else {
             return bell.sleep(Drowse::Light, None);
         };
         let mut posted = None;
         while lasts_an_interval(|| bell.is_armed(), |limit| bell.sleep(Drowse::Light, Some(limit)))
         {
+            review();
             board.answer_if(|| {
                 let pulse = self.pulse();
                 if posted.replace(pulse) != Some(pulse) {
-                    board.post(&self.stall(pulse, *explain));
+                    board.post(&self.stall(pulse, explain));
                 }
                 bell.is_armed()
             });
@@ -106,7 +115,7 @@ impl Pml {
         Pulse { idle_threads, activity, heartbeat, traffic: engine.traffic() }
     }
 
-    fn stall(&self, pulse: Pulse, explain: Explain) -> Stall {
+    fn stall(&self, pulse: Pulse, explain: fn(Outstanding, &mut Stall)) -> Stall {
         let Pulse { idle_threads, activity, traffic, .. } = pulse;
         let doubts = [
             (activity.threads != Some(idle_threads)).then_some(Doubt::Thread),

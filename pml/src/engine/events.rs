@@ -73,7 +73,7 @@ impl Engine {
 
     #[inline(always)]
     pub(super) fn note(&mut self, happenings: &[Happening], envelope: Envelope, bytes: usize) {
-        if self.log.is_some() {
+        if self.log.is_some() | self.tap.is_some() {
             self.record(happenings, envelope, bytes);
         }
     }
@@ -81,6 +81,9 @@ impl Engine {
     #[cold]
     #[inline(never)]
     fn record(&mut self, happenings: &[Happening], envelope: Envelope, bytes: usize) {
+        if let Some(tap) = self.tap.as_mut().filter(|_| happenings.contains(&Happening::Matched)) {
+            tap.matched(envelope, bytes);
+        }
         let Some(Log { observer, topics, events }) = self.log.as_deref_mut() else { return };
         let was_empty = events.kept.is_empty();
         for &happening in happenings {

@@ -1,6 +1,7 @@
 //! The protocol state of one process, and the step that moves it on.
 
 mod backlog;
+mod docket;
 mod events;
 mod lifecycle;
 mod notice;
@@ -10,6 +11,7 @@ mod pull;
 mod receive;
 mod send;
 mod sink;
+mod tap;
 
 use std::collections::VecDeque;
 use std::io;
@@ -17,10 +19,12 @@ use std::os::fd::BorrowedFd;
 use std::time::Duration;
 
 use bootstrap::{JobId, ProcessId};
+use rustc_hash::FxHashMap;
 use slab::Slab;
 use transport::{Frame, Host, Transport, Warmup};
 use zerocopy::FromBytes;
 
+use self::docket::Docket;
 use self::events::Log;
 pub use self::events::{Event, Events, Happening, Observer, Topic};
 use self::notice::Listeners;
@@ -30,6 +34,7 @@ use self::receive::Message;
 pub use self::receive::MessageId;
 pub use self::send::Mode;
 pub use self::sink::Reduction;
+pub use self::tap::Tap;
 use crate::driver::{Attendance, Yields};
 use crate::matching::{Posted, Unexpected};
 use crate::request::Requests;
@@ -72,6 +77,10 @@ pub struct Engine {
     listeners: Listeners,
     /// There is one while a tool listens.
     log: Option<Box<Log>>,
+    /// There is one if the job is profiled.
+    tap: Option<Box<dyn Tap>>,
+    /// By the receive that their message has matched.
+    dockets: FxHashMap<RequestId, Docket>,
     /// Peers that have frames waiting for room.
     stuck: Vec<ProcessId>,
     /// How many of our offers have had no answer.
@@ -108,6 +117,8 @@ impl Engine {
             fruitless_probe: None,
             listeners: Listeners::default(),
             log: None,
+            tap: None,
+            dockets: FxHashMap::default(),
             stuck: Vec::new(),
             open_offers: 0,
             operand: Vec::new(),
@@ -211,6 +222,7 @@ impl Engine {
             Kind::Withdraw => self.on_withdraw(from, request),
             Kind::Withdrawn => self.on_withdrawn(request),
             Kind::Notice => self.on_notice(header.envelope, bytes),
+            Kind::Docket => self.peers.get(from).docket = Some((header.envelope, bytes.into())),
         }
         self.progressing = false;
     }

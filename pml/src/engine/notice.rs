@@ -46,6 +46,7 @@ impl Engine {
         let body_len = body.remaining();
         let len = head.len() + body_len;
         assert!(len <= NOTICE_LIMIT, "a notice of {len} bytes is too long");
+        self.tap_sent(Route { to, envelope }, len);
         let header = Header { kind: Kind::Notice, envelope, detail: 0 };
         // SAFETY: the transport gives room for both parts, in memory that is neither's.
         let fill = |frame: *mut u8| unsafe {

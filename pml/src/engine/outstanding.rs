@@ -29,7 +29,7 @@ impl Engine {
         let probe = self.fruitless_probe.map(|pattern| (Role::Probe, pattern, None));
         Outstanding {
             pending: probe.into_iter().chain(requests).take(LISTED).collect(),
-            unmatched: self.unexpected.envelopes().take(LISTED).collect(),
+            unmatched: self.unexpected.iter().map(|(envelope, _)| envelope).take(LISTED).collect(),
         }
     }
 

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 use transport::{Link, Transport};
 
 use super::backlog::Outgoing;
+use super::docket::Docket;
 use super::pull::Access;
 use crate::wire::{EAGER_LIMIT, Header, Sequence, eager_cost};
 use crate::{Envelope, RequestId};
@@ -41,6 +42,8 @@ pub(super) struct Peer {
     pub(super) access: Access,
     /// Whether it has said that it cannot read ours.
     pub(super) cannot_pull: bool,
+    /// That of its next message, or of the one in `partial`.
+    pub(super) docket: Option<(Envelope, Docket)>,
     /// Its eager message that has pieces still to come.
     pub(super) partial: Partial,
     /// Frames that overtook an earlier one.

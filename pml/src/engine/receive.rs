@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 use transport::Label;
 use zerocopy::IntoBytes;
 
+use super::docket::Docket;
 use super::events::Happening::{Arrived, Matched};
 use super::peer::{CREDIT_BATCH, Partial};
 use super::pull::Access;
@@ -25,6 +26,7 @@ pub struct MessageId(usize);
 pub(super) struct Message {
     from: ProcessId,
     body: Body,
+    pub(super) docket: Option<Docket>,
 }
 
 enum Body {
@@ -124,7 +126,8 @@ impl Engine {
         let request = &mut self.requests[id];
         let owed = peer.owed + eager_cost(len);
         let Some((buffer, _)) = request.buffer.span() else { return false };
-        if len > request.room() || owed >= CREDIT_BATCH || !peer.out_of_sequence.is_empty() {
+        let is_plain = peer.out_of_sequence.is_empty() && peer.docket.is_none();
+        if len > request.room() || owed >= CREDIT_BATCH || !is_plain {
             return false;
         }
         peer.next_in.advance();
@@ -150,6 +153,8 @@ impl Engine {
             return self.keep_eager(from, envelope, len, bytes);
         };
         self.note(&[Arrived, Matched], envelope, len);
+        let docket = self.docket_of(from, envelope);
+        self.file_docket(request, docket);
         if !self.accept(request, envelope, len, bytes) {
             self.peers.get(from).partial = Partial::Matched(request);
         }
@@ -160,7 +165,8 @@ impl Engine {
         if first.len() == len {
             self.note(&[Arrived], envelope, len);
             let body = Body::Here(SmallVec::from_slice(first));
-            return self.unexpected.push(envelope, Message { from, body });
+            let docket = self.docket_of(from, envelope);
+            return self.unexpected.push(envelope, Message { from, body, docket });
         }
         let mut bytes = Vec::with_capacity(len);
         bytes.extend_from_slice(first);
@@ -176,7 +182,7 @@ impl Engine {
                 if bytes.len() == *len {
                     let body = Body::Here(SmallVec::from_vec(std::mem::take(bytes)));
                     let envelope = *envelope;
-                    self.arrive(envelope, Message { from, body });
+                    self.arrive(envelope, from, body);
                 }
             }
             Partial::None => panic!("a piece arrived before its message"),
@@ -191,7 +197,7 @@ impl Engine {
         offer: Offer,
     ) {
         let body = Body::Offered { len: offer.len as usize, address: offer.address as usize, send };
-        self.arrive(envelope, Message { from, body });
+        self.arrive(envelope, from, body);
     }
 
     pub(super) fn on_data(&mut self, id: RequestId, piece: &[u8]) {
@@ -217,16 +223,19 @@ impl Engine {
         }
     }
 
-    fn arrive(&mut self, envelope: Envelope, message: Message) {
-        self.note(&[Arrived], envelope, message.body.len());
+    fn arrive(&mut self, envelope: Envelope, from: ProcessId, body: Body) {
+        self.note(&[Arrived], envelope, body.len());
+        let message = Message { from, body, docket: self.docket_of(from, envelope) };
         match self.posted.take(envelope) {
             Some(request) => self.deliver(request, envelope, message),
             None => self.unexpected.push(envelope, message),
         }
     }
 
-    fn deliver(&mut self, request: RequestId, envelope: Envelope, Message { from, body }: Message) {
+    fn deliver(&mut self, request: RequestId, envelope: Envelope, message: Message) {
+        let Message { from, body, docket } = message;
         self.note(&[Matched], envelope, body.len());
+        self.file_docket(request, docket);
         match body {
             Body::Here(bytes) => {
                 self.accept(request, envelope, bytes.len(), &bytes);

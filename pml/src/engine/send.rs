@@ -27,6 +27,7 @@ impl Engine {
     /// Starts a send. Its buffer must stay untouched until the request is done.
     #[inline(always)]
     pub fn isend(&mut self, route: Route, mut data: Cursor, mode: Mode) -> RequestId {
+        self.tap_sent(route, data.remaining());
         if let (Mode::Standard | Mode::Patient, Some((bytes, len))) = (mode, data.span())
             // SAFETY: the cursor vouches for its bytes.
             && unsafe { self.send_short(route, bytes, len) }

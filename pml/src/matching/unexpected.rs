@@ -56,9 +56,9 @@ impl<T> Unexpected<T> {
         self.recent.push_back((envelope, message));
     }
 
-    pub(crate) fn envelopes(&self) -> impl Iterator<Item = Envelope> {
-        let hashed = self.hashed.iter().map(|(_, entry)| entry.envelope);
-        hashed.chain(self.recent.iter().map(|(envelope, _)| *envelope))
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Envelope, &T)> {
+        let hashed = self.hashed.iter().map(|(_, entry)| (entry.envelope, &entry.message));
+        hashed.chain(self.recent.iter().map(|(envelope, message)| (*envelope, message)))
     }
 
     /// Finds the oldest message that `pattern` accepts.

@@ -142,7 +142,7 @@ impl Task for Parcel {
 }
 
 /// Sends through the buffer of the communicator, or else of its session, or else of the process.
-pub(crate) fn send(comm: &Comm, route: Route, data: Cursor) -> Result<()> {
+pub(crate) fn send(comm: &Comm, route: Route, data: Cursor, docket: Option<&[u8]>) -> Result<()> {
     let (pml, len) = (comm.pml(), data.remaining());
     let of_session = || comm.session.as_ref()?.buffer.get();
     let Some(buffer) = comm.buffer.get().or_else(of_session).or_else(|| PROCESS.get()) else {
@@ -157,7 +157,10 @@ pub(crate) fn send(comm: &Comm, route: Route, data: Cursor) -> Result<()> {
     };
     let copy = parcel.fill(data);
     let mut engine = pml.lock();
-    let outcome = copy.map(|copy| parcel.send = engine.isend(route, copy, Mode::Standard));
+    let outcome = copy.map(|copy| {
+        docket.inspect(|docket| engine.send_docket(route, docket));
+        parcel.send = engine.isend(route, copy, Mode::Standard);
+    });
     if let Step::Await(_) = parcel.advance(&mut engine) {
         let task = engine.spawn(comm.channel().context(), Box::new(parcel));
         session::abandon(&mut engine, task);

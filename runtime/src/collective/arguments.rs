@@ -213,12 +213,17 @@ impl<'a> Blocks<'a> {
         Self { address, counts, displacements, typing: Typing::Many(types) }
     }
 
+    /// `families` are those of the `v` call and of the `w` call.
+    pub(crate) fn family(self, [varied, typed]: [&'static str; 2]) -> &'static str {
+        if matches!(self.typing, Typing::One(_)) { varied } else { typed }
+    }
+
     /// Checks the blocks of `peers` peers, and gives a way to find each.
     pub(crate) fn check(
         self,
         names: &Names,
         peers: usize,
-    ) -> Result<impl Fn(u32) -> coll::Buffer<'a> + use<'a>> {
+    ) -> Result<impl Fn(u32) -> coll::Buffer<'a> + Copy + use<'a>> {
         if peers > 0 {
             self.check_arrays().map_err(|error| names.blame(error))?;
         }

@@ -20,6 +20,7 @@ pub use movement::{
 };
 pub use reduction::{allreduce, exscan, reduce, reduce_scatter, reduce_scatter_block, scan};
 
+use crate::check::{Audited, Counted, Form, Terms};
 use crate::{Class, Comm, Error, Info, Request, Result, lock};
 
 /// Hands `coll` the algorithms that the environment forces.
@@ -34,29 +35,55 @@ pub(crate) fn apply_settings() -> Result<()> {
 pub struct Collective<'a> {
     comm: &'a Comm,
     schedule: Schedule,
+    /// There are some if the communicator is checked.
+    terms: Option<Box<Terms>>,
 }
 
 impl<'a> Collective<'a> {
     #[inline]
-    pub(crate) fn new(comm: &'a Comm, schedule: Schedule) -> Self {
-        Self { comm, schedule }
+    pub(crate) fn new(comm: &'a Comm, schedule: Schedule, terms: impl FnOnce() -> Terms) -> Self {
+        #[cold]
+        #[inline(never)]
+        fn boxed(terms: impl FnOnce() -> Terms) -> Box<Terms> {
+            Box::new(terms())
+        }
+        Self { comm, schedule, terms: comm.is_checked.then(|| boxed(terms)) }
+    }
+
+    #[cold]
+    fn audit(comm: &Comm, terms: Terms, form: Form) -> Result<()> {
+        comm.run(&mut Audited::new(comm.channel(), terms, form, None))
     }
 
     /// The blocking form.
     #[inline]
     pub fn run(mut self) -> Result<()> {
+        if let Some(terms) = self.terms {
+            Self::audit(self.comm, *terms, Form::Blocking)?;
+        }
         self.comm.run(&mut self.schedule)
     }
 
     /// The nonblocking form.
     #[inline]
     pub fn start(mut self) -> Result<Request> {
-        self.schedule.move_to(self.comm.channel().trade_for_nonblocking_context());
-        Ok(self.comm.spawn(Box::new(self.schedule)))
+        let (comm, channel) = (self.comm, self.comm.channel());
+        let Some(terms) = self.terms else {
+            self.schedule.move_to(channel.trade_for_nonblocking_context());
+            return Ok(comm.spawn(Box::new(self.schedule)));
+        };
+        // It stays in the sequence of the blocking ones, so that it meets one that is called in its place.
+        let audited =
+            Box::new(Audited::new(channel, *terms, Form::Nonblocking, Some(self.schedule)));
+        let active = comm.pml().lock().spawn(channel.context(), audited);
+        Ok(Request::rich(Some(comm), Counted, Some(active)))
     }
 
     /// The persistent form. No hint changes it.
     pub fn persistent(self, _info: Option<&Info>) -> Result<Request> {
+        if let Some(terms) = self.terms {
+            Self::audit(self.comm, *terms, Form::Persistent)?;
+        }
         let schedule = Arc::new(Mutex::new(self.schedule));
         Ok(Request::persistent(self.comm, move |comm| {
             Ok(comm.pml().lock().spawn(comm.channel().context(), Box::new(Round(schedule.clone()))))

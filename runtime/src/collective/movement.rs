@@ -4,6 +4,7 @@ use coll::Rooted;
 
 use super::arguments::{ONLY, apart, apart_or_in_place};
 use super::{Address, Blocks, Collective, Data, Names, RECV, SEND};
+use crate::check::Terms;
 use crate::{Comm, Result, Root, fail};
 
 fn is_intra(comm: &Comm) -> bool {
@@ -46,45 +47,93 @@ pub(super) fn rooted<'a, All>(
     })
 }
 
+/// One block for each peer.
+fn with_all<'a>(
+    comm: &Comm,
+    block: impl Fn(u32) -> coll::Buffer<'a>,
+) -> impl Iterator<Item = (u32, coll::Buffer<'a>)> {
+    (0..peers(comm) as u32).map(move |peer| (peer, block(peer)))
+}
+
+/// The block that this rank trades with the root, and if it is the root, those that it trades with all.
+type Spokes<'a> = [Vec<(u32, coll::Buffer<'a>)>; 2];
+
+fn spokes<'a, All>(
+    part: Rooted<'a, All>,
+    block: impl Fn(&All, u32) -> coll::Buffer<'a>,
+    comm: &Comm,
+) -> Spokes<'a> {
+    match part {
+        Rooted::Root { own, all } => {
+            let rank = comm.channel().rank();
+            let own = is_intra(comm).then(|| (rank, own.unwrap_or_else(|| block(&all, rank))));
+            [Vec::from_iter(own), with_all(comm, |peer| block(&all, peer)).collect()]
+        }
+        Rooted::Member { own, root } => [vec![(root, own)], Vec::new()],
+        Rooted::Idle => Spokes::default(),
+    }
+}
+
+fn inward(family: &'static str, root: Root, [own, all]: Spokes) -> Terms {
+    Terms::of(family).root(root).sends(own).receives(all)
+}
+
+fn outward(family: &'static str, root: Root, [own, all]: Spokes) -> Terms {
+    Terms::of(family).root(root).sends(all).receives(own)
+}
+
+/// The terms of a call in which every rank sends the same to all, and expects the same of all.
+fn symmetric(family: &'static str, send: coll::Buffer, recv: coll::Buffer, comm: &Comm) -> Terms {
+    let (terms, rank) = (Terms::of(family), comm.channel().rank());
+    match is_intra(comm) {
+        true => terms.each(Some(recv)).sends([(rank, send)]).receives([(rank, recv)]),
+        false => terms.sends(with_all(comm, |_| send)).receives(with_all(comm, |_| recv)),
+    }
+}
+
 /// `MPI_Barrier`.
 #[inline]
 pub fn barrier(comm: &Comm) -> Result<Collective<'_>> {
-    Ok(Collective::new(comm, coll::barrier(comm.channel())))
+    Ok(Collective::new(comm, coll::barrier(comm.channel()), || Terms::of("Barrier")))
 }
 
 /// `MPI_Bcast`.
 pub fn bcast<'c>(data: Data, root: Root, comm: &'c Comm) -> Result<Collective<'c>> {
-    let root = checked_root(root, comm)?;
-    let data = match root {
+    let place = checked_root(root, comm)?;
+    let data = match place {
         coll::Root::Idle => coll::Buffer::bytes(std::ptr::null_mut(), 0),
         _ => data.check(ONLY)?,
     };
+    let terms = || Terms::of("Bcast").root(root).each((root != Root::Null).then_some(data));
     // SAFETY: the maker of `data` vouched for the memory.
-    Ok(Collective::new(comm, unsafe { coll::bcast(comm.channel(), data, root) }))
+    Ok(Collective::new(comm, unsafe { coll::bcast(comm.channel(), data, place) }, terms))
 }
 
 /// `MPI_Gather`.
 pub fn gather<'c>(send: Data, recv: Data, root: Root, comm: &'c Comm) -> Result<Collective<'c>> {
     let all = || recv.check_blocks(RECV, peers(comm));
     let part = rooted((send, SEND), all, |first, rank| first.block(rank), root, comm)?;
+    let terms = || inward("Gather", root, spokes(part, |first, _| *first, comm));
     // SAFETY: the makers of the arguments vouched for the memory.
-    Ok(Collective::new(comm, unsafe { coll::gather(comm.channel(), part) }))
+    Ok(Collective::new(comm, unsafe { coll::gather(comm.channel(), part) }, terms))
 }
 
 /// `MPI_Gatherv`.
 pub fn gatherv<'c>(send: Data, recv: Blocks, root: Root, comm: &'c Comm) -> Result<Collective<'c>> {
     let part =
         rooted((send, SEND), || recv.check(RECV, peers(comm)), |all, rank| all(rank), root, comm)?;
+    let terms = || inward("Gatherv", root, spokes(part, |all, rank| all(rank), comm));
     // SAFETY: the makers of the arguments vouched for the memory.
-    Ok(Collective::new(comm, unsafe { coll::gatherv(comm.channel(), part) }))
+    Ok(Collective::new(comm, unsafe { coll::gatherv(comm.channel(), part) }, terms))
 }
 
 /// `MPI_Scatter`.
 pub fn scatter<'c>(send: Data, recv: Data, root: Root, comm: &'c Comm) -> Result<Collective<'c>> {
     let all = || send.check_blocks(SEND, peers(comm));
     let part = rooted((recv, RECV), all, |first, rank| first.block(rank), root, comm)?;
+    let terms = || outward("Scatter", root, spokes(part, |first, _| *first, comm));
     // SAFETY: the makers of the arguments vouched for the memory.
-    Ok(Collective::new(comm, unsafe { coll::scatter(comm.channel(), part) }))
+    Ok(Collective::new(comm, unsafe { coll::scatter(comm.channel(), part) }, terms))
 }
 
 /// `MPI_Scatterv`.
@@ -96,8 +145,9 @@ pub fn scatterv<'c>(
 ) -> Result<Collective<'c>> {
     let part =
         rooted((recv, RECV), || send.check(SEND, peers(comm)), |all, rank| all(rank), root, comm)?;
+    let terms = || outward("Scatterv", root, spokes(part, |all, rank| all(rank), comm));
     // SAFETY: the makers of the arguments vouched for the memory.
-    Ok(Collective::new(comm, unsafe { coll::scatterv(comm.channel(), part) }))
+    Ok(Collective::new(comm, unsafe { coll::scatterv(comm.channel(), part) }, terms))
 }
 
 /// `MPI_Allgather`.
@@ -107,8 +157,9 @@ pub fn allgather<'c>(send: Data, recv: Data, comm: &'c Comm) -> Result<Collectiv
     if is_intra(comm) {
         send = apart_or_in_place(send, recv.block(comm.channel().rank()))?;
     }
+    let terms = || symmetric("Allgather", send.unwrap_or(recv), recv, comm);
     // SAFETY: the makers of the arguments vouched for the memory.
-    Ok(Collective::new(comm, unsafe { coll::allgather(comm.channel(), send, recv) }))
+    Ok(Collective::new(comm, unsafe { coll::allgather(comm.channel(), send, recv) }, terms))
 }
 
 /// `MPI_Allgatherv`.
@@ -118,8 +169,12 @@ pub fn allgatherv<'c>(send: Data, recv: Blocks, comm: &'c Comm) -> Result<Collec
     if is_intra(comm) {
         send = apart_or_in_place(send, recv(comm.channel().rank()))?;
     }
+    let terms = || {
+        let own = send.unwrap_or_else(|| recv(comm.channel().rank()));
+        Terms::of("Allgatherv").sends(with_all(comm, |_| own)).receives(with_all(comm, recv))
+    };
     // SAFETY: the makers of the arguments vouched for the memory.
-    Ok(Collective::new(comm, unsafe { coll::allgatherv(comm.channel(), send, &recv) }))
+    Ok(Collective::new(comm, unsafe { coll::allgatherv(comm.channel(), send, &recv) }, terms))
 }
 
 /// `MPI_Alltoall`.
@@ -127,22 +182,26 @@ pub fn alltoall<'c>(send: Data, recv: Data, comm: &'c Comm) -> Result<Collective
     let (send, recv) =
         (send.check_unless_in_place(SEND, is_intra(comm))?, recv.check_blocks(RECV, peers(comm))?);
     apart(send, recv)?;
+    let terms = || symmetric("Alltoall", send.unwrap_or(recv), recv, comm);
     // SAFETY: the makers of the arguments vouched for the memory.
-    Ok(Collective::new(comm, unsafe { coll::alltoall(comm.channel(), send, recv) }))
+    Ok(Collective::new(comm, unsafe { coll::alltoall(comm.channel(), send, recv) }, terms))
 }
 
 /// `MPI_Alltoallv` and `MPI_Alltoallw`.
 pub fn alltoallv<'c>(send: Blocks, recv: Blocks, comm: &'c Comm) -> Result<Collective<'c>> {
-    let channel = comm.channel();
+    let (channel, family) = (comm.channel(), recv.family(["Alltoallv", "Alltoallw"]));
     let recv = recv.check(RECV, peers(comm))?;
+    let expected = || Terms::of(family).receives(with_all(comm, recv));
     if is_intra(comm) && send.address == Address::InPlace {
+        let terms = || expected().sends(with_all(comm, recv));
         // SAFETY: the maker of `recv` vouched for the memory.
-        return Ok(Collective::new(comm, unsafe { coll::alltoallv(channel, None, &recv) }));
+        return Ok(Collective::new(comm, unsafe { coll::alltoallv(channel, None, &recv) }, terms));
     }
     let send = send.check(SEND, peers(comm))?;
     if is_intra(comm) {
         apart(Some(send(channel.rank())), recv(channel.rank()))?;
     }
+    let terms = || expected().sends(with_all(comm, send));
     // SAFETY: the makers of the arguments vouched for the memory.
-    Ok(Collective::new(comm, unsafe { coll::alltoallv(channel, Some(&send), &recv) }))
+    Ok(Collective::new(comm, unsafe { coll::alltoallv(channel, Some(&send), &recv) }, terms))
 }

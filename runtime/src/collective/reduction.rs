@@ -6,6 +6,7 @@ use datatype::{Builtin, Operation};
 use super::arguments::{ONLY, apart, apart_or_in_place, valid};
 use super::movement::rooted;
 use super::{Address, Collective, Data, Integers, Names};
+use crate::check::Terms;
 use crate::{Comm, Op, Result, Root, Type, fail};
 
 const SEND: &Names = &Names { address: "sendbuf", ..*ONLY };
@@ -57,8 +58,14 @@ pub fn reduce<'c>(
         Rooted::Idle => Operation::Builtin(Builtin::NoOp),
         _ => bind(op, recv.ty)?,
     };
+    let terms = || match (part, Terms::of("Reduce").root(root)) {
+        (Rooted::Root { all: data, .. } | Rooted::Member { own: data, .. }, terms) => {
+            terms.op(op).each(Some(data))
+        }
+        (Rooted::Idle, terms) => terms,
+    };
     // SAFETY: the maker of `recv` vouched for both buffers, and `bind` for the operation.
-    Ok(Collective::new(comm, unsafe { coll::reduce(comm.channel(), part, &operation) }))
+    Ok(Collective::new(comm, unsafe { coll::reduce(comm.channel(), part, &operation) }, terms))
 }
 
 /// `MPI_Allreduce`.
@@ -71,8 +78,13 @@ pub fn allreduce<'c>(
 ) -> Result<Collective<'c>> {
     let ((input, output), operation) =
         (operands(send, recv.count, recv, comm)?, bind(op, recv.ty)?);
+    let terms = || Terms::of("Allreduce").op(op).each(Some(output));
     // SAFETY: the maker of `recv` vouched for both buffers, and `bind` for the operation.
-    Ok(Collective::new(comm, unsafe { coll::allreduce(comm.channel(), input, output, &operation) }))
+    Ok(Collective::new(
+        comm,
+        unsafe { coll::allreduce(comm.channel(), input, output, &operation) },
+        terms,
+    ))
 }
 
 /// `MPI_Scan`.
@@ -85,8 +97,13 @@ pub fn scan<'c>(
     comm.require_intra()?;
     let ((input, output), operation) =
         (operands(send, recv.count, recv, comm)?, bind(op, recv.ty)?);
+    let terms = || Terms::of("Scan").op(op).each(Some(output));
     // SAFETY: the maker of `recv` vouched for both buffers, and `bind` for the operation.
-    Ok(Collective::new(comm, unsafe { coll::scan(comm.channel(), input, output, &operation) }))
+    Ok(Collective::new(
+        comm,
+        unsafe { coll::scan(comm.channel(), input, output, &operation) },
+        terms,
+    ))
 }
 
 /// `MPI_Exscan`.
@@ -107,8 +124,13 @@ pub fn exscan<'c>(
         _ => operands(send, recv.count, recv, comm)?,
     };
     let operation = bind(op, recv.ty)?;
+    let terms = || Terms::of("Exscan").op(op).each(Some(output));
     // SAFETY: the maker of `recv` vouched for both buffers, and `bind` for the operation.
-    Ok(Collective::new(comm, unsafe { coll::exscan(comm.channel(), input, output, &operation) }))
+    Ok(Collective::new(
+        comm,
+        unsafe { coll::exscan(comm.channel(), input, output, &operation) },
+        terms,
+    ))
 }
 
 /// `MPI_Reduce_scatter_block`.
@@ -118,7 +140,7 @@ pub fn reduce_scatter_block<'c>(
     op: Option<&Op>,
     comm: &'c Comm,
 ) -> Result<Collective<'c>> {
-    scatter_shares(send, recv, ("recvcount", |_| recv.count), op, comm)
+    scatter_shares(send, recv, ("Reduce_scatter_block", "recvcount", |_| recv.count), op, comm)
 }
 
 /// `MPI_Reduce_scatter`.
@@ -139,7 +161,7 @@ pub unsafe fn reduce_scatter<'c>(
     scatter_shares(
         send,
         Data { address: recv, count: count(comm.channel().rank()), ty },
-        ("recvcounts", count),
+        ("Reduce_scatter", "recvcounts", count),
         op,
         comm,
     )
@@ -148,7 +170,7 @@ pub unsafe fn reduce_scatter<'c>(
 fn scatter_shares<'c>(
     send: Address,
     recv: Data,
-    (name, count): (&str, impl Fn(u32) -> i64),
+    (family, name, count): (&'static str, &str, impl Fn(u32) -> i64),
     op: Option<&Op>,
     comm: &'c Comm,
 ) -> Result<Collective<'c>> {
@@ -163,8 +185,18 @@ fn scatter_shares<'c>(
     })?;
     let ((input, output), operation) = (operands(send, total, recv, comm)?, bind(op, recv.ty)?);
     let share = |rank| count(rank) as usize;
+    let terms = || {
+        let of_length = |count| coll::Buffer { count, ..output };
+        // The two groups of an intercommunicator share the same total out differently.
+        let ranks = 0..if comm.channel().is_inter() { 0 } else { comm.channel().size() };
+        (Terms::of(family).op(op).each(Some(of_length(total as usize))))
+            .sends(ranks.clone().map(|rank| (rank, of_length(share(rank)))))
+            .receives(ranks.map(|rank| (rank, output)))
+    };
     // SAFETY: the maker of `recv` vouched for both buffers, and `bind` for the operation.
-    Ok(Collective::new(comm, unsafe {
-        coll::reduce_scatter(comm.channel(), input, output, share, &operation)
-    }))
+    Ok(Collective::new(
+        comm,
+        unsafe { coll::reduce_scatter(comm.channel(), input, output, share, &operation) },
+        terms,
+    ))
 }

@@ -25,6 +25,8 @@ pub struct Comm {
     id: Id<Comm>,
     channel: Channel,
     instance: &'static Instance,
+    /// Whether all members run under `--check`.
+    pub(crate) is_checked: bool,
     handler: HandlerSlot,
     pub(crate) name: Name,
     attributes: Attributes,
@@ -61,8 +63,12 @@ struct Heritage {
 
 impl Heritage {
     fn build(self, id: Id<Comm>, channel: Channel) -> Comm {
+        let mut members = channel.group().iter().chain(channel.peers().iter());
+        let is_checked = members.all(|member| member.job.is_checked());
+        drop(members);
         Comm {
             id,
+            is_checked,
             channel,
             instance: self.instance,
             handler: self.handler,

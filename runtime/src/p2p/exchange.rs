@@ -5,6 +5,7 @@ use pml::{Engine, Mode, RequestId, Step, Task};
 
 use super::start_recv;
 use crate::bsend::Packed;
+use crate::check::Transfer;
 use crate::status::NULL_SOURCE;
 use crate::{Buffer, Comm, Dest, Request, Result, Source, Status, Tag};
 
@@ -89,6 +90,9 @@ pub fn sendrecv(
     tag: Option<Tag>,
     comm: &Comm,
 ) -> Result<Status> {
+    if comm.is_checked {
+        return Transfer::exchange((data, dest, send_tag), (room, source, tag)).run(comm);
+    }
     Exchange::start(comm, (data.cursor(), dest, send_tag), (room.cursor(), source, tag)).wait(comm)
 }
 
@@ -102,6 +106,9 @@ pub fn isendrecv(
     tag: Option<Tag>,
     comm: &Comm,
 ) -> Result<Request> {
+    if comm.is_checked {
+        return Transfer::exchange((data, dest, send_tag), (room, source, tag)).start(comm);
+    }
     let exchange =
         Exchange::start(comm, (data.cursor(), dest, send_tag), (room.cursor(), source, tag));
     Ok(comm.spawn(Box::new(exchange)))
@@ -116,6 +123,9 @@ pub fn sendrecv_replace(
     tag: Option<Tag>,
     comm: &Comm,
 ) -> Result<Status> {
+    if comm.is_checked {
+        return Transfer::replacing(buffer, (dest, send_tag), (source, tag)).run(comm);
+    }
     Exchange::replacing(comm, buffer, (dest, send_tag), (source, tag))?.wait(comm)
 }
 
@@ -128,5 +138,8 @@ pub fn isendrecv_replace(
     tag: Option<Tag>,
     comm: &Comm,
 ) -> Result<Request> {
+    if comm.is_checked {
+        return Transfer::replacing(buffer, (dest, send_tag), (source, tag)).start(comm);
+    }
     Ok(comm.spawn(Box::new(Exchange::replacing(comm, buffer, (dest, send_tag), (source, tag))?)))
 }

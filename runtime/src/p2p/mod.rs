@@ -9,16 +9,20 @@ use pml::{Context, Engine, Mode, Pattern, RequestId};
 pub use exchange::{isendrecv, isendrecv_replace, sendrecv, sendrecv_replace};
 pub use probe::{Message, improbe, imrecv, iprobe, mprobe, mrecv, probe};
 
+use crate::check::Transfer;
 use crate::{Buffer, Comm, Dest, Request, Result, SendMode, Source, Status, Tag, bsend, status};
 
 /// `MPI_Send`, `MPI_Bsend`, `MPI_Ssend` and `MPI_Rsend`.
 #[inline(always)]
 pub fn send(data: Buffer, dest: Dest, tag: Tag, comm: &Comm, mode: SendMode) -> Result<()> {
+    if comm.is_checked {
+        return Transfer::send(data, dest, tag, mode).run(comm).map(drop);
+    }
     let Dest::Rank(dest) = dest else { return Ok(()) };
     let route = comm.channel().route(dest, tag.get());
     match unbuffered(mode) {
         Some(mode) => comm.pml().send(route, data.cursor(), mode),
-        None => bsend::send(comm, route, data.cursor())?,
+        None => bsend::send(comm, route, data.cursor(), None)?,
     }
     Ok(())
 }
@@ -26,6 +30,9 @@ pub fn send(data: Buffer, dest: Dest, tag: Tag, comm: &Comm, mode: SendMode) -> 
 /// `MPI_Isend` and its kin.
 #[inline(always)]
 pub fn isend(data: Buffer, dest: Dest, tag: Tag, comm: &Comm, mode: SendMode) -> Result<Request> {
+    if comm.is_checked {
+        return Transfer::send(data, dest, tag, mode).start(comm);
+    }
     start_send(data.cursor(), dest, tag, comm, mode).map(Request::from)
 }
 
@@ -37,6 +44,9 @@ pub fn send_init(
     comm: &Comm,
     mode: SendMode,
 ) -> Result<Request> {
+    if comm.is_checked {
+        return Ok(Transfer::send(data, dest, tag, mode).persistent(comm));
+    }
     let data = data.keep();
     Ok(Request::persistent(comm, move |comm| start_send(data.cursor(), dest, tag, comm, mode)))
 }
@@ -44,6 +54,9 @@ pub fn send_init(
 /// `MPI_Recv`.
 #[inline(always)]
 pub fn recv(room: Buffer, source: Source, tag: Option<Tag>, comm: &Comm) -> Result<Status> {
+    if comm.is_checked {
+        return Transfer::receive(room, source, tag).run(comm);
+    }
     match pattern(source, tag, comm) {
         Some(pattern) => Status::of(comm.pml().recv(pattern, room.cursor())),
         None => Ok(Status::PROC_NULL),
@@ -53,11 +66,17 @@ pub fn recv(room: Buffer, source: Source, tag: Option<Tag>, comm: &Comm) -> Resu
 /// `MPI_Irecv`.
 #[inline(always)]
 pub fn irecv(room: Buffer, source: Source, tag: Option<Tag>, comm: &Comm) -> Result<Request> {
+    if comm.is_checked {
+        return Transfer::receive(room, source, tag).start(comm);
+    }
     Ok(start_recv(&mut comm.pml().lock(), room.cursor(), source, tag, comm).into())
 }
 
 /// `MPI_Recv_init`.
 pub fn recv_init(room: Buffer, source: Source, tag: Option<Tag>, comm: &Comm) -> Result<Request> {
+    if comm.is_checked {
+        return Ok(Transfer::receive(room, source, tag).persistent(comm));
+    }
     let room = room.keep();
     Ok(Request::persistent(comm, move |comm| {
         Ok(start_recv(&mut comm.pml().lock(), room.cursor(), source, tag, comm))
@@ -65,7 +84,7 @@ pub fn recv_init(room: Buffer, source: Source, tag: Option<Tag>, comm: &Comm) ->
 }
 
 #[inline]
-fn unbuffered(mode: SendMode) -> Option<Mode> {
+pub(crate) fn unbuffered(mode: SendMode) -> Option<Mode> {
     match mode {
         SendMode::Standard | SendMode::Ready => Some(Mode::Standard),
         SendMode::Synchronous => Some(Mode::Synchronous),
@@ -96,12 +115,12 @@ fn start_send(
     let route = comm.channel().route(dest, tag.get());
     match unbuffered(mode) {
         Some(mode) => Ok(comm.pml().lock().isend(route, data, mode)),
-        None => bsend::send(comm, route, data).map(|()| RequestId::DONE),
+        None => bsend::send(comm, route, data, None).map(|()| RequestId::DONE),
     }
 }
 
 #[inline(always)]
-fn start_recv(
+pub(crate) fn start_recv(
     engine: &mut Engine,
     room: Cursor,
     source: Source,

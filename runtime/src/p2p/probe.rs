@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use pml::MessageId;
 
 use super::{from_nobody, pattern};
+use crate::check::Transfer;
 use crate::object::object;
 use crate::{
     Buffer, Comm, Held, Id, Instance, Object, Request, Result, Source, Status, Tag, fail, lock,
@@ -83,6 +84,9 @@ pub fn improbe(
 /// `MPI_Mrecv`.
 pub fn mrecv(room: Buffer, message: &Message) -> Result<Status> {
     let Some((message, comm)) = message.consume()? else { return Ok(Status::PROC_NULL) };
+    if comm.is_checked {
+        return Transfer::claimed(room, message).run(&comm).map_err(|error| error.on(&*comm));
+    }
     let id = comm.pml().lock().irecv_claimed(message, room.cursor());
     Status::of(comm.pml().wait(id)).map_err(|error| error.on(&*comm))
 }
@@ -91,6 +95,9 @@ pub fn mrecv(room: Buffer, message: &Message) -> Result<Status> {
 pub fn imrecv(room: Buffer, message: &Message) -> Result<Request> {
     let instance = Instance::get()?;
     let claim = message.consume()?;
+    if let Some((message, comm)) = claim.as_ref().filter(|(_, comm)| comm.is_checked) {
+        return Transfer::claimed(room, *message).start(comm);
+    }
     let mut engine = instance.pml().lock();
     Ok(Request::from(match claim {
         Some((message, _)) => engine.irecv_claimed(message, room.cursor()),

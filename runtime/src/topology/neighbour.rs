@@ -4,6 +4,7 @@ use coll::{Buffer, Edge};
 
 use super::Topology;
 use super::cartesian::Grid;
+use crate::check::Terms;
 use crate::collective::{Blocks, Collective, Data, Names, RECV, SEND};
 use crate::{Comm, Result, fail};
 
@@ -47,7 +48,10 @@ impl<'a> Slots<'a> {
     }
 
     /// The edges of the slots that have a neighbour, where `block` gives a slot's data.
-    fn edges<'b>(self, block: impl Fn(u32) -> Buffer<'b>) -> impl Iterator<Item = Edge<'b>> {
+    fn edges<'b>(
+        self,
+        block: impl Fn(u32) -> Buffer<'b> + Clone,
+    ) -> impl Iterator<Item = Edge<'b>> + Clone {
         (0..self.len()).filter_map(move |slot| {
             let (peer, label) = match self {
                 Slots::Listed(ranks) => (ranks[slot], 0),
@@ -70,19 +74,26 @@ impl<'a> Slots<'a> {
 }
 
 fn exchange<'a, 'c>(
-    sends: impl Iterator<Item = Edge<'a>>,
-    receives: impl Iterator<Item = Edge<'a>>,
+    family: &'static str,
+    sends: impl Iterator<Item = Edge<'a>> + Clone,
+    receives: impl Iterator<Item = Edge<'a>> + Clone,
     comm: &'c Comm,
 ) -> Result<Collective<'c>> {
     // SAFETY: the blocks come from arguments whose makers vouched for the memory.
-    Ok(Collective::new(comm, unsafe { coll::exchange(comm.channel(), sends, receives) }))
+    let schedule = unsafe { coll::exchange(comm.channel(), sends.clone(), receives.clone()) };
+    Ok(Collective::new(comm, schedule, || Terms::of(family).sends(sends).receives(receives)))
 }
 
 /// `MPI_Neighbor_allgather`.
 pub fn allgather<'a, 'c>(send: Data<'a>, recv: Data<'a>, comm: &'c Comm) -> Result<Collective<'c>> {
     let [outgoing, incoming] = Slots::of(comm)?;
     let (send, recv) = (outgoing.check(SEND, send)?, incoming.check(RECV, recv)?);
-    exchange(outgoing.edges(|_| send), incoming.edges(|slot| recv.block(slot)), comm)
+    exchange(
+        "Neighbor_allgather",
+        outgoing.edges(|_| send),
+        incoming.edges(|slot| recv.block(slot)),
+        comm,
+    )
 }
 
 /// `MPI_Neighbor_allgatherv`.
@@ -93,14 +104,19 @@ pub fn allgatherv<'a, 'c>(
 ) -> Result<Collective<'c>> {
     let [outgoing, incoming] = Slots::of(comm)?;
     let (send, recv) = (outgoing.check(SEND, send)?, recv.check(RECV, incoming.len())?);
-    exchange(outgoing.edges(|_| send), incoming.edges(recv), comm)
+    exchange("Neighbor_allgatherv", outgoing.edges(|_| send), incoming.edges(recv), comm)
 }
 
 /// `MPI_Neighbor_alltoall`.
 pub fn alltoall<'a, 'c>(send: Data<'a>, recv: Data<'a>, comm: &'c Comm) -> Result<Collective<'c>> {
     let [outgoing, incoming] = Slots::of(comm)?;
     let (send, recv) = (outgoing.check(SEND, send)?, incoming.check(RECV, recv)?);
-    exchange(outgoing.edges(|slot| send.block(slot)), incoming.edges(|slot| recv.block(slot)), comm)
+    exchange(
+        "Neighbor_alltoall",
+        outgoing.edges(|slot| send.block(slot)),
+        incoming.edges(|slot| recv.block(slot)),
+        comm,
+    )
 }
 
 /// `MPI_Neighbor_alltoallv` and `MPI_Neighbor_alltoallw`.
@@ -110,6 +126,7 @@ pub fn alltoallv<'a, 'c>(
     comm: &'c Comm,
 ) -> Result<Collective<'c>> {
     let [outgoing, incoming] = Slots::of(comm)?;
+    let family = recv.family(["Neighbor_alltoallv", "Neighbor_alltoallw"]);
     let (send, recv) = (send.check(SEND, outgoing.len())?, recv.check(RECV, incoming.len())?);
-    exchange(outgoing.edges(send), incoming.edges(recv), comm)
+    exchange(family, outgoing.edges(send), incoming.edges(recv), comm)
 }

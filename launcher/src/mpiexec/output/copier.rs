@@ -47,7 +47,7 @@ pub(super) struct Copier {
     last_id: StreamId,
     prompts: VecDeque<(Instant, StreamId)>,
     finish_by: Option<Instant>,
-    last_line: Option<String>,
+    last_words: Vec<String>,
 }
 
 impl Copier {
@@ -72,7 +72,7 @@ impl Copier {
             last_id: BELL,
             prompts: VecDeque::new(),
             finish_by: None,
-            last_line: None,
+            last_words: Vec::new(),
         })
     }
 
@@ -85,7 +85,7 @@ impl Copier {
         let loss = errors.find(|error| error.kind() != ErrorKind::BrokenPipe);
         let loss = loss.map(|error| format!("cannot write the job's output: {}", describe(error)));
         let errors = self.sinks.last_mut().expect("there is always a sink");
-        for line in loss.iter().chain(&self.last_line) {
+        for line in loss.iter().chain(&self.last_words) {
             errors.announce(&format!("{NAME}: {line}"));
         }
         loss.is_none()
@@ -122,7 +122,7 @@ impl Copier {
                     let errors = self.sinks.last_mut().expect("there is always a sink");
                     errors.announce(&format!("{NAME}: {text}"));
                 }
-                Order::Finish(last_line) => self.last_line = last_line,
+                Order::Finish(last_words) => self.last_words = last_words,
             }
         }
         Ok(())

@@ -13,7 +13,6 @@ use std::thread::JoinHandle;
 use bootstrap::protocol::Seat;
 
 use super::options::Rejection;
-use crate::failure::Failure;
 use copier::Copier;
 
 #[derive(Clone, Debug, Default)]
@@ -51,8 +50,8 @@ enum Order {
     Copy(Vec<Source>),
     /// A message of our own, to be printed now.
     Say(String),
-    /// There will be no more sources. The text is to be our last line.
-    Finish(Option<String>),
+    /// There will be no more sources. The texts are to be our last messages.
+    Finish(Vec<String>),
 }
 
 /// The supervisor's handle on the thread. It is readable once the thread has finished.
@@ -85,9 +84,13 @@ impl Output {
         let _ = self.bell.write(&[0]);
     }
 
-    /// Has the rest copied, and then the verdict printed. Only the first call counts.
-    pub fn finish(&mut self, verdict: Option<&Failure>) -> io::Result<()> {
-        self.order(Order::Finish(verdict.map(|failure| failure.text.clone())));
+    pub fn is_finishing(&self) -> bool {
+        self.orders.is_none()
+    }
+
+    /// Has the rest copied, and then our last messages printed.
+    pub fn finish(&mut self, last_words: Vec<String>) -> io::Result<()> {
+        self.order(Order::Finish(last_words));
         self.orders.take().map_or(Ok(()), |_| self.bell.shutdown(Shutdown::Write))
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use bootstrap::JobId;
+use bootstrap::{Board, JobId};
 
 use super::{Alarm, Supervisor};
 use crate::diagnosis::status::Desk;
@@ -28,8 +28,7 @@ pub(super) struct Hangs {
 
 impl Supervisor {
     pub(super) fn watch_for_hangs(&mut self, options: &Options) -> Result<()> {
-        let names = options.programs.iter().map(|it| format!("{} x {:?}", it.count, it.command));
-        self.hangs.title = names.collect::<Vec<_>>().join(", ");
+        self.hangs.title = options.title();
         self.hangs.policy = options.deadlock;
         if options.deadlock != Policy::Off {
             self.set_alarm(TICK, Alarm::Watch);
@@ -52,11 +51,19 @@ impl Supervisor {
         let Some(finding) = watch.tick(&members, || Scene::has_doubts(&members, own_jobs)) else {
             return Ok(());
         };
+        let scene = Scene::read(&members, own_jobs);
+        if let Some(mistakes) = &mut self.mistakes
+            && finding == Finding::Proved
+            && scene.holds_sends()
+        {
+            mistakes.note_standstill(&scene);
+            members.iter().filter_map(Member::board).for_each(Board::allow_buffering);
+            return Ok(());
+        }
         let what = match finding {
             Finding::Proved => "deadlock: every rank is blocked, and no message is on its way",
             Finding::Suspected => "suspected deadlock: every rank has been blocked for 10 s",
         };
-        let scene = Scene::read(&members, own_jobs);
         let text = scene.picture(what) + &scene.doubts();
         if policy.ends(finding) {
             return Err(Failure::new(DEADLOCKED, text));

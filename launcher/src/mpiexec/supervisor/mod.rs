@@ -23,7 +23,9 @@ use super::start::{Placement, Starter};
 use super::watchlist::{Event, Watchlist};
 use super::wiring::Wiring;
 use super::{input, signals};
+use crate::diagnosis::mistakes::Mistakes;
 use crate::failure::{Failure, Result};
+use crate::profile::Profiler;
 
 /// How long a script has to pass on the status of an MPI program that died under it.
 const SCRIPT_GRACE: Duration = Duration::from_millis(500);
@@ -59,6 +61,9 @@ pub struct Supervisor {
     /// Who waits to hear that all ranks of a spawned job have joined.
     spawners: HashMap<u32, Link>,
     hangs: hangs::Hangs,
+    /// There are some under `--check`.
+    mistakes: Option<Mistakes>,
+    profiler: Option<Profiler>,
     usable_cpus: u32,
     universe_size: Option<u32>,
     /// Whether a lone process that started us may still spawn.
@@ -98,6 +103,8 @@ impl Supervisor {
             seats: HashMap::new(),
             spawners: HashMap::new(),
             hangs: hangs::Hangs::default(),
+            mistakes: None,
+            profiler: None,
             usable_cpus: os::cpus::usable(),
             universe_size,
             serving_parent: false,
@@ -125,6 +132,8 @@ impl Supervisor {
             supervisor.set_alarm(Duration::from_secs(seconds.into()), Alarm::Timeout { seconds });
         }
         supervisor.watch_for_hangs(options)?;
+        supervisor.mistakes = options.check.then(Mistakes::default);
+        supervisor.profiler = Profiler::new(&options.profile, options.title())?;
         let input = options.reader.map(|_| input::open()).transpose()?;
         let input = options.reader.zip(input.as_ref().map(AsFd::as_fd));
         let placement = Placement { binding: &options.binding, input };
@@ -144,7 +153,8 @@ impl Supervisor {
         let crowded = all > self.usable_cpus.into();
         let universe_size =
             self.universe_size.unwrap_or(default_universe_size(self.usable_cpus, size as u32));
-        let circumstances = Circumstances { universe_size, crowded, parent_port };
+        let checked = self.mistakes.is_some();
+        let circumstances = Circumstances { universe_size, crowded, checked, parent_port };
         let number = self.jobs_started;
         let (mut job, mut sources) = (Job::new(number, size as u32, circumstances), Vec::new());
         job.wiring = Wiring::on_one_host(programs, job.size)?;
@@ -160,8 +170,8 @@ impl Supervisor {
     /// Serves the jobs until they have ended and their output is out. Gives the exit status.
     pub fn run(mut self) -> Result<u8> {
         loop {
-            if self.jobs.is_empty() && !self.serving_parent {
-                self.output.finish(self.verdict.as_ref())?;
+            if self.jobs.is_empty() && !self.serving_parent && !self.output.is_finishing() {
+                self.conclude()?;
             }
             let alarm = self.alarms.peek().map(|Reverse((time, _))| *time);
             let due = alarm.is_some_and(|time| time <= Instant::now());
@@ -173,6 +183,20 @@ impl Supervisor {
                 return Ok(status);
             }
         }
+    }
+
+    /// Says all that is left to say once the jobs have ended. The verdict comes last.
+    fn conclude(&mut self) -> Result<()> {
+        let (mut last_words, mut failures) = (Vec::new(), Vec::from_iter(self.verdict.take()));
+        if let Some(profiler) = self.profiler.take() {
+            profiler.conclude(&mut last_words, &mut failures);
+        }
+        if let Some(mistakes) = self.mistakes.take() {
+            mistakes.conclude(&mut last_words, &mut failures);
+        }
+        last_words.extend(failures.iter().rev().map(|failure| failure.text.clone()));
+        self.verdict = failures.into_iter().next();
+        Ok(self.output.finish(last_words)?)
     }
 
     fn handle(&mut self, event: Option<Event>) -> Result<()> {
@@ -217,8 +241,11 @@ impl Supervisor {
     fn note_exit(&mut self, Seat { job: number, rank }: Seat, status: ExitStatus) -> Result<()> {
         let job = self.jobs.get_mut(&number).expect("a job outlasts its ranks");
         job.note_exit(rank);
+        if let Some(profiler) = &mut self.profiler {
+            profiler.close(Seat { job: number, rank });
+        }
         let outcome = (job.listen(rank, &mut self.list))
-            .and_then(|()| check_status(status, || job.name(rank)))
+            .and_then(|()| check_status(status, job, rank))
             .and_then(|()| job.check_finalized(rank))
             .and_then(|()| job.check_attendance());
         match outcome {
@@ -239,6 +266,13 @@ impl Supervisor {
 
     /// Acts on the latest news of a job: a failure, the last rank's joining, or its end.
     fn settle(&mut self, number: u32, outcome: Result<()>) -> Result<()> {
+        if let Some((job, mistakes)) = self.jobs.get_mut(&number).zip(self.mistakes.as_mut()) {
+            for text in
+                job.findings.drain(..).filter_map(|(seat, finding)| mistakes.hear(seat, finding))
+            {
+                self.output.say(text);
+            }
+        }
         if let Err(failure) = outcome {
             self.fail_job(number, failure);
         }
@@ -262,10 +296,13 @@ fn count_ranks(programs: &[Program]) -> u64 {
     programs.iter().map(|program| u64::from(program.count)).sum()
 }
 
-fn check_status(status: ExitStatus, who: impl Fn() -> String) -> Result<()> {
+fn check_status(status: ExitStatus, job: &Job, rank: u32) -> Result<()> {
+    let who = || job.name(rank);
+    let place = || job.last_call(rank).map(|call| format!(", in {call}")).unwrap_or_default();
     match (status.signal(), status.code().unwrap_or(0)) {
         (Some(signal), _) => {
-            let text = format!("{} was killed by {}", who(), signals::describe(signal));
+            let (cause, host) = (signals::describe(signal), os::host::name());
+            let text = format!("{} was killed by {cause} on host {host}{}", who(), place());
             Err(Failure::new(128 + signal as u8, text))
         }
         (None, 0) => Ok(()),
@@ -274,6 +311,8 @@ fn check_status(status: ExitStatus, who: impl Fn() -> String) -> Result<()> {
             let advice = "If a library or symbol is missing, `oxmpi info PROGRAM` says what to do";
             Err(Failure::new(code as u8, format!("{} exited with code {code}. {advice}", who())))
         }
-        (None, code) => Err(Failure::new(code as u8, format!("{} exited with code {code}", who()))),
+        (None, code) => {
+            Err(Failure::new(code as u8, format!("{} exited with code {code}{}", who(), place())))
+        }
     }
 }

@@ -78,7 +78,7 @@ impl Supervisor {
         };
         let outcome = (job.listen(rank, &mut self.list))
             .and_then(|()| if job.is_deserted(rank) { Err(job.desertion(rank)) } else { Ok(()) })
-            .and_then(|()| Ok(job.seat(rank, caller, &mut self.list)?))
+            .and_then(|()| Ok(job.seat(rank, caller, &mut self.list, self.profiler.as_mut())?))
             .and_then(|()| job.check_attendance());
         self.hangs.own_jobs.extend(job.world_of(rank));
         self.settle(number, outcome)

@@ -1,0 +1,105 @@
+//! `mpiexec --check`: finding mistakes that would otherwise pass silently.
+//!
+//! A communicator is checked if all its members are. Its sends and receives then go by `transfer`,
+//! which sends a docket with each message, has `holds` keep the send from completing until it is
+//! received, and has `claims` watch the receive buffers. Its collectives start with an `audit`.
+
+mod audit;
+mod call;
+mod claims;
+pub mod holds;
+mod signature;
+mod transfer;
+
+use std::sync::Mutex;
+
+use bootstrap::protocol::{Finding, Gravity, MISTAKEN};
+use pml::{Context, ProcessId};
+
+pub use audit::{Audited, Terms};
+pub use call::Form;
+pub use transfer::Transfer;
+
+use self::transfer::Docket;
+use crate::request::{Operation, Rich};
+use crate::{Comm, Instance, Object, Type, comm, lock};
+
+/// The most findings that one process reports, apart from a fatal one.
+const FINDINGS: usize = 16;
+
+/// Whether the calling thread is in the call that a finding is about, or one that completes it.
+#[derive(Clone, Copy, PartialEq)]
+enum Site {
+    Here,
+    Unknown,
+}
+
+fn instance() -> &'static Instance {
+    Instance::started().expect("only a job is checked")
+}
+
+/// Tells the launcher, unless it has heard the same or enough from this process.
+#[cold]
+fn report(gravity: Gravity, site: Site, text: String) {
+    static REPORTED: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    let mut reported = lock(&REPORTED);
+    if gravity != Gravity::Fatal && (reported.len() == FINDINGS || reported.contains(&text)) {
+        return;
+    }
+    reported.push(text.clone());
+    let calls = if site == Site::Here { os::stack::calls() } else { Vec::new() };
+    let stack = calls.into_iter().map(|(file, address)| (file.into(), address)).collect();
+    instance().membership().report_finding(Finding { gravity, text, stack });
+}
+
+/// Ends the job, which would hang or compute nonsense.
+#[cold]
+fn report_and_stop(site: Site, text: String) -> ! {
+    os::process::flush_c_streams();
+    report(Gravity::Fatal, site, text);
+    os::process::exit_at_once(MISTAKEN)
+}
+
+fn name_process(process: ProcessId) -> String {
+    let owner = if process.job == instance().process().job { "" } else { " of another job" };
+    format!("rank {}{owner}", process.rank)
+}
+
+fn name_comm(context: Context) -> String {
+    match comm::registry::find(context).map(|comm| (comm.name.get(), comm.channel().size())) {
+        Some((name, _)) if name.starts_with("MPI_COMM_") => name.escape_debug().to_string(),
+        Some((name, size)) if name.is_empty() => format!("an unnamed communicator of {size}"),
+        Some((name, _)) => format!("{name:?}"),
+        None => "a freed communicator".into(),
+    }
+}
+
+/// The operation of a request that is rich only so that it counts if it is leaked.
+pub struct Counted;
+
+impl Operation for Counted {}
+
+/// Reports what the program leaves behind, once all ranks have come to `MPI_Finalize`.
+pub fn report_leftovers(instance: &Instance) {
+    let mut engine = instance.pml().lock();
+    engine.drain(usize::MAX);
+    for (envelope, docket) in engine.unreceived_dockets() {
+        // A session may yet receive its own.
+        if comm::registry::find(envelope.context).is_none_or(|comm| comm.session.is_none()) {
+            let message = Docket::parse(docket).describe(envelope);
+            report(Gravity::Unreceived, Site::Unknown, format!("never received: {message}"));
+        }
+    }
+    let leaks = [
+        (Rich::table().handles(), "request"),
+        (Comm::table().handles(), "communicator"),
+        (Type::table().handles(), "datatype"),
+    ];
+    let leaks = leaks.into_iter().filter(|(count, _)| *count > 0);
+    let leaks =
+        leaks.map(|(count, noun)| format!("{count} {noun}{}", if count > 1 { "s" } else { "" }));
+    let leaks = leaks.collect::<Vec<_>>().join(", ");
+    if !leaks.is_empty() {
+        report(Gravity::Warning, Site::Unknown, format!("not freed before MPI_Finalize: {leaks}"));
+    }
+}
