@@ -16,13 +16,14 @@ import suite
 from builder import Builder
 from fortran import FortranBuilder, language
 from harness.cache import digest
-from harness.jobs import CommandError, Outcome
+from harness.jobs import CommandError
+from harness.mistakes import Mistakes
 from harness.prefix import ABIS, PREFIX
 from suite import Entry
-from verdict import MISTAKE, fault
+from verdict import fault
 
 EXCLUSIONS = tomllib.loads(Path(__file__).with_name("exclusions.toml").read_text())["exclusion"]
-MISTAKES = tomllib.loads(Path(__file__).with_name("mistakes.toml").read_text())["mistake"]
+MISTAKES = Mistakes.read(Path(__file__).with_name("mistakes.toml"))
 # It passes if mpiexec ends it at its time limit. For any other test, that is a failure.
 TESTS_THE_LIMIT = "init/timeout"
 SLOW_SECONDS = 10
@@ -73,23 +74,8 @@ def choose(entries: list[Entry], options: argparse.Namespace) -> list[Entry]:
     return entries
 
 
-def known_mistakes(entry: Entry) -> list[str]:
-    """The words of what `--check` is right to find."""
-    known = (it for it in MISTAKES if any(fnmatch(entry.name, name) for name in it["tests"]))
-    return [mistake["finding"] for mistake in known]
-
-
-def fault_under_check(entry: Entry, outcome: Outcome) -> str | None:
-    known, found = known_mistakes(entry), MISTAKE.findall(outcome.output)
-    if any(all(words not in finding for words in known) for finding in found):
-        return "has a finding that mistakes.toml lacks"
-    if known and not (found and outcome.status):
-        return f"{outcome.ending}, and the known mistake was not found"
-    return None if known else fault(entry.result_test, outcome)
-
-
 def reason_to_skip(entry: Entry, options: argparse.Namespace) -> str | None:
-    is_wanted = options.run_excluded or (options.check and known_mistakes(entry))
+    is_wanted = options.run_excluded or (options.check and MISTAKES.of(entry.name))
     for exclusion in [] if is_wanted else EXCLUSIONS:
         applies = exclusion.get("abi", options.abi) == options.abi
         if applies and any(fnmatch(entry.name, pattern) for pattern in exclusion["tests"]):
@@ -123,9 +109,11 @@ def execute(entry: Entry, builder: Builder, options: argparse.Namespace) -> Resu
             cwd=Path(folder),
             env=env,
         )
-    reason = (
-        fault_under_check(entry, outcome) if options.check else fault(entry.result_test, outcome)
-    )
+    reason = fault(entry.result_test, outcome)
+    if options.check:
+        reason = MISTAKES.fault(entry.name, outcome) or (
+            None if MISTAKES.of(entry.name) else reason
+        )
     if reason:
         output = f"program: {programs[name]}\n{outcome.output}"
         return Result(entry, "failed", reason, output, outcome.seconds)

@@ -12,7 +12,6 @@ WANT_NO_ERRORS = ("", "TestStatusNoErrors")
 NOT_STARTED = (126, 127)
 # A message of the launcher's that is no verdict, with the lines that it indents below it.
 REMARK = re.compile(r"(?m)^mpiexec: (?:suspected deadlock|warning in ).*\n(?:  .*\n)*")
-MISTAKE = re.compile(r"(?m)^mpiexec: mistake.*\n(?:  .*\n)*")
 
 
 def fault(result_test: str, outcome: Outcome) -> str | None:

@@ -115,6 +115,25 @@ def test_a_real_deadlock_is_not_blamed_on_buffering() -> None:
     assert "buffered" not in job.output
 
 
+def test_a_slow_receiver_does_not_end_the_check_for_buffering() -> None:
+    job = PREFIX.mpiexec(
+        "--check", "--deadlock=off", "-n=2", PREFIX.build(C, MPICH), "after_a_slow_receiver"
+    )
+    assert (job.status, BUFFERED in job.output) == (MISTAKEN, True), job.output
+
+
+@pytest.mark.parametrize(
+    ("scene", "words"),
+    [
+        ("early_root", "under --check, a collective waits"),
+        ("split_or_barrier", "MPI_Comm_split in rank 0"),
+    ],
+)
+def test_a_collective_that_cannot_meet_is_a_deadlock(scene: str, words: str) -> None:
+    job = checked(scene)
+    assert (job.status, words in job.output) == (DEADLOCKED, True), job.output
+
+
 def test_leaks_are_a_warning() -> None:
     leaks = "1 request, 1 communicator, 2 datatypes"
     expected = f"mpiexec: warning in ranks 0-1: not freed before MPI_Finalize: {leaks}\n"
@@ -122,7 +141,11 @@ def test_leaks_are_a_warning() -> None:
 
 
 def test_a_held_send_cannot_hang_a_job_that_polls() -> None:
-    assert checked("polled").checked().startswith("mpiexec: warning in rank 0: a send waited 5 s")
+    assert (
+        checked("polled")
+        .checked()
+        .startswith("mpiexec: warning in rank 0: a send to rank 1 with tag 1 ")
+    )
 
 
 def test_what_only_looks_wrong_is_left_alone() -> None:

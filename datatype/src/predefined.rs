@@ -188,6 +188,11 @@ impl Predefined {
         }
     }
 
+    /// Whether it is a value and an index, and so two basic elements.
+    pub const fn is_pair(self) -> bool {
+        matches!(self.form(), Form::Pair(..))
+    }
+
     /// Whether it is stored as one integer and is added as one.
     #[inline]
     pub const fn is_integer(self) -> bool {

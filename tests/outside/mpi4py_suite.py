@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from harness.cache import cached, digest
 from harness.downloads import PIP, TIME_LIMIT, Download, from_pypi
 from harness.jobs import CommandError, Word, run
+from harness.mistakes import Mistakes
 from harness.prefix import ALL_ABIS, OPENMPI, PREFIX, STANDARD, Abi
 from harness.proof import run_on_oxmpi
 
@@ -24,6 +25,7 @@ SOURCE = Download(
 WHEEL = f"mpi4py=={VERSION}"
 NUMPY = "numpy==2.2.6"
 DEFAULT_RANKS = {"mpich": [1, 2, 3, 5], "standard": [2], "openmpi": [2]}
+MISTAKES = Mistakes.read(Path(__file__).with_name("mpi4py_mistakes.toml"))
 
 
 def install(requirement: Word, key: object, env: dict[str, str] | None = None) -> Path:
@@ -49,7 +51,7 @@ class Suite:
 
     env: dict[str, str]
     time_limit: float
-    flags: list[str]
+    check: bool
 
     def check_library(self, abi: Abi) -> None:
         script = "from mpi4py import MPI; print(open('/proc/self/maps').read())"
@@ -61,7 +63,8 @@ class Suite:
         with TemporaryDirectory() as folder:
             logged = ("sh", "-c", 'exec "$@" >"log.$PMI_RANK" 2>&1', "sh", sys.executable)
             job = PREFIX.mpiexec(
-                *(*self.flags, "-n", str(ranks), *logged, *map(str, arguments)),
+                *(["--check"] if self.check else []),
+                *("-n", str(ranks), *logged, *map(str, arguments)),
                 limit=self.time_limit,
                 cwd=Path(folder),
                 env=self.env,
@@ -69,10 +72,13 @@ class Suite:
             logs = [log.read_text(errors="replace") for log in sorted(Path(folder).glob("log.*"))]
         summary = re.search(r"(?m)^Ran [1-9].*\n+OK.*", logs[0] if logs else "")
         title = f"{name} at {ranks} ranks"
-        if job.status == 0 and summary:
-            print(f"passed {title}: {' '.join(summary[0].split())}")
+        fault = None if job.status == 0 and summary else job.ending
+        if self.check:
+            fault = MISTAKES.fault(name, job) or (None if MISTAKES.of(name) else fault)
+        if not fault:
+            print(f"passed {title}: {' '.join(summary[0].split()) if summary else job.ending}")
         else:
-            print(f"failed {title}: {job.ending}\n{job.output}")
+            print(f"failed {title}: {fault}\n{job.output}")
             for rank, log in enumerate(logs):
                 failures = re.search(r"(?ms)^={20,}$.*", log)
                 print(f"--- rank {rank}\n{failures[0] if failures else log[-1500:]}")
@@ -80,7 +86,7 @@ class Suite:
         for reason, count in skips.most_common():
             print(f"{count:6} skipped: {reason}")
         sys.stdout.flush()
-        return job.status == 0 and summary is not None
+        return not fault
 
 
 def main() -> int:
@@ -90,7 +96,7 @@ def main() -> int:
     add("--abi", choices=ALL_ABIS, default="mpich")
     add("--only", action="append", metavar="TEST", help="a module, class or method, or `futures`")
     add("--time-limit", type=float, default=1800, metavar="SECONDS", help="for each job")
-    add("--check", action="store_true", help="run under `mpiexec --check`")
+    add("--check", action="store_true", help="expect `mpiexec --check` to find known mistakes")
     options = parser.parse_args()
 
     top = cached(f"mpi4py/source-{VERSION}", SOURCE.unpack) / f"mpi4py-{VERSION}"
@@ -99,14 +105,21 @@ def main() -> int:
     env = {"PYTHONPATH": packages}
     if abi == OPENMPI:
         env["MPI4PY_MPIABI"] = "openmpi"
-    suite = Suite(env, options.time_limit, ["--check"] if options.check else [])
+    suite = Suite(env, options.time_limit, options.check)
     suite.check_library(abi)
 
     results = []
     tests = [test for test in options.only or [] if test != "futures"]
+    parts = {"the suite": tests}
+    if options.check:
+        # A job reports only so many findings, and some end it.
+        parts = {
+            it: [it] for it in tests or sorted(path.stem for path in top.glob("test/test_*.py"))
+        }
     if tests or not options.only:
         for ranks in options.ranks or DEFAULT_RANKS[options.abi]:
-            results.append(suite.passes("the suite", ranks, top / "test/main.py", "-v", *tests))
+            for name, part in parts.items():
+                results.append(suite.passes(name, ranks, top / "test/main.py", "-v", *part))
     if not options.only or "futures" in options.only:
         futures = (top / "demo/futures/test_futures.py", "-v")
         results.append(suite.passes("futures, pooled", 2, "-m", "mpi4py.futures", *futures))

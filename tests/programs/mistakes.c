@@ -136,6 +136,24 @@ static void across_a_barrier(void) {
     if (rank == 1) take(0, 7);
 }
 
+static void after_a_slow_receiver(void) {
+    if (rank == 0) give(1, 1);
+    else sleep(7), take(0, 1);
+    head_to_head();
+}
+
+static void early_root(void) {
+    if (rank == 1) take(0, 7);
+    MPI_Bcast(data, 1, MPI_INT, 0, WORLD);
+    if (rank == 0) give(1, 7);
+}
+
+static void split_or_barrier(void) {
+    MPI_Comm part;
+    if (rank == 0) MPI_Comm_split(WORLD, 0, 0, &part);
+    else MPI_Barrier(WORLD);
+}
+
 static void unreceived(void) {
     if (rank == 0) give(1, 7);
 }
@@ -212,7 +230,7 @@ static const struct {
     SCENE(probed_type),    SCENE(changed),           SCENE(changed_persistent), SCENE(overlap),
     SCENE(head_to_head),   SCENE(across_a_barrier),  SCENE(unreceived),         SCENE(wrong_tag),
     SCENE(leaks),          SCENE(polled),            SCENE(innocent),           SCENE(dies_inside),
-    SCENE(dies_outside),
+    SCENE(dies_outside),   SCENE(early_root),        SCENE(split_or_barrier),   SCENE(after_a_slow_receiver),
 };
 
 int main(int argc, char **argv) {

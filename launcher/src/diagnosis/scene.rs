@@ -58,6 +58,11 @@ impl Scene {
         self.blocked().any(|(_, _, stall)| stall.holds_sends)
     }
 
+    /// Whether any rank is blocked in a collective of the program's.
+    pub fn is_any_in_collective(&self) -> bool {
+        self.blocked().any(|(_, _, stall)| stall.pending.iter().any(|it| it.is_collective))
+    }
+
     pub(super) fn blocked(&self) -> impl Iterator<Item = (Seat, &[Call], &Stall)> {
         self.ranks.iter().filter_map(|(seat, state)| match state {
             State::Blocked(calls, stall) => Some((*seat, &calls[..], &**stall)),

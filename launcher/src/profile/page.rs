@@ -158,7 +158,7 @@ fn rectangle(
     tip: &str,
 ) -> Result<()> {
     let [x, y, width, height] = place;
-    let place = format!(r#"x="{x:.2}" y="{y:.2}" width="{width:.2}" height="{height:.2}""#);
+    let place = format!(r#"x="{x:.3}" y="{y:.3}" width="{width:.3}" height="{height:.3}""#);
     writeln!(
         out,
         r#"<rect class="{class}" {place} opacity="{opacity:.2}"><title>{tip}</title></rect>"#

@@ -114,16 +114,8 @@ impl Totals {
                 name_ranks([self.ranks[place].seat]),
             ]
         };
-        let heads = vec![
-            "call",
-            "calls",
-            "time",
-            "share",
-            "a call",
-            "least a rank",
-            "most a rank",
-            "most in",
-        ];
+        let heads =
+            vec!["call", "calls", "time", "share", "mean", "rank min", "rank max", "max in"];
         Table { heads, rows: self.functions.iter().map(row).collect() }
     }
 

@@ -1,6 +1,7 @@
 //! A few bytes that a checker sends along with a message, for whoever receives it.
 
 use bootstrap::ProcessId;
+use datatype::Cursor;
 
 use super::Engine;
 use crate::wire::{Header, Kind};
@@ -11,7 +12,8 @@ pub(super) type Docket = Box<[u8]>;
 impl Engine {
     /// Attaches `bytes` to the next message on a route, which is sent before the lock is let go.
     pub fn send_docket(&mut self, Route { to, envelope }: Route, bytes: &[u8]) {
-        self.send_control(to, Header { kind: Kind::Docket, envelope, detail: 0 }, bytes);
+        let header = Header { kind: Kind::Docket, envelope, detail: 0 };
+        self.send_frame(to, header, bytes, Cursor::empty());
     }
 
     /// The docket of the message that has matched `receive`. Whoever may get one must take it.

@@ -1,5 +1,6 @@
 //! Active messages: frames that go to a handler instead of a receive.
 
+use bootstrap::ProcessId;
 use datatype::Cursor;
 use rustc_hash::FxHashMap;
 
@@ -42,12 +43,26 @@ impl Engine {
     ///
     /// Both buffers are free on return. Notices take no credit, so a caller that can send many
     /// waits while the process [is backlogged](Engine::is_backlogged).
-    pub fn notify(&mut self, Route { to, envelope }: Route, head: &[u8], mut body: Cursor) {
-        let body_len = body.remaining();
-        let len = head.len() + body_len;
+    pub fn notify(&mut self, Route { to, envelope }: Route, head: &[u8], body: Cursor) {
+        let len = head.len() + body.remaining();
         assert!(len <= NOTICE_LIMIT, "a notice of {len} bytes is too long");
         self.tap_sent(Route { to, envelope }, len);
         let header = Header { kind: Kind::Notice, envelope, detail: 0 };
+        self.send_frame(to, header, head, body);
+        self.counters.notice_bytes += len as u64;
+        self.await_peer(to);
+    }
+
+    /// Sends `head` and `body` as one frame, which is copied only if it has to wait.
+    pub(super) fn send_frame(
+        &mut self,
+        to: ProcessId,
+        header: Header,
+        head: &[u8],
+        mut body: Cursor,
+    ) {
+        let body_len = body.remaining();
+        let len = head.len() + body_len;
         // SAFETY: the transport gives room for both parts, in memory that is neither's.
         let fill = |frame: *mut u8| unsafe {
             frame.copy_from_nonoverlapping(head.as_ptr(), head.len());
@@ -59,8 +74,6 @@ impl Engine {
         } else {
             self.enqueue(to, Outgoing::frame(header, gather(head, &mut body)));
         }
-        self.counters.notice_bytes += len as u64;
-        self.await_peer(to);
     }
 
     pub(super) fn on_notice(&mut self, envelope: Envelope, bytes: &[u8]) {

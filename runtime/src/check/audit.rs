@@ -20,6 +20,9 @@ use crate::{Op, Root};
 /// More than a statement takes.
 const STATEMENT_ROOM: usize = 192;
 
+/// Far from the tags of a collective that a member might call in the place of the audit.
+const FIRST_TAG: i32 = 1 << 30;
+
 /// One rank's arguments to a collective, as far as they must agree with those of others.
 #[derive(Default)]
 pub struct Terms {
@@ -197,16 +200,16 @@ fn dissemination(channel: &Channel, context: Context, own: Statement<'static>) -
         None => (first, place % size),
         Some(rank) => (second, rank),
     };
-    let round = |tag: i32| {
-        let ((group, ahead), (_, behind)) =
-            (member(place + (1 << tag)), member(place + size - (1 << tag)));
+    let round = |number: i32| {
+        let (tag, hop) = (FIRST_TAG + number, 1 << number);
+        let ((group, ahead), (_, behind)) = (member(place + hop), member(place + size - hop));
         let envelope = Envelope { context, source: channel.rank(), tag };
         Round {
             sends: vec![(Route { to: group.process(ahead), envelope }, own)],
             receives: vec![(Pattern::new(context, Some(behind), Some(tag)), own)],
         }
     };
-    (0..).take_while(|tag| 1 << tag < size).map(round).collect()
+    (0..).take_while(|number| 1 << number < size).map(round).collect()
 }
 
 impl Task for Audited {

@@ -2,10 +2,9 @@
 //!
 //! The message leaves at once, and the send then waits for a receipt. A program that needs its sends
 //! buffered comes to a standstill, which the launcher proves and then ends by allowing buffering.
-//! Where it can prove nothing, as among threads or polling ranks, patience runs out instead. Either
-//! way no further send is held.
+//! Where it can prove nothing, as among threads or polling ranks, patience runs out instead, and
+//! the sends that wait are let go.
 
-use std::collections::BTreeMap;
 use std::sync::Mutex;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
@@ -14,40 +13,43 @@ use std::time::{Duration, Instant};
 use bootstrap::protocol::Gravity;
 use datatype::Cursor;
 use pml::{Context, Engine, Envelope, Mode, Pattern, ProcessId, RequestId, Route};
+use slab::Slab;
 
-use super::{Site, instance, report};
+use super::{Site, instance, name_process, report};
 use crate::context::Purpose;
 use crate::lock;
 
 /// Well over the time that the launcher needs for its proof.
 const PATIENCE: Duration = Duration::from_secs(5);
 
+/// How often patience may run out before no more sends are held. Each time may have been for nothing.
+const LAPSES: u32 = 3;
+
 /// The most held sends that a stall lists.
 const LISTED: usize = 16;
 
 /// It may be locked under the engine lock, never the other way round.
-static HOLDS: Mutex<Holds> = Mutex::new(Holds { open: BTreeMap::new(), next: 0, is_over: false });
+static HOLDS: Mutex<Holds> =
+    Mutex::new(Holds { open: Slab::new(), since: None, next_tag: 0, lapses: 0 });
 /// Whether `HOLDS` has any that are open.
 static ANY_OPEN: AtomicBool = AtomicBool::new(false);
 
 struct Holds {
-    /// By their number, so the oldest is first.
-    open: BTreeMap<u64, Open>,
-    next: u64,
-    is_over: bool,
-}
-
-struct Open {
-    receipt: RequestId,
-    route: Route,
-    /// When it was first seen to outlast a call or a long sleep. Most never do, and read no clock.
+    /// The receive of each one's receipt, and where its message went.
+    open: Slab<(RequestId, Route)>,
+    /// The first review since the last receipt. A blocking send that is soon received has none.
     since: Option<Instant>,
+    /// A receipt may come after its send was let go, so a tag is not soon used again.
+    next_tag: i32,
+    lapses: u32,
 }
 
 /// The wait for one receipt.
 pub struct Hold {
-    number: u64,
+    key: usize,
     pub receipt: RequestId,
+    /// What the receiver is to pass to [`send_receipt`].
+    pub tag: i32,
 }
 
 fn context() -> Context {
@@ -58,21 +60,14 @@ impl Hold {
     /// Starts to wait, unless sends may be buffered by now.
     pub fn begin(engine: &mut Engine, route: Route) -> Option<Self> {
         let mut holds = lock(&HOLDS);
-        if holds.is_over || may_buffer() {
+        if holds.lapses >= LAPSES || may_buffer() {
             return None;
         }
-        let mut hold = Self { number: holds.next, receipt: RequestId::DONE };
-        hold.receipt =
-            engine.irecv(Pattern::new(context(), Some(0), Some(hold.tag())), Cursor::empty());
-        holds.next += 1;
-        holds.open.insert(hold.number, Open { receipt: hold.receipt, route, since: None });
+        let tag = holds.next_tag;
+        holds.next_tag = tag.wrapping_add(1) & i32::MAX;
+        let receipt = engine.irecv(Pattern::new(context(), Some(0), Some(tag)), Cursor::empty());
         ANY_OPEN.store(true, Relaxed);
-        Some(hold)
-    }
-
-    /// What the receiver is to pass to [`send_receipt`].
-    pub fn tag(&self) -> i32 {
-        self.number as i32 & i32::MAX
+        Some(Self { key: holds.open.insert((receipt, route)), receipt, tag })
     }
 
     /// Whether the wait is over. If so, that was the last use of the hold.
@@ -80,7 +75,8 @@ impl Hold {
         let is_over = engine.take(self.receipt).is_some();
         if is_over {
             let mut holds = lock(&HOLDS);
-            holds.open.remove(&self.number);
+            holds.open.remove(self.key);
+            holds.since = None;
             ANY_OPEN.store(!holds.open.is_empty(), Relaxed);
         }
         is_over
@@ -98,9 +94,9 @@ pub fn is_receipt(pattern: Pattern) -> bool {
     pattern.context() == context()
 }
 
-/// Where the oldest held sends go.
+/// Where the first few held sends go.
 pub fn routes() -> Vec<Route> {
-    lock(&HOLDS).open.values().take(LISTED).map(|open| open.route).collect()
+    lock(&HOLDS).open.iter().take(LISTED).map(|(_, (_, route))| *route).collect()
 }
 
 fn may_buffer() -> bool {
@@ -112,22 +108,27 @@ pub fn review() {
     if !ANY_OPEN.load(Relaxed) {
         return;
     }
+    let is_allowed = may_buffer();
     let mut engine = instance().pml().lock();
     let mut holds = lock(&HOLDS);
-    let mut unanswered = holds.open.values_mut().filter(|open| !engine.is_done(open.receipt));
-    let Some(oldest) = unanswered.next() else { return };
-    let is_allowed = may_buffer();
-    if !is_allowed && oldest.since.get_or_insert_with(Instant::now).elapsed() < PATIENCE {
+    let now = Instant::now();
+    if !is_allowed && now - *holds.since.get_or_insert(now) < PATIENCE {
         return;
     }
-    holds.is_over = true;
-    std::mem::take(&mut holds.open).values().for_each(|open| engine.cancel(open.receipt));
-    ANY_OPEN.store(false, Relaxed);
+    holds.since = None;
+    let mut open = holds.open.iter().map(|(_, open)| *open);
+    let Some((_, Route { to, envelope })) = open.find(|(receipt, _)| !engine.is_done(*receipt))
+    else {
+        return;
+    };
+    holds.open.iter().for_each(|(_, (receipt, _))| engine.cancel(*receipt));
     if !is_allowed {
+        holds.lapses += 1;
+        let (to, tag, seconds) = (name_process(to), envelope.tag, PATIENCE.as_secs());
+        let which = if holds.lapses == LAPSES { "it and later ones need" } else { "it needs" };
         let text = format!(
-            "a send waited {} s for its receive, and later ones were not checked for needing a buffer",
-            PATIENCE.as_secs()
+            "a send to {to} with tag {tag} was not received in {seconds} s, and whether {which} a buffer was not checked"
         );
-        report(Gravity::Warning, Site::Unknown, text);
+        report(Gravity::Warning, Site::Unknown, ("patience", holds.lapses), text);
     }
 }

@@ -11,10 +11,12 @@ pub mod holds;
 mod signature;
 mod transfer;
 
+use std::hash::{BuildHasher, Hash};
 use std::sync::Mutex;
 
 use bootstrap::protocol::{Finding, Gravity, MISTAKEN};
 use pml::{Context, ProcessId};
+use rustc_hash::FxBuildHasher;
 
 pub use audit::{Audited, Terms};
 pub use call::Form;
@@ -25,7 +27,8 @@ use crate::request::{Operation, Rich};
 use crate::{Comm, Instance, Object, Type, comm, lock};
 
 /// The most findings that one process reports, apart from a fatal one.
-const FINDINGS: usize = 16;
+const FINDINGS: usize = 32;
+const OF_ONE_SORT: usize = 2;
 
 /// Whether the calling thread is in the call that a finding is about, or one that completes it.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,15 +41,19 @@ fn instance() -> &'static Instance {
     Instance::started().expect("only a job is checked")
 }
 
-/// Tells the launcher, unless it has heard the same or enough from this process.
+/// Tells the launcher, unless it has heard enough from this process. Findings are of one `sort` if
+/// they differ only in peers, tags, counts and communicators, so that a loop cannot crowd others out.
 #[cold]
-fn report(gravity: Gravity, site: Site, text: String) {
-    static REPORTED: Mutex<Vec<String>> = Mutex::new(Vec::new());
-    let mut reported = lock(&REPORTED);
-    if gravity != Gravity::Fatal && (reported.len() == FINDINGS || reported.contains(&text)) {
+fn report(gravity: Gravity, site: Site, sort: impl Hash, text: String) {
+    static REPORTED: Mutex<Vec<(u64, String)>> = Mutex::new(Vec::new());
+    let (mut reported, sort) = (lock(&REPORTED), FxBuildHasher.hash_one(sort));
+    let alike: Vec<_> = reported.iter().filter(|it| it.0 == sort).map(|it| &it.1).collect();
+    let is_enough =
+        reported.len() >= FINDINGS || alike.len() >= OF_ONE_SORT || alike.contains(&&text);
+    if is_enough && gravity != Gravity::Fatal {
         return;
     }
-    reported.push(text.clone());
+    reported.push((sort, text.clone()));
     let calls = if site == Site::Here { os::stack::calls() } else { Vec::new() };
     let stack = calls.into_iter().map(|(file, address)| (file.into(), address)).collect();
     instance().membership().report_finding(Finding { gravity, text, stack });
@@ -56,7 +63,7 @@ fn report(gravity: Gravity, site: Site, text: String) {
 #[cold]
 fn report_and_stop(site: Site, text: String) -> ! {
     os::process::flush_c_streams();
-    report(Gravity::Fatal, site, text);
+    report(Gravity::Fatal, site, "fatal", text);
     os::process::exit_at_once(MISTAKEN)
 }
 
@@ -87,7 +94,12 @@ pub fn report_leftovers(instance: &Instance) {
         // A session may yet receive its own.
         if comm::registry::find(envelope.context).is_none_or(|comm| comm.session.is_none()) {
             let message = Docket::parse(docket).describe(envelope);
-            report(Gravity::Unreceived, Site::Unknown, format!("never received: {message}"));
+            report(
+                Gravity::Unreceived,
+                Site::Unknown,
+                "unreceived",
+                format!("never received: {message}"),
+            );
         }
     }
     let leaks = [
@@ -100,6 +112,11 @@ pub fn report_leftovers(instance: &Instance) {
         leaks.map(|(count, noun)| format!("{count} {noun}{}", if count > 1 { "s" } else { "" }));
     let leaks = leaks.collect::<Vec<_>>().join(", ");
     if !leaks.is_empty() {
-        report(Gravity::Warning, Site::Unknown, format!("not freed before MPI_Finalize: {leaks}"));
+        report(
+            Gravity::Warning,
+            Site::Unknown,
+            "leaks",
+            format!("not freed before MPI_Finalize: {leaks}"),
+        );
     }
 }

@@ -17,15 +17,14 @@ pub struct Signature {
     first: [Option<(Predefined, usize)>; SHOWN],
     /// A hash of any further runs.
     rest: Option<u64>,
+    has_packed: bool,
 }
 
 impl Signature {
     /// That of the first `bytes` packed bytes of an array of `datatype`.
     pub fn of(datatype: &Datatype, bytes: usize) -> Self {
         let mut signature = Self { bytes, ..Self::default() };
-        let is_single =
-            |basic: &Predefined| Datatype::predefined(*basic).bytes_of(1) == Some(basic.size());
-        match datatype.basic().filter(is_single) {
+        match datatype.basic().filter(|basic| !basic.is_pair()) {
             _ if bytes == 0 => {}
             Some(basic) => signature.push((basic, bytes)),
             None => {
@@ -49,6 +48,7 @@ impl Signature {
     }
 
     fn push(&mut self, (basic, len): (Predefined, usize)) {
+        self.has_packed |= basic == Predefined::Packed;
         match self.first.iter_mut().find(|place| place.is_none()) {
             Some(place) => *place = Some((basic, len)),
             None => {
@@ -58,9 +58,13 @@ impl Signature {
         }
     }
 
+    pub fn first_type(&self) -> Option<Predefined> {
+        self.first[0].map(|(basic, _)| basic)
+    }
+
     /// `MPI_PACKED` matches any type by the standard, and `MPI_BYTE` by custom.
     fn is_untyped(&self) -> bool {
-        matches!(self.first, [Some((Predefined::Byte | Predefined::Packed, _)), None, _])
+        self.has_packed || matches!(self.first, [Some((Predefined::Byte, _)), None, _])
     }
 
     /// Whether data that is sent as one may be received as the other.

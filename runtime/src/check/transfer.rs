@@ -76,9 +76,9 @@ struct Receive {
     tag: Option<Tag>,
 }
 
+// The constructors are in line, or a `Buffer` would have to be in memory on the unchecked path too.
 impl Transfer {
-    #[cold]
-    #[inline(never)]
+    #[inline(always)]
     pub fn send(data: Buffer, dest: Dest, tag: Tag, mode: SendMode) -> Self {
         let family = match mode {
             SendMode::Standard => "Send",
@@ -93,8 +93,7 @@ impl Transfer {
         Self { family, send, receive: None, replaces: false }
     }
 
-    #[cold]
-    #[inline(never)]
+    #[inline(always)]
     pub fn receive(room: Buffer, source: Source, tag: Option<Tag>) -> Self {
         let receive = Some(Receive { room: room.keep(), claimed: None, source, tag });
         Self { family: "Recv", send: None, receive, replaces: false }
@@ -106,8 +105,7 @@ impl Transfer {
         Self { family: "Mrecv", send: None, receive, replaces: false }
     }
 
-    #[cold]
-    #[inline(never)]
+    #[inline(always)]
     pub fn exchange(
         (data, dest, send_tag): (Buffer, Dest, Tag),
         (room, source, tag): (Buffer, Source, Option<Tag>),
@@ -154,7 +152,7 @@ impl Transfer {
             let (own, other) = (name(own), name(other));
             let text =
                 format!("receive buffers overlap: {own} would write where a pending {other} does");
-            report(Gravity::Mistake, Site::Here, text);
+            report(Gravity::Mistake, Site::Here, "overlap", text);
         };
         CLAIMS.claim(receive.room.cursor(), own).map_err(complain).ok()
     }
@@ -209,7 +207,7 @@ impl Send {
         let mut engine = comm.pml().lock();
         let may_be_buffered = self.mode == SendMode::Standard && len <= EAGER_LIMIT;
         let hold = may_be_buffered.then(|| Hold::begin(&mut engine, route)).flatten();
-        engine.send_docket(route, docket(&mut room, hold.as_ref().map(Hold::tag)));
+        engine.send_docket(route, docket(&mut room, hold.as_ref().map(|hold| hold.tag)));
         Ok((engine.isend(route, data, mode), hold))
     }
 }
@@ -238,10 +236,12 @@ impl Flight {
             let (sent, call) =
                 (docket.describe(Envelope { context: self.context, source, tag }), self.call);
             let site = if call.1 == Form::Blocking { Site::Here } else { Site::Unknown };
+            let text = format!("type signatures differ: {sent}, but {call} takes {taken}");
             report(
                 Gravity::Mistake,
                 site,
-                format!("type signatures differ: {sent}, but {call} takes {taken}"),
+                [docket.signature, taken].map(|it| it.first_type()),
+                text,
             );
         }
     }
@@ -332,7 +332,7 @@ impl Operation for Watched {
             let text = format!(
                 "a send buffer changed in flight: that of {call} to {to} with tag {tag} on {comm}"
             );
-            report(Gravity::Mistake, Site::Here, text);
+            report(Gravity::Mistake, Site::Here, "changed", text);
         }
         outcome
     }

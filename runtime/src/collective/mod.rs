@@ -47,7 +47,7 @@ impl<'a> Collective<'a> {
         fn boxed(terms: impl FnOnce() -> Terms) -> Box<Terms> {
             Box::new(terms())
         }
-        Self { comm, schedule, terms: comm.is_checked.then(|| boxed(terms)) }
+        Self { comm, schedule, terms: comm.is_checked().then(|| boxed(terms)) }
     }
 
     #[cold]

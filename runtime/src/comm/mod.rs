@@ -25,8 +25,7 @@ pub struct Comm {
     id: Id<Comm>,
     channel: Channel,
     instance: &'static Instance,
-    /// Whether all members run under `--check`.
-    pub(crate) is_checked: bool,
+    is_checked: bool,
     handler: HandlerSlot,
     pub(crate) name: Name,
     attributes: Attributes,
@@ -63,9 +62,8 @@ struct Heritage {
 
 impl Heritage {
     fn build(self, id: Id<Comm>, channel: Channel) -> Comm {
-        let mut members = channel.group().iter().chain(channel.peers().iter());
-        let is_checked = members.all(|member| member.job.is_checked());
-        drop(members);
+        let is_checked =
+            channel.group().iter().chain(channel.peers().iter()).all(|it| it.job.is_checked());
         Comm {
             id,
             is_checked,
@@ -118,6 +116,15 @@ impl Comm {
     #[inline]
     pub fn channel(&self) -> &Channel {
         &self.channel
+    }
+
+    /// Whether all members run under `--check`.
+    #[inline(always)]
+    pub(crate) fn is_checked(&self) -> bool {
+        if self.is_checked {
+            std::hint::cold_path();
+        }
+        self.is_checked
     }
 
     /// The message layer.

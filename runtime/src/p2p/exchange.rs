@@ -90,7 +90,7 @@ pub fn sendrecv(
     tag: Option<Tag>,
     comm: &Comm,
 ) -> Result<Status> {
-    if comm.is_checked {
+    if comm.is_checked() {
         return Transfer::exchange((data, dest, send_tag), (room, source, tag)).run(comm);
     }
     Exchange::start(comm, (data.cursor(), dest, send_tag), (room.cursor(), source, tag)).wait(comm)
@@ -106,7 +106,7 @@ pub fn isendrecv(
     tag: Option<Tag>,
     comm: &Comm,
 ) -> Result<Request> {
-    if comm.is_checked {
+    if comm.is_checked() {
         return Transfer::exchange((data, dest, send_tag), (room, source, tag)).start(comm);
     }
     let exchange =
@@ -123,7 +123,7 @@ pub fn sendrecv_replace(
     tag: Option<Tag>,
     comm: &Comm,
 ) -> Result<Status> {
-    if comm.is_checked {
+    if comm.is_checked() {
         return Transfer::replacing(buffer, (dest, send_tag), (source, tag)).run(comm);
     }
     Exchange::replacing(comm, buffer, (dest, send_tag), (source, tag))?.wait(comm)
@@ -138,7 +138,7 @@ pub fn isendrecv_replace(
     tag: Option<Tag>,
     comm: &Comm,
 ) -> Result<Request> {
-    if comm.is_checked {
+    if comm.is_checked() {
         return Transfer::replacing(buffer, (dest, send_tag), (source, tag)).start(comm);
     }
     Ok(comm.spawn(Box::new(Exchange::replacing(comm, buffer, (dest, send_tag), (source, tag))?)))

@@ -15,7 +15,7 @@ use crate::{Buffer, Comm, Dest, Request, Result, SendMode, Source, Status, Tag, 
 /// `MPI_Send`, `MPI_Bsend`, `MPI_Ssend` and `MPI_Rsend`.
 #[inline(always)]
 pub fn send(data: Buffer, dest: Dest, tag: Tag, comm: &Comm, mode: SendMode) -> Result<()> {
-    if comm.is_checked {
+    if comm.is_checked() {
         return Transfer::send(data, dest, tag, mode).run(comm).map(drop);
     }
     let Dest::Rank(dest) = dest else { return Ok(()) };
@@ -30,7 +30,7 @@ pub fn send(data: Buffer, dest: Dest, tag: Tag, comm: &Comm, mode: SendMode) -> 
 /// `MPI_Isend` and its kin.
 #[inline(always)]
 pub fn isend(data: Buffer, dest: Dest, tag: Tag, comm: &Comm, mode: SendMode) -> Result<Request> {
-    if comm.is_checked {
+    if comm.is_checked() {
         return Transfer::send(data, dest, tag, mode).start(comm);
     }
     start_send(data.cursor(), dest, tag, comm, mode).map(Request::from)
@@ -44,7 +44,7 @@ pub fn send_init(
     comm: &Comm,
     mode: SendMode,
 ) -> Result<Request> {
-    if comm.is_checked {
+    if comm.is_checked() {
         return Ok(Transfer::send(data, dest, tag, mode).persistent(comm));
     }
     let data = data.keep();
@@ -54,7 +54,7 @@ pub fn send_init(
 /// `MPI_Recv`.
 #[inline(always)]
 pub fn recv(room: Buffer, source: Source, tag: Option<Tag>, comm: &Comm) -> Result<Status> {
-    if comm.is_checked {
+    if comm.is_checked() {
         return Transfer::receive(room, source, tag).run(comm);
     }
     match pattern(source, tag, comm) {
@@ -66,7 +66,7 @@ pub fn recv(room: Buffer, source: Source, tag: Option<Tag>, comm: &Comm) -> Resu
 /// `MPI_Irecv`.
 #[inline(always)]
 pub fn irecv(room: Buffer, source: Source, tag: Option<Tag>, comm: &Comm) -> Result<Request> {
-    if comm.is_checked {
+    if comm.is_checked() {
         return Transfer::receive(room, source, tag).start(comm);
     }
     Ok(start_recv(&mut comm.pml().lock(), room.cursor(), source, tag, comm).into())
@@ -74,7 +74,7 @@ pub fn irecv(room: Buffer, source: Source, tag: Option<Tag>, comm: &Comm) -> Res
 
 /// `MPI_Recv_init`.
 pub fn recv_init(room: Buffer, source: Source, tag: Option<Tag>, comm: &Comm) -> Result<Request> {
-    if comm.is_checked {
+    if comm.is_checked() {
         return Ok(Transfer::receive(room, source, tag).persistent(comm));
     }
     let room = room.keep();

@@ -84,7 +84,7 @@ pub fn improbe(
 /// `MPI_Mrecv`.
 pub fn mrecv(room: Buffer, message: &Message) -> Result<Status> {
     let Some((message, comm)) = message.consume()? else { return Ok(Status::PROC_NULL) };
-    if comm.is_checked {
+    if comm.is_checked() {
         return Transfer::claimed(room, message).run(&comm).map_err(|error| error.on(&*comm));
     }
     let id = comm.pml().lock().irecv_claimed(message, room.cursor());
@@ -95,7 +95,7 @@ pub fn mrecv(room: Buffer, message: &Message) -> Result<Status> {
 pub fn imrecv(room: Buffer, message: &Message) -> Result<Request> {
     let instance = Instance::get()?;
     let claim = message.consume()?;
-    if let Some((message, comm)) = claim.as_ref().filter(|(_, comm)| comm.is_checked) {
+    if let Some((message, comm)) = claim.as_ref().filter(|(_, comm)| comm.is_checked()) {
         return Transfer::claimed(room, *message).start(comm);
     }
     let mut engine = instance.pml().lock();

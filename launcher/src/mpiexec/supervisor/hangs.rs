@@ -30,7 +30,7 @@ impl Supervisor {
     pub(super) fn watch_for_hangs(&mut self, options: &Options) -> Result<()> {
         self.hangs.title = options.title();
         self.hangs.policy = options.deadlock;
-        if options.deadlock != Policy::Off {
+        if options.deadlock != Policy::Off || options.check {
             self.set_alarm(TICK, Alarm::Watch);
         }
         // A launcher in another pid namespace may have the name. The job runs without it.
@@ -60,11 +60,17 @@ impl Supervisor {
             members.iter().filter_map(Member::board).for_each(Board::allow_buffering);
             return Ok(());
         }
+        if *policy == Policy::Off {
+            return Ok(());
+        }
         let what = match finding {
             Finding::Proved => "deadlock: every rank is blocked, and no message is on its way",
             Finding::Suspected => "suspected deadlock: every rank has been blocked for 10 s",
         };
-        let text = scene.picture(what) + &scene.doubts();
+        let mut text = scene.picture(what) + &scene.doubts();
+        if self.mistakes.is_some() && scene.is_any_in_collective() {
+            text += "\n  under --check, a collective waits for all its members, as MPI allows";
+        }
         if policy.ends(finding) {
             return Err(Failure::new(DEADLOCKED, text));
         }
