@@ -113,6 +113,7 @@ def test_sanitizers_are_undisturbed(sanitizer: str) -> None:
     assert sorted(PREFIX.mpiexec("-n", 2, program).checked().split()) == RING_OF_TWO
 
 
+@pytest.mark.skipif(not shutil.which("valgrind"), reason="needs valgrind")
 def test_valgrind_is_undisturbed(tmp_path: Path) -> None:
     moved = Prefix(shutil.copytree(PREFIX.path, tmp_path / "some where", symlinks=True))
     job = moved.mpiexec("-n", 2, "valgrind", "-q", PREFIX.build(RING, MPICH), limit=600)
