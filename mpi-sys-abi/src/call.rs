@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 
 use runtime::errhandler::{self, Raises};
-use runtime::{Instance, Result};
+use runtime::{Entry, Instance, Result};
 
 use crate::fault::Fault;
 use crate::handle::{ObjectHandle, Word};
@@ -12,7 +12,7 @@ use crate::{Abi, code};
 /// Refuses a call outside MPI's lifetime, unless that is allowed at `anytime`.
 #[inline(always)]
 pub fn enter(anytime: bool) -> Result<()> {
-    if anytime { Ok(()) } else { Instance::get().map(drop) }
+    if anytime || Entry::is_in_use() { Ok(()) } else { Instance::get().map(drop) }
 }
 
 /// Reports the failure of a call that names no object with an error handler.

@@ -82,7 +82,6 @@ impl<'a> Buffer<'a> {
     }
 
     /// The same memory, for use after the datatype's handle may have been freed.
-    #[inline(always)]
     pub(crate) fn keep(&self) -> Kept {
         Kept { base: self.base, count: self.count, datatype: self.datatype().clone() }
     }

@@ -3,6 +3,7 @@
 //! It leaves the call's name on the board, for the launcher to find if the process dies. All else
 //! is behind one branch, which only `--profile` and `--check` take.
 
+use std::num::NonZeroU64;
 use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicPtr};
@@ -12,9 +13,19 @@ use bootstrap::{CallName, NameCell, ledger};
 use crate::{Instance, check, profile};
 
 static UNSEEN: NameCell = NameCell::empty();
-/// Points at a cell that is never freed.
-static CURRENT: AtomicPtr<NameCell> = AtomicPtr::new(ptr::from_ref(&UNSEEN).cast_mut());
-static IS_WATCHED: AtomicBool = AtomicBool::new(false);
+static HOOK: Hook = Hook {
+    cell: AtomicPtr::new(ptr::from_ref(&UNSEEN).cast_mut()),
+    is_watched: AtomicBool::new(false),
+    is_in_use: AtomicBool::new(false),
+};
+
+/// All that every call reads, at one address.
+struct Hook {
+    /// Where the name goes. It is never freed.
+    cell: AtomicPtr<NameCell>,
+    is_watched: AtomicBool,
+    is_in_use: AtomicBool,
+}
 
 /// An MPI function.
 pub struct Entry {
@@ -25,9 +36,11 @@ pub struct Entry {
 /// One call of it.
 #[must_use]
 pub struct Visit {
-    /// Zero if the call is not timed.
-    since: u64,
+    /// When it began, if it is watched. It is `UNTIMED` unless the call is profiled.
+    since: Option<NonZeroU64>,
 }
+
+const UNTIMED: NonZeroU64 = NonZeroU64::MAX;
 
 impl Entry {
     /// Each function of a library has a `number` of its own.
@@ -40,30 +53,40 @@ impl Entry {
     #[inline(always)]
     pub fn begin(&'static self) -> Visit {
         current().set(&self.name);
-        Visit { since: if IS_WATCHED.load(Relaxed) { self.begin_watched() } else { 0 } }
+        Visit { since: HOOK.is_watched.load(Relaxed).then(|| self.begin_watched()) }
     }
 
     /// Runs last.
     #[inline(always)]
     pub fn end(&'static self, visit: Visit) {
-        if IS_WATCHED.load(Relaxed) {
-            self.end_watched(visit);
+        if let Some(since) = visit.since {
+            self.end_watched(since);
         }
         current().clear();
     }
 
-    #[cold]
-    #[inline(never)]
-    fn begin_watched(&self) -> u64 {
-        profile::begin_call(self.number, &self.name).unwrap_or(0)
+    /// Whether MPI is initialised or a session is open.
+    #[inline(always)]
+    pub fn is_in_use() -> bool {
+        HOOK.is_in_use.load(Relaxed)
+    }
+
+    pub(crate) fn set_in_use(is_in_use: bool) {
+        HOOK.is_in_use.store(is_in_use, Relaxed);
     }
 
     #[cold]
     #[inline(never)]
-    fn end_watched(&self, Visit { since }: Visit) {
+    fn begin_watched(&self) -> NonZeroU64 {
+        profile::begin_call(self.number, &self.name).and_then(NonZeroU64::new).unwrap_or(UNTIMED)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn end_watched(&self, since: NonZeroU64) {
         check::holds::review();
-        if since != 0 {
-            profile::end_call(self.number, since);
+        if since != UNTIMED {
+            profile::end_call(self.number, since.get());
         }
     }
 }
@@ -72,15 +95,15 @@ impl Entry {
 fn current() -> &'static NameCell {
     // SAFETY: the cell is a static, or on a board that stays mapped. Both are valid from the start,
     // so the pointer publishes nothing.
-    unsafe { &*CURRENT.load(Relaxed) }
+    unsafe { &*HOOK.cell.load(Relaxed) }
 }
 
 /// Has the hook serve the launcher of `instance`.
 pub(crate) fn connect(instance: &'static Instance) {
     let membership = instance.membership();
     if let Some(board) = membership.board() {
-        CURRENT.store(ptr::from_ref(board.call()).cast_mut(), Relaxed);
+        HOOK.cell.store(ptr::from_ref(board.call()).cast_mut(), Relaxed);
     }
     let is_watched = membership.ledger().is_some() || instance.process().job.is_checked();
-    IS_WATCHED.store(is_watched, Relaxed);
+    HOOK.is_watched.store(is_watched, Relaxed);
 }

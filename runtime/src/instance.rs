@@ -1,6 +1,6 @@
 //! The one connection to the job, which the world model and all sessions share.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, Once, OnceLock};
 
 use bootstrap::Membership;
@@ -9,7 +9,7 @@ use transport::Transport;
 
 use crate::context::Purpose;
 use crate::deputy::Deputy;
-use crate::{Class, Error, Result, check, entry, fail, lock, profile, stall};
+use crate::{Class, Entry, Error, Result, check, entry, fail, lock, profile, stall};
 
 static INSTANCE: OnceLock<Instance> = OnceLock::new();
 /// How many sessions are open, counting the world model as one.
@@ -20,7 +20,6 @@ pub struct Instance {
     membership: Membership,
     pml: Arc<Pml>,
     minted: AtomicU64,
-    in_use: AtomicBool,
     pid: u32,
     /// There is one if the job uses TCP.
     deputy: Option<Deputy>,
@@ -31,7 +30,7 @@ impl Instance {
     #[inline]
     pub fn get() -> Result<&'static Self> {
         match INSTANCE.get() {
-            Some(instance) if instance.in_use.load(Ordering::Relaxed) => Ok(instance),
+            Some(instance) if Entry::is_in_use() => Ok(instance),
             Some(_) => fail!(Other, "MPI has been finalised"),
             None => fail!(Other, "MPI has not been initialised"),
         }
@@ -40,7 +39,7 @@ impl Instance {
     /// Like [`Instance::get`], where its absence is no error.
     #[inline]
     pub(crate) fn in_use() -> Option<&'static Self> {
-        INSTANCE.get().filter(|instance| instance.in_use.load(Ordering::Relaxed))
+        INSTANCE.get().filter(|_| Entry::is_in_use())
     }
 
     /// The instance, if it was ever started.
@@ -65,7 +64,7 @@ impl Instance {
         };
         *users += 1;
         profile::join();
-        instance.in_use.store(true, Ordering::Relaxed);
+        Entry::set_in_use(true);
         Ok(instance)
     }
 
@@ -76,7 +75,7 @@ impl Instance {
         *users -= 1;
         if *users == 0 {
             crate::dynamic::finalize(self);
-            self.in_use.store(false, Ordering::Relaxed);
+            Entry::set_in_use(false);
             self.pml.wait_until(|engine| (!engine.has_backlog()).then_some(()));
             profile::leave();
             self.membership.finalize();
@@ -111,7 +110,6 @@ impl Instance {
             membership,
             pml: Pml::new(transport),
             minted: AtomicU64::new(0),
-            in_use: AtomicBool::new(false),
             pid: std::process::id(),
             deputy,
         })
@@ -174,7 +172,7 @@ extern "C" fn shut_down() {
     // A forked child inherits this function, but the mailbox is its parent's.
     if let Some(instance) = INSTANCE.get()
         && instance.pid == std::process::id()
-        && !instance.in_use.load(Ordering::Relaxed)
+        && !Entry::is_in_use()
     {
         instance.pml.shut_down();
     }

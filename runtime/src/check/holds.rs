@@ -6,8 +6,8 @@
 //! the sends that wait are let go.
 
 use std::sync::Mutex;
-use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU32};
 use std::time::{Duration, Instant};
 
 use bootstrap::protocol::Gravity;
@@ -29,45 +29,47 @@ const LAPSES: u32 = 3;
 const LISTED: usize = 16;
 
 /// It may be locked under the engine lock, never the other way round.
-static HOLDS: Mutex<Holds> =
-    Mutex::new(Holds { open: Slab::new(), since: None, next_tag: 0, lapses: 0 });
+static HOLDS: Mutex<Holds> = Mutex::new(Holds { open: Slab::new(), since: None });
 /// Whether `HOLDS` has any that are open.
 static ANY_OPEN: AtomicBool = AtomicBool::new(false);
+/// How often patience has run out.
+static LAPSED: AtomicU32 = AtomicU32::new(0);
 
 struct Holds {
     /// The receive of each one's receipt, and where its message went.
     open: Slab<(RequestId, Route)>,
     /// The first review since the last receipt. A blocking send that is soon received has none.
     since: Option<Instant>,
-    /// A receipt may come after its send was let go, so a tag is not soon used again.
-    next_tag: i32,
-    lapses: u32,
 }
 
 /// The wait for one receipt.
 pub struct Hold {
     key: usize,
     pub receipt: RequestId,
-    /// What the receiver is to pass to [`send_receipt`].
-    pub tag: i32,
 }
 
 fn context() -> Context {
     Purpose::Receipts.of(Context::default())
 }
 
+/// The tag of the receipt for a send that is about to leave, unless sends may be buffered by now.
+///
+/// It takes no lock of its own, because that would first wait for the frames that have just been written.
+#[inline]
+pub fn next_tag(_locked: &mut Engine) -> Option<i32> {
+    /// A receipt may come after its send was let go, so a tag is not soon used again.
+    static NEXT: AtomicI32 = AtomicI32::new(0);
+    let tag = NEXT.load(Relaxed);
+    NEXT.store(tag.wrapping_add(1) & i32::MAX, Relaxed);
+    (LAPSED.load(Relaxed) < LAPSES && !may_buffer()).then_some(tag)
+}
+
 impl Hold {
-    /// Starts to wait, unless sends may be buffered by now.
-    pub fn begin(engine: &mut Engine, route: Route) -> Option<Self> {
-        let mut holds = lock(&HOLDS);
-        if holds.lapses >= LAPSES || may_buffer() {
-            return None;
-        }
-        let tag = holds.next_tag;
-        holds.next_tag = tag.wrapping_add(1) & i32::MAX;
+    /// Starts to wait for the receipt with `tag`.
+    pub fn begin(engine: &mut Engine, route: Route, tag: i32) -> Self {
         let receipt = engine.irecv(Pattern::new(context(), Some(0), Some(tag)), Cursor::empty());
         ANY_OPEN.store(true, Relaxed);
-        Some(Self { key: holds.open.insert((receipt, route)), receipt, tag })
+        Self { key: lock(&HOLDS).open.insert((receipt, route)), receipt }
     }
 
     /// Whether the wait is over. If so, that was the last use of the hold.
@@ -123,12 +125,12 @@ pub fn review() {
     };
     holds.open.iter().for_each(|(_, (receipt, _))| engine.cancel(*receipt));
     if !is_allowed {
-        holds.lapses += 1;
+        let lapses = LAPSED.fetch_add(1, Relaxed) + 1;
         let (to, tag, seconds) = (name_process(to), envelope.tag, PATIENCE.as_secs());
-        let which = if holds.lapses == LAPSES { "it and later ones need" } else { "it needs" };
+        let which = if lapses == LAPSES { "it and later ones need" } else { "it needs" };
         let text = format!(
             "a send to {to} with tag {tag} was not received in {seconds} s, and whether {which} a buffer was not checked"
         );
-        report(Gravity::Warning, Site::Unknown, ("patience", holds.lapses), text);
+        report(Gravity::Warning, Site::Unknown, ("patience", lapses), text);
     }
 }

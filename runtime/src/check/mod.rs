@@ -1,12 +1,15 @@
 //! `mpiexec --check`: finding mistakes that would otherwise pass silently.
 //!
-//! A communicator is checked if all its members are. Its sends and receives then go by `transfer`,
-//! which sends a docket with each message, has `holds` keep the send from completing until it is
-//! received, and has `claims` watch the receive buffers. Its collectives start with an `audit`.
+//! A communicator is checked if all its members are. Its sends and receives are then a `transfer`,
+//! whose receive buffers `claims` watches. Each run of one is a `flight`, which sends a `docket` with
+//! the message and has `holds` keep the send from completing until it is received. Its collectives
+//! start with an `audit`.
 
 mod audit;
 mod call;
 mod claims;
+mod docket;
+mod flight;
 pub mod holds;
 mod signature;
 mod transfer;
@@ -22,7 +25,7 @@ pub use audit::{Audited, Terms};
 pub use call::Form;
 pub use transfer::Transfer;
 
-use self::transfer::Docket;
+use self::docket::Docket;
 use crate::request::{Operation, Rich};
 use crate::{Comm, Instance, Object, Type, comm, lock};
 

@@ -20,11 +20,17 @@ pub struct Signature {
     has_packed: bool,
 }
 
+/// The basic type of all elements, if they have the same.
+#[inline]
+pub fn sole_type(datatype: &Datatype) -> Option<Predefined> {
+    datatype.basic().filter(|basic| !basic.is_pair())
+}
+
 impl Signature {
     /// That of the first `bytes` packed bytes of an array of `datatype`.
     pub fn of(datatype: &Datatype, bytes: usize) -> Self {
         let mut signature = Self { bytes, ..Self::default() };
-        match datatype.basic().filter(|basic| !basic.is_pair()) {
+        match sole_type(datatype) {
             _ if bytes == 0 => {}
             Some(basic) => signature.push((basic, bytes)),
             None => {

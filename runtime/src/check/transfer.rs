@@ -1,75 +1,72 @@
 //! Sends and receives on a checked communicator.
 
+use std::borrow::Cow;
 use std::hash::Hasher;
 use std::mem::MaybeUninit;
 use std::sync::Mutex;
 
 use bootstrap::protocol::Gravity;
 use datatype::{Cursor, Datatype};
-use pml::{EAGER_LIMIT, Engine, Envelope, MessageId, ProcessId, RequestId, Route, Step, Task};
+use pml::{Envelope, MessageId, RequestId, Route};
 use rustc_hash::FxHasher;
-use serde::{Deserialize, Serialize};
 
 use super::call::{Call, Form};
 use super::claims::{Claim, Claims};
-use super::holds::{self, Hold};
-use super::signature::Signature;
-use super::{Site, instance, name_comm, name_process, report};
-use crate::bsend::{self, Packed};
+use super::flight::Flight;
+use super::{Site, name_comm, name_process, report};
 use crate::buffer::Kept;
 use crate::dynamic::ties::Lease;
 use crate::request::Operation;
-use crate::status::NULL_SOURCE;
 use crate::{Buffer, Comm, Dest, Request, Result, SendMode, Source, Status, Tag, lock, p2p};
-
-/// More than a docket takes.
-const DOCKET_ROOM: usize = 128;
 
 /// The call of each pending receive, and the tag that it asks for.
 type Claimant = (Call<'static>, Option<Tag>);
 static CLAIMS: Claims<Claimant> = Claims::new();
 
-/// What travels with a message.
-#[derive(Serialize, Deserialize)]
-pub struct Docket<'a> {
-    sender: ProcessId,
-    #[serde(borrow)]
-    call: Call<'a>,
-    signature: Signature,
-    /// The tag of the receipt, if the send is held.
-    receipt: Option<i32>,
+/// A buffer: borrowed for a blocking call, since counting references would slow it, and kept for a request.
+pub trait Memory {
+    fn cursor(&self) -> Cursor;
+    fn datatype(&self) -> &Datatype;
 }
 
-impl<'a> Docket<'a> {
-    pub fn parse(bytes: &'a [u8]) -> Self {
-        postcard::from_bytes(bytes).expect("a peer sent a docket of ours")
+impl Memory for Buffer<'_> {
+    fn cursor(&self) -> Cursor {
+        self.cursor()
     }
 
-    pub fn describe(&self, Envelope { context, tag, .. }: Envelope) -> String {
-        let Self { call, signature, .. } = self;
-        let (sender, comm) = (name_process(self.sender), name_comm(context));
-        format!("{call} in {sender} sent {signature} with tag {tag} on {comm}")
+    fn datatype(&self) -> &Datatype {
+        self.datatype()
+    }
+}
+
+impl Memory for Kept {
+    fn cursor(&self) -> Cursor {
+        self.cursor()
+    }
+
+    fn datatype(&self) -> &Datatype {
+        self.datatype()
     }
 }
 
 /// The arguments of a call that sends, receives or does both.
-pub struct Transfer {
+pub struct Transfer<M> {
     family: &'static str,
-    send: Option<Send>,
-    receive: Option<Receive>,
+    send: Option<Send<M>>,
+    receive: Option<Receive<M>>,
     /// Whether the two have the same buffer.
     replaces: bool,
 }
 
-struct Send {
-    data: Kept,
+struct Send<M> {
+    data: M,
     dest: u32,
     tag: Tag,
     mode: SendMode,
 }
 
-struct Receive {
-    room: Kept,
+struct Receive<M> {
+    room: M,
     /// It stands in for the source and the tag.
     claimed: Option<MessageId>,
     source: Source,
@@ -77,9 +74,9 @@ struct Receive {
 }
 
 // The constructors are in line, or a `Buffer` would have to be in memory on the unchecked path too.
-impl Transfer {
+impl<'a> Transfer<Buffer<'a>> {
     #[inline(always)]
-    pub fn send(data: Buffer, dest: Dest, tag: Tag, mode: SendMode) -> Self {
+    pub fn send(data: Buffer<'a>, dest: Dest, tag: Tag, mode: SendMode) -> Self {
         let family = match mode {
             SendMode::Standard => "Send",
             SendMode::Buffered => "Bsend",
@@ -87,34 +84,34 @@ impl Transfer {
             SendMode::Ready => "Rsend",
         };
         let send = match dest {
-            Dest::Rank(dest) => Some(Send { data: data.keep(), dest, tag, mode }),
+            Dest::Rank(dest) => Some(Send { data, dest, tag, mode }),
             Dest::Null => None,
         };
         Self { family, send, receive: None, replaces: false }
     }
 
     #[inline(always)]
-    pub fn receive(room: Buffer, source: Source, tag: Option<Tag>) -> Self {
-        let receive = Some(Receive { room: room.keep(), claimed: None, source, tag });
+    pub fn receive(room: Buffer<'a>, source: Source, tag: Option<Tag>) -> Self {
+        let receive = Some(Receive { room, claimed: None, source, tag });
         Self { family: "Recv", send: None, receive, replaces: false }
     }
 
-    pub fn claimed(room: Buffer, message: MessageId) -> Self {
-        let (room, claimed) = (room.keep(), Some(message));
+    pub fn claimed(room: Buffer<'a>, message: MessageId) -> Self {
+        let claimed = Some(message);
         let receive = Some(Receive { room, claimed, source: Source::Any, tag: None });
         Self { family: "Mrecv", send: None, receive, replaces: false }
     }
 
     #[inline(always)]
     pub fn exchange(
-        (data, dest, send_tag): (Buffer, Dest, Tag),
-        (room, source, tag): (Buffer, Source, Option<Tag>),
+        (data, dest, send_tag): (Buffer<'a>, Dest, Tag),
+        (room, source, tag): (Buffer<'a>, Source, Option<Tag>),
     ) -> Self {
         let send = Self::send(data, dest, send_tag, SendMode::Standard).send;
         Self { family: "Sendrecv", send, ..Self::receive(room, source, tag) }
     }
 
-    pub fn replacing(buffer: Buffer, to: (Dest, Tag), from: (Source, Option<Tag>)) -> Self {
+    pub fn replacing(buffer: Buffer<'a>, to: (Dest, Tag), from: (Source, Option<Tag>)) -> Self {
         let exchange = Self::exchange((buffer, to.0, to.1), (buffer, from.0, from.1));
         Self { family: "Sendrecv_replace", replaces: true, ..exchange }
     }
@@ -122,25 +119,42 @@ impl Transfer {
     /// The blocking form.
     #[inline(never)]
     pub fn run(self, comm: &Comm) -> Result<Status> {
-        if !CLAIMS.is_empty() {
+        if self.receive.is_some() && !CLAIMS.is_empty() {
             self.claim(Form::Blocking);
         }
-        Status::of(comm.pml().run(&mut self.launch(comm, Form::Blocking)?))
+        let mut flight = Flight::new(Call(self.family, Form::Blocking), comm.channel().context());
+        self.launch(&mut flight, comm, Cow::Borrowed)?;
+        Status::of(comm.pml().run(&mut flight))
     }
 
     /// The nonblocking form.
     #[inline(never)]
     pub fn start(self, comm: &Comm) -> Result<Request> {
-        let watched = Watched::new(self, comm, Form::Nonblocking);
+        let watched = Watched::new(self.keep(), comm, Form::Nonblocking);
         let active = watched.begin()?;
         Ok(Request::rich(Some(comm), watched, Some(active)))
     }
 
     /// The persistent form.
     pub fn persistent(self, comm: &Comm) -> Request {
-        Request::rich(Some(comm), Watched::new(self, comm, Form::Persistent), None)
+        Request::rich(Some(comm), Watched::new(self.keep(), comm, Form::Persistent), None)
     }
 
+    fn keep(self) -> Transfer<Kept> {
+        let Self { family, send, receive, replaces } = self;
+        let send =
+            send.map(|Send { data, dest, tag, mode }| Send { data: data.keep(), dest, tag, mode });
+        let receive = receive.map(|Receive { room, claimed, source, tag }| Receive {
+            room: room.keep(),
+            claimed,
+            source,
+            tag,
+        });
+        Transfer { family, send, receive, replaces }
+    }
+}
+
+impl<M: Memory> Transfer<M> {
     fn claim(&self, form: Form) -> Option<Claim<Claimant>> {
         let receive = self.receive.as_ref().filter(|receive| receive.source != Source::Null)?;
         let name = |(call, tag): Claimant| match tag {
@@ -157,23 +171,22 @@ impl Transfer {
         CLAIMS.claim(receive.room.cursor(), own).map_err(complain).ok()
     }
 
-    fn launch(&self, comm: &Comm, form: Form) -> Result<Flight> {
-        let call = Call(self.family, form);
-        let mut flight = Flight {
-            call,
-            context: comm.channel().context(),
-            send: RequestId::DONE,
-            hold: None,
-            receive: None,
-            received: pml::Status::default(),
-            copy: None,
-        };
-        if let Some(send) = &self.send {
-            flight.copy = self.replaces.then(|| Packed::of(send.data.cursor())).transpose()?;
-            // SAFETY: the flight keeps the copy until its send has completed.
-            let copy = flight.copy.as_ref().map(|copy| unsafe { copy.cursor() });
-            (flight.send, flight.hold) =
-                send.start(comm, call, copy.unwrap_or_else(|| send.data.cursor()))?;
+    /// `lend` gives the flight a datatype for as long as it needs it.
+    #[inline]
+    fn launch<'s, 'f>(
+        &'s self,
+        flight: &mut Flight<'f>,
+        comm: &Comm,
+        lend: impl FnOnce(&'s Datatype) -> Cow<'f, Datatype>,
+    ) -> Result<()> {
+        if let Some(Send { data, dest, tag, mode }) = &self.send {
+            let cursor = if self.replaces { flight.copy(data.cursor())? } else { data.cursor() };
+            flight.send(
+                comm,
+                comm.channel().route(*dest, tag.get()),
+                (cursor, data.datatype()),
+                *mode,
+            )?;
         }
         if let Some(Receive { room, claimed, source, tag }) = &self.receive {
             let engine = &mut comm.pml().lock();
@@ -181,110 +194,15 @@ impl Transfer {
                 Some(message) => engine.irecv_claimed(message, room.cursor()),
                 None => p2p::start_recv(engine, room.cursor(), *source, *tag, comm),
             };
-            flight.receive = Some((request, room.datatype().clone()));
+            flight.receive(request, lend(room.datatype()));
         }
-        Ok(flight)
-    }
-}
-
-impl Send {
-    fn route(&self, comm: &Comm) -> Route {
-        comm.channel().route(self.dest, self.tag.get())
-    }
-
-    fn start(&self, comm: &Comm, call: Call, data: Cursor) -> Result<(RequestId, Option<Hold>)> {
-        let (route, len) = (self.route(comm), data.remaining());
-        let signature = Signature::of(self.data.datatype(), len);
-        let mut room = [0; DOCKET_ROOM];
-        let docket = |room, receipt| {
-            let docket = Docket { sender: instance().process(), call, signature, receipt };
-            &*postcard::to_slice(&docket, room).expect("a docket is short")
-        };
-        let Some(mode) = p2p::unbuffered(self.mode) else {
-            bsend::send(comm, route, data, Some(docket(&mut room, None)))?;
-            return Ok((RequestId::DONE, None));
-        };
-        let mut engine = comm.pml().lock();
-        let may_be_buffered = self.mode == SendMode::Standard && len <= EAGER_LIMIT;
-        let hold = may_be_buffered.then(|| Hold::begin(&mut engine, route)).flatten();
-        engine.send_docket(route, docket(&mut room, hold.as_ref().map(|hold| hold.tag)));
-        Ok((engine.isend(route, data, mode), hold))
-    }
-}
-
-/// One run of a transfer. It ends with the receive's status.
-struct Flight {
-    call: Call<'static>,
-    context: pml::Context,
-    send: RequestId,
-    hold: Option<Hold>,
-    /// Until it has ended.
-    receive: Option<(RequestId, Datatype)>,
-    received: pml::Status,
-    copy: Option<Packed>,
-}
-
-impl Flight {
-    fn inspect(&self, engine: &mut Engine, docket: Docket, datatype: &Datatype) {
-        if let Some(tag) = docket.receipt {
-            holds::send_receipt(engine, docket.sender, tag);
-        }
-        let pml::Status { source, tag, bytes, .. } = self.received;
-        let taken = Signature::of(datatype, bytes);
-        // The call itself reports a message that is too long.
-        if self.received.error.is_none() && !taken.agrees_with(&docket.signature) {
-            let (sent, call) =
-                (docket.describe(Envelope { context: self.context, source, tag }), self.call);
-            let site = if call.1 == Form::Blocking { Site::Here } else { Site::Unknown };
-            let text = format!("type signatures differ: {sent}, but {call} takes {taken}");
-            report(
-                Gravity::Mistake,
-                site,
-                [docket.signature, taken].map(|it| it.first_type()),
-                text,
-            );
-        }
-    }
-}
-
-impl Task for Flight {
-    /// The receive comes first, because the peer's send may wait for our receipt.
-    fn advance(&mut self, engine: &mut Engine) -> Step {
-        if let Some((request, datatype)) = &self.receive {
-            let Some(status) = engine.take(*request) else { return Step::Await(*request) };
-            self.received = status;
-            if let Some(docket) = engine.take_docket(*request) {
-                self.inspect(engine, Docket::parse(&docket), datatype);
-            }
-            self.receive = None;
-        }
-        let Some(sent) = engine.take(self.send) else { return Step::Await(self.send) };
-        self.send = RequestId::DONE;
-        self.received.cancelled |= sent.cancelled;
-        match &self.hold {
-            Some(hold) if !hold.end(engine) => Step::Await(hold.receipt),
-            _ => Step::Done(std::mem::take(&mut self.received)),
-        }
-    }
-
-    /// Once a message has matched the receive, the send goes ahead too, so that nothing is lost.
-    fn cancel(&mut self, engine: &mut Engine) {
-        let status = self.receive.as_ref().map_or(Some(self.received.clone()), |&(request, _)| {
-            engine.cancel(request);
-            engine.status(request).cloned()
-        });
-        if status
-            .is_some_and(|it| it.cancelled || [NULL_SOURCE, pml::NO_SOURCE].contains(&it.source))
-        {
-            engine.cancel(self.send);
-        }
-        self.hold.iter().for_each(|hold| engine.cancel(hold.receipt));
+        Ok(())
     }
 }
 
 /// A request, whose buffers are the library's until the program learns that it has completed.
 struct Watched {
-    transfer: Transfer,
+    transfer: Transfer<Kept>,
     comm: Lease,
     form: Form,
     loan: Mutex<Option<Loan>>,
@@ -296,20 +214,22 @@ struct Loan {
 }
 
 impl Watched {
-    fn new(transfer: Transfer, comm: &Comm, form: Form) -> Self {
+    fn new(transfer: Transfer<Kept>, comm: &Comm, form: Form) -> Self {
         Self { transfer, comm: Lease::of(comm), form, loan: Mutex::new(None) }
     }
 
-    fn lent_send(&self) -> Option<&Send> {
+    fn lent_send(&self) -> Option<&Send<Kept>> {
         self.transfer.send.as_ref().filter(|_| !self.transfer.replaces)
     }
 
     fn begin(&self) -> Result<RequestId> {
         let checksum = self.lent_send().map(|send| checksum(send.data.cursor()));
         let loan = Loan { checksum, _claim: self.transfer.claim(self.form) };
-        let flight = Box::new(self.transfer.launch(&self.comm, self.form)?);
+        let context = self.comm.channel().context();
+        let mut flight = Box::new(Flight::new(Call(self.transfer.family, self.form), context));
+        self.transfer.launch(&mut flight, &self.comm, |datatype| Cow::Owned(datatype.clone()))?;
         *lock(&self.loan) = Some(loan);
-        Ok(self.comm.pml().lock().spawn(self.comm.channel().context(), flight))
+        Ok(self.comm.pml().lock().spawn(context, flight))
     }
 }
 
@@ -326,7 +246,8 @@ impl Operation for Watched {
         if let (Some(loan), Some(send)) = (lock(&self.loan).take(), self.lent_send())
             && loan.checksum != Some(checksum(send.data.cursor()))
         {
-            let Route { to, envelope: Envelope { context, tag, .. } } = send.route(&self.comm);
+            let Route { to, envelope: Envelope { context, tag, .. } } =
+                self.comm.channel().route(send.dest, send.tag.get());
             let (call, to, comm) =
                 (Call(self.transfer.family, self.form), name_process(to), name_comm(context));
             let text = format!(
