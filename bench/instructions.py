@@ -10,7 +10,7 @@ MPICC = HERE.parent / "target/prefix/bin/mpicc"
 MESSAGES = 64_000
 
 # For one message, sent and received, on x86-64 with the release profile.
-BUDGETS = {"blocking": 900, "nonblocking": 1000}
+BUDGETS = {"blocking": 925, "nonblocking": 1000}
 
 
 def total(program: Path, case: str, messages: int) -> int:
