@@ -105,7 +105,7 @@ impl Cursor {
         // SAFETY: the caller vouches for `to`, and the cursor's maker for the buffer.
         unsafe {
             match &mut self.walk {
-                None => ptr::copy_nonoverlapping(at, to, len),
+                None => os::bytes::copy(at, to, len),
                 Some(walk) => walk.copy::<true>(to, len),
             }
         }
@@ -121,7 +121,7 @@ impl Cursor {
         // SAFETY: the caller vouches for `from`, which is only read, and the maker for the buffer.
         unsafe {
             match &mut self.walk {
-                None => ptr::copy_nonoverlapping(from, at, len),
+                None => os::bytes::copy(from, at, len),
                 Some(walk) => walk.copy::<false>(from.cast_mut(), len),
             }
         }
@@ -168,6 +168,9 @@ impl Cursor {
         // SAFETY: each cursor's maker vouches for its buffer, and both have `len` bytes left.
         unsafe {
             match (&self.walk, &source.walk) {
+                (None, None) if source.at.addr().abs_diff(self.at.addr()) >= len => {
+                    os::bytes::copy(source.consume(len), self.consume(len), len);
+                }
                 (None, None) => ptr::copy(source.consume(len), self.consume(len), len),
                 (None, Some(_)) => source.pack(self.consume(len), len),
                 (Some(_), None) => self.unpack(source.consume(len), len),

@@ -1,7 +1,6 @@
 //! Copying evenly spaced blocks, with no call to `memcpy` for a small one.
 
 use std::mem::MaybeUninit;
-use std::ptr::copy_nonoverlapping;
 
 /// The first of some evenly spaced blocks, and the distance to the next.
 #[derive(Clone, Copy)]
@@ -40,7 +39,7 @@ unsafe fn copy_ends<const N: usize>(from: *const u8, to: *mut u8, len: usize) {
 /// Copies one block, with few branches because neighbouring blocks often differ in length.
 ///
 /// # Safety
-/// As for [`copy_nonoverlapping`].
+/// As for [`os::bytes::copy`].
 #[inline(always)]
 pub(crate) unsafe fn copy_block(from: *const u8, to: *mut u8, len: usize) {
     // SAFETY: each arm touches exactly `len` bytes.
@@ -51,7 +50,7 @@ pub(crate) unsafe fn copy_block(from: *const u8, to: *mut u8, len: usize) {
             17..=32 => copy_ends::<16>(from, to, len),
             33..=64 => copy_ends::<32>(from, to, len),
             1 => copy_fixed::<1>(from, to, 0),
-            _ => copy_nonoverlapping(from, to, len),
+            _ => os::bytes::copy(from, to, len),
         }
     }
 }
@@ -73,7 +72,7 @@ fn for_each(mut from: Blocks, mut to: Blocks, count: usize, copy: impl Fn(*const
 /// Copies `count` blocks of `len` bytes.
 ///
 /// # Safety
-/// As for [`copy_nonoverlapping`], for each pair of blocks.
+/// As for [`os::bytes::copy`], for each pair of blocks.
 pub(crate) unsafe fn copy_blocks(from: Blocks, to: Blocks, count: usize, len: usize) {
     // SAFETY: each arm touches exactly `len` bytes of each block.
     unsafe {
@@ -90,7 +89,7 @@ pub(crate) unsafe fn copy_blocks(from: Blocks, to: Blocks, count: usize, len: us
             17..32 => for_each(from, to, count, |from, to| copy_ends::<16>(from, to, len)),
             33..=64 => for_each(from, to, count, |from, to| copy_ends::<32>(from, to, len)),
             65..=128 => for_each(from, to, count, |from, to| copy_ends::<64>(from, to, len)),
-            _ => for_each(from, to, count, |from, to| copy_nonoverlapping(from, to, len)),
+            _ => for_each(from, to, count, |from, to| os::bytes::copy(from, to, len)),
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Moving bytes between the CPUs' caches. A prefetch changes no memory, and any address will do.
+//! Moving lines between the CPUs' caches. A prefetch changes no memory, and any address will do.
 
 /// The length of a cache line.
 pub const LINE: usize = 64;
@@ -23,21 +23,4 @@ pub fn prefetch_to_write(address: *const u8) {
         std::arch::asm!("prefetchw [{}]", in(reg) address, options(nostack, preserves_flags, readonly));
     }
     let _ = address;
-}
-
-/// Copies like `memcpy`, without the call if it is one or two words.
-///
-/// # Safety
-/// As for [`std::ptr::copy_nonoverlapping`].
-#[inline(always)]
-pub unsafe fn copy(from: *const u8, to: *mut u8, len: usize) {
-    // SAFETY: each copy lies within the caller's `len` bytes.
-    unsafe {
-        if (8..=16).contains(&len) {
-            from.copy_to_nonoverlapping(to, 8);
-            from.add(len - 8).copy_to_nonoverlapping(to.add(len - 8), 8);
-        } else {
-            from.copy_to_nonoverlapping(to, len);
-        }
-    }
 }

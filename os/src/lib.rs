@@ -1,6 +1,7 @@
 //! Shared segments, sleep and wake, and CPU topology.
 
 pub mod activity;
+pub mod bytes;
 pub mod cache;
 pub mod clock;
 pub mod cpus;

@@ -127,7 +127,7 @@ impl Payload {
             Self::Borrowed { data, .. } => unsafe { data.pack(to, len) },
             Self::Copied { bytes, sent } => {
                 // SAFETY: the caller's, and a frame never lies in our own allocation.
-                unsafe { to.copy_from_nonoverlapping(bytes[*sent..].as_ptr(), len) };
+                unsafe { os::bytes::copy(bytes[*sent..].as_ptr(), to, len) };
                 *sent += len;
             }
         }

@@ -140,7 +140,7 @@ impl Engine {
             request.reduction = None;
         } else {
             // SAFETY: the receive's cursor vouches for the buffer, and the message fits.
-            unsafe { os::cache::copy(bytes.as_ptr(), buffer, len) };
+            unsafe { os::bytes::copy(bytes.as_ptr(), buffer, len) };
         }
         self.mark_done(id);
         self.note(&[Arrived, Matched], envelope, len);

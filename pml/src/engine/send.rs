@@ -53,7 +53,7 @@ impl Engine {
         }
         let header = Header { kind: Kind::Eager, envelope: route.envelope, detail: len as u32 };
         // SAFETY: the transport gives room for `len` bytes, in memory that is not the user's.
-        let fill = |frame: *mut u8| unsafe { os::cache::copy(bytes, frame, len) };
+        let fill = |frame: *mut u8| unsafe { os::bytes::copy(bytes, frame, len) };
         if !peer.link.try_send(header.label(peer.next_out), len, fill) {
             return false;
         }
