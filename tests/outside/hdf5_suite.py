@@ -73,6 +73,8 @@ def build(abi: Abi, draft: Path) -> None:
 def passes(binaries: Path, test: str, ranks: int, limit: float) -> bool:
     with TemporaryDirectory() as folder:
         for program in TESTS[test]:
+            # t_cache_image starts itself again, from the working directory.
+            Path(folder, program).symlink_to(binaries / program)
             job = PREFIX.mpiexec("-n", ranks, binaries / program, limit=limit, cwd=Path(folder))
             ended_well = job.status is not None if program == CRASHES else job.status == 0
             passed = ended_well and job.loaded and "*FAILED*" not in job.output
