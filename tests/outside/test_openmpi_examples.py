@@ -60,5 +60,5 @@ def test_connectivity(against: str, tmp_path: Path) -> None:
 @pytest.mark.slow
 @each_build
 def test_to_self(against: str, tmp_path: Path) -> None:
-    """It times derived types and checks no data, so to end is to pass."""
-    assert "# Isend recv" in output_of("to_self.c", against, 1, tmp_path)
+    """It times packing and unpacking and checks no data, so to end is to pass."""
+    assert "# Unpack" in output_of("to_self.c", against, 1, tmp_path)
