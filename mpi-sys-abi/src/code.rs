@@ -28,10 +28,15 @@ pub fn number<A: Abi>(code: Code) -> c_int {
         Code::Class(class) => A::ERROR_CLASSES
             .iter()
             .find(|(name, _)| *name == class.name())
-            .map_or(A::ERR_OTHER, |&(_, number)| number as c_int),
+            .map_or(stand_in::<A>(class), |&(_, number)| number as c_int),
         Code::User(index) => A::ERR_LASTCODE + 1 + index.cast_signed(),
         Code::Foreign(number) => number,
     }
+}
+
+/// What an ABI that lacks `class` reports in its place.
+fn stand_in<A: Abi>(class: Class) -> c_int {
+    if class == Class::Errhandler { A::ERR_ARG } else { A::ERR_OTHER }
 }
 
 /// A number from which `MPI_Error_string` gets the error's text.
@@ -103,9 +108,9 @@ mod tests {
     use super::*;
     use crate::{Constants, Mpich, Openmpi, Standard};
 
-    fn check_classes<A: Abi>() {
-        assert_eq!(A::ERROR_CLASSES.len(), Class::ALL.len() + 1);
-        for &class in Class::ALL {
+    fn check_classes<A: Abi>(absent: &[Class]) {
+        assert_eq!(A::ERROR_CLASSES.len() + absent.len(), Class::ALL.len() + 1);
+        for &class in Class::ALL.iter().filter(|class| !absent.contains(class)) {
             assert_eq!(code::<A>(number::<A>(Code::Class(class))), Code::Class(class));
         }
         assert_eq!(code::<A>(number::<A>(Code::User(3))), Code::User(3));
@@ -113,9 +118,11 @@ mod tests {
 
     #[test]
     fn every_class_has_its_own_number() {
-        check_classes::<Mpich>();
-        check_classes::<Standard>();
-        check_classes::<Openmpi>();
+        let fault_tolerance = [Class::ProcFailed, Class::ProcFailedPending, Class::Revoked];
+        check_classes::<Mpich>(&fault_tolerance);
+        check_classes::<Standard>(&fault_tolerance);
+        check_classes::<Openmpi>(&[Class::Errhandler]);
+        assert_eq!(number::<Openmpi>(Code::Class(Class::Errhandler)), Openmpi::ERR_ARG);
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! The standard's error classes.
+//! The standard's error classes, and three of fault tolerance that Open MPI's header names.
 
 macro_rules! classes {
     ($($variant:ident, $name:literal, $description:literal;)*) => {
@@ -89,6 +89,9 @@ classes! {
     Session, "MPI_ERR_SESSION", "invalid session";
     Errhandler, "MPI_ERR_ERRHANDLER", "invalid error handler";
     Abi, "MPI_ERR_ABI", "the ABI cannot be changed";
+    ProcFailed, "MPI_ERR_PROC_FAILED", "a process has failed";
+    ProcFailedPending, "MPI_ERR_PROC_FAILED_PENDING", "a process that might have sent has failed";
+    Revoked, "MPI_ERR_REVOKED", "the communicator was revoked";
     ToolCannotInit, "MPI_T_ERR_CANNOT_INIT", "the tool interface cannot be initialised";
     ToolNotAccessible, "MPI_T_ERR_NOT_ACCESSIBLE", "the requested facility is not accessible now";
     ToolNotInitialized, "MPI_T_ERR_NOT_INITIALIZED", "the tool interface is not initialised";

@@ -28,11 +28,6 @@ pub fn processor_name() -> Result<String> {
     Ok(name.to_string_lossy().into_owned())
 }
 
-/// `MPI_Get_version`.
-pub fn version() -> Result<(i32, i32)> {
-    Ok((5, 0))
-}
-
 /// `MPI_Get_library_version`.
 pub fn library_version() -> Result<String> {
     Ok(concat!("oxmpi ", env!("CARGO_PKG_VERSION"), " (MPI 5.0)").to_owned())

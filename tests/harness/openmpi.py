@@ -56,7 +56,6 @@ def completed_headers() -> Path:
     real = version_5() / "include/mpi.h"
     ours, theirs = Header.read(ROOT / "include/mpi.h"), Header.read(real, *OLD_CALLS)
     known = set(re.findall(r"\w+", " ".join(theirs.statements))) | theirs.macros.keys()
-    known -= {"MPI_VERSION", "MPI_SUBVERSION"}
     lines = [f'#include "{real}"', '#ifdef __cplusplus\nextern "C" {\n#endif']
     for name, (c_type, text) in table_column().items():
         symbol, is_object, _ = text.partition("=")

@@ -19,13 +19,13 @@ TARBALL = Download(
 )
 CONFIGURE = (
     "--enable-parallel",
-    "--enable-build-mode=clean",
+    "--enable-build-mode=production",
     "--enable-deprecated-symbols",
     "--disable-dependency-tracking",
     "--disable-hl",
     "--disable-shared",
     "--disable-tools",
-    "CFLAGS=-O0 -w",
+    "CFLAGS=-O1 -w",
 )
 # Each test is programs that run one after another in one folder.
 TESTS = {
