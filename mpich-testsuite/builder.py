@@ -7,7 +7,7 @@ from pathlib import Path
 from harness.cache import cached, digest
 from harness.header import MPI_NAME, Header
 from harness.jobs import run
-from harness.prefix import Abi, Prefix
+from harness.prefix import STANDARD, Abi, Prefix
 
 CONFIG = Path(__file__).with_name("mpitestconf.h")
 
@@ -17,6 +17,13 @@ COMPILE = ("cc", "-c", "-O0", "-w", "-pthread", "-ffunction-sections", "-fdata-s
 LINK = ("cc", "-pthread", "-Wl,--gc-sections", "-Wl,-z,now")
 # What ROMIO's own header gives its programs, and the standard ABI's lacks.
 ROMIO_NAMES = ("-DMPIO_USES_MPI_REQUEST", "-DMPIO_Request=MPI_Request")
+# Slips that pass unnoticed where all handles are integers. For the standard ABI they are corrected.
+TYPES_AS_INTEGERS = (r"\bint (\*(?:send|recv)types\b)", r"MPI_Datatype \1")
+SLIPS = {
+    "coll/nonblocking2.c": TYPES_AS_INTEGERS,
+    "coll/nonblocking3.c": TYPES_AS_INTEGERS,
+    "threads/pt2pt/mt_probe_impl.c": (r"(\*message != MPI)_REQUEST_NULL", r"\1_MESSAGE_NULL"),
+}
 
 
 @cache
@@ -89,8 +96,17 @@ class Builder:
 
         return cached(f"mpich/{self.abi.name}/libhelpers-{digest(objects)}.a", archive)
 
+    def _corrected(self, source: Path) -> list[str]:
+        """How to name `source` to the compiler."""
+        slip = SLIPS.get(str(source.relative_to(self.top)))
+        if not slip or self.abi != STANDARD:
+            return [str(source)]
+        text = re.sub(*slip, text_of(source))
+        copy = cached(f"mpich/corrected/{digest(text)}.c", lambda draft: draft.write_text(text))
+        return [f"-I{source.parent}", str(copy)]
+
     def _object(self, source: Path, *flags: str) -> Path:
-        command = [*COMPILE, *flags, str(source)]
+        command = [*COMPILE, *flags, *self._corrected(source)]
         names = _mpi_names(source, self.suite_includes).union(MPI_NAME.findall(" ".join(flags)))
         key = digest(
             command, text_of(CONFIG), self.header.statements, self.header.definitions(names)

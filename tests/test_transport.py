@@ -28,4 +28,4 @@ def test_a_ring_over_tcp_opens_few_sockets(abi: Abi) -> None:
 def test_an_unknown_transport_is_refused() -> None:
     job = PREFIX.mpiexec("--transport", "pigeon", "true")
     assert job.status == 2
-    assert '"pigeon", but must be shm or tcp' in job.output
+    assert '"pigeon", but must be shm, tcp, ofi or shm+ofi' in job.output

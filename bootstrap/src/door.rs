@@ -9,6 +9,7 @@ use std::io::{self, ErrorKind};
 use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::{UnixListener, UnixStream};
+use std::sync::mpsc::channel;
 use std::time::{Duration, Instant};
 
 use os::poller::{Poller, wait_readable};
@@ -20,6 +21,7 @@ use crate::link::{Link, hung_up};
 
 const ANSWER: usize = size_of::<Proof>() + size_of::<Nonce>();
 const LISTENER: u64 = 0;
+const STOP: u64 = u64::MAX;
 /// How many callers and answers one call deals with, so that a flood cannot keep it.
 const BATCH: usize = 64;
 /// How often a caller that was turned away for lack of room comes back.
@@ -28,7 +30,7 @@ const ATTEMPTS: u32 = 1000;
 /// address may be someone else's.
 const PAUSES: [u64; 4] = [1, 10, 100, 1000];
 
-/// The listening side. It is readable whenever [`Door::try_admit`] has something to do.
+/// The listening side.
 #[derive(Debug)]
 pub struct Door {
     key: Key,
@@ -75,7 +77,7 @@ impl Door {
         Self::new(key, Listener::Unix(os::socket::listen(&key.address())?))
     }
 
-    /// Starts listening on a TCP port, and gives the addresses to [`dial`](crate::network::dial).
+    /// Starts listening on a TCP port, and gives the addresses to [`dial`].
     pub fn open_tcp(key: Key, reach: Reach) -> io::Result<(Self, Vec<SocketAddr>)> {
         let (listener, addresses) = os::tcp::listen(reach)?;
         Ok((Self::new(key, Listener::Tcp(listener))?, addresses))
@@ -96,30 +98,21 @@ impl Door {
         self.key
     }
 
+    /// A set that is ready whenever [`Door::try_admit`] has something to do.
+    pub fn events(&self) -> &Poller {
+        &self.poller
+    }
+
     /// Deals with callers without blocking, and gives the next that has proved itself.
     pub fn try_admit(&mut self) -> io::Result<Option<Link>> {
         for _ in 0..BATCH {
-            match self.poller.next(Some(Instant::now()))? {
+            match self.poller.try_next()? {
                 None => break,
                 Some(LISTENER) => self.challenge()?,
                 Some(arrival) => match self.hear(arrival) {
                     None => {}
                     admitted => return Ok(admitted),
                 },
-            }
-        }
-        Ok(None)
-    }
-
-    /// Waits for a caller that proves itself. `None` once `stop` is readable or `deadline` passes.
-    pub(crate) fn admit(
-        &mut self,
-        stop: BorrowedFd<'_>,
-        deadline: Option<Instant>,
-    ) -> io::Result<Option<Link>> {
-        while wait_readable([stop, self.as_fd()], deadline)? == Some(1) {
-            if let Some(link) = self.try_admit()? {
-                return Ok(Some(link));
             }
         }
         Ok(None)
@@ -169,10 +162,17 @@ impl Door {
     }
 }
 
-impl AsFd for Door {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.poller.as_fd()
+/// Waits for a caller that proves itself at one of `doors`. `None` once `stop` is readable.
+pub(crate) fn admit(doors: &mut [Door], stop: BorrowedFd<'_>) -> io::Result<Option<Link>> {
+    let poller = Poller::new()?;
+    poller.add(stop, STOP)?;
+    (0..).zip(&*doors).try_for_each(|(token, door)| poller.nest(door.events(), token))?;
+    while let Some(token) = poller.next(None)?.filter(|&token| token != STOP) {
+        if let Some(link) = doors[token as usize].try_admit()? {
+            return Ok(Some(link));
+        }
     }
+    Ok(None)
 }
 
 impl Drop for Door {
@@ -196,16 +196,51 @@ pub(crate) fn call(key: &Key, deadline: Option<Instant>) -> io::Result<Link> {
     Err(hung_up())
 }
 
-/// Like [`call`], for a door that listens on a TCP port.
-pub(crate) fn call_at(key: &Key, address: SocketAddr, deadline: Instant) -> io::Result<Link> {
+/// Calls all `addresses` side by side, and keeps the first that proves to be the door of `key`.
+/// If none does, the error says what happened at each, and is `TimedOut` if any did.
+pub fn dial(
+    key: Key,
+    addresses: &[SocketAddr],
+    deadline: Option<Instant>,
+) -> io::Result<(Link, SocketAddr)> {
+    let (report, reports) = channel();
+    for &address in addresses {
+        let report = report.clone();
+        // Nobody listens once another address has won.
+        let attempt = move || drop(report.send((address, call_at(&key, address, deadline))));
+        if addresses.len() == 1 {
+            attempt();
+        } else {
+            os::thread::spawn_without_signals("oxmpi-dial", attempt)?;
+        }
+    }
+    drop(report);
+    let (mut kind, mut failures) = (ErrorKind::Other, Vec::new());
+    for (address, outcome) in reports {
+        match outcome {
+            Ok(link) => return Ok((link, address)),
+            Err(error) => {
+                kind = if error.kind() == ErrorKind::TimedOut { error.kind() } else { kind };
+                failures.push(format!("{address}: {error}"));
+            }
+        }
+    }
+    let text = if failures.is_empty() { "it has no address".into() } else { failures.join("; ") };
+    Err(io::Error::new(kind, text))
+}
+
+fn call_at(key: &Key, address: SocketAddr, deadline: Option<Instant>) -> io::Result<Link> {
     let mut pauses = PAUSES.into_iter().map(Duration::from_millis);
     loop {
-        let left = deadline.checked_duration_since(Instant::now()).ok_or(ErrorKind::TimedOut)?;
-        let socket = as_link_socket(TcpStream::connect_timeout(&address, left)?)?;
-        if let Some(link) = knock(socket, key, Some(deadline))? {
+        let stream = match deadline.map(|end| end.checked_duration_since(Instant::now())) {
+            None => TcpStream::connect(address),
+            Some(left) => TcpStream::connect_timeout(&address, left.ok_or(ErrorKind::TimedOut)?),
+        };
+        if let Some(link) = knock(as_link_socket(stream?)?, key, deadline)? {
             return Ok(link);
         }
-        std::thread::sleep(pauses.next().ok_or_else(hung_up)?);
+        let refused = || io::Error::new(ErrorKind::PermissionDenied, "another listener answers");
+        std::thread::sleep(pauses.next().ok_or_else(refused)?);
     }
 }
 
@@ -276,7 +311,7 @@ mod tests {
         let (_keep, stop) = UnixStream::pair().unwrap();
         let callers = [(); 20].map(|()| std::thread::spawn(move || call(&key, None)));
         for _ in &callers {
-            assert!(door.admit(stop.as_fd(), None).unwrap().is_some());
+            assert!(admit(std::slice::from_mut(&mut door), stop.as_fd()).unwrap().is_some());
             assert!(door.waiting.len() <= 2);
         }
         assert!(callers.into_iter().all(|caller| caller.join().unwrap().is_ok()));

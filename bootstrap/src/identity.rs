@@ -1,6 +1,8 @@
-//! The names of jobs and processes.
+//! The names of jobs, processes and machines.
 
 use serde::{Deserialize, Serialize};
+
+use crate::Key;
 
 /// Names the processes that were started together. Drawn at random, so that separately started
 /// jobs can meet.
@@ -18,6 +20,12 @@ impl JobId {
     #[must_use]
     pub fn checked(self) -> Self {
         Self(self.0 | 2)
+    }
+
+    /// The name of the `index`-th program that a script runs in this job's seats.
+    #[must_use]
+    pub fn nth(self, index: u32) -> Self {
+        Self(self.0.wrapping_add(u64::from(index) << 2))
     }
 
     /// Whether the job's ranks look for mistakes.
@@ -43,4 +51,15 @@ pub struct ProcessId {
     pub job: JobId,
     /// Its rank in that job.
     pub rank: u32,
+}
+
+/// Names the processes that can share memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Machine(pub u64);
+
+impl Machine {
+    /// The one that this process is on.
+    pub fn this() -> Self {
+        Self(Key::from_text(os::host::identity().as_bytes()).fingerprint())
+    }
 }

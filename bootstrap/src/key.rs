@@ -34,9 +34,15 @@ impl Key {
         Self(std::array::from_fn(|index| digest[index]))
     }
 
-    /// The key of one host's switchboard. Hosts differ in it, so a caller knows whom it has reached.
-    pub(crate) fn for_host(&self, host: u32) -> Self {
-        Self::from_text(&[&self.0[..], &host.to_le_bytes()].concat())
+    /// A key of its own for each `purpose` and `number`, from which this one cannot be found. Hosts
+    /// differ in their keys, so a caller knows whom it has reached.
+    pub(crate) fn derive(&self, purpose: &str, number: u32) -> Self {
+        Self::from_text(&[&self.0[..], &number.to_le_bytes(), purpose.as_bytes()].concat())
+    }
+
+    /// A number that stands for the key, and tells nothing of it.
+    pub fn fingerprint(&self) -> u64 {
+        u128::from_le_bytes(self.derive("fingerprint", 0).0) as u64
     }
 
     /// The socket's name. Other users can list it, so it is a one-way function of the secret.

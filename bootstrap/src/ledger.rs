@@ -9,6 +9,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use os::Segment;
+use serde::{Deserialize, Serialize};
 
 use crate::{CallName, JobId, NameCell, ProcessId};
 
@@ -50,7 +51,7 @@ struct PeerCell {
 }
 
 /// Something that a thread did.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Event {
     /// What.
     pub deed: Deed,
@@ -61,7 +62,7 @@ pub struct Event {
 }
 
 /// What an [`Event`] is. Messages with the same `stream` are matched in the order sent.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub enum Deed {
     Call { function: usize, duration: u64 },
@@ -216,7 +217,7 @@ impl Ledger {
             joined,
             left: left.max(joined),
             functions,
-            sizes: layout.sizes.each_ref().map(|count| count.load(Relaxed)),
+            sizes: layout.sizes.iter().map(|count| count.load(Relaxed)).collect(),
             sent: sent.collect(),
             events,
             events_dropped: noted.saturating_sub(self.room),
@@ -225,7 +226,7 @@ impl Ledger {
 }
 
 /// What a ledger held in the end.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Account {
     /// When the process started to use MPI.
     pub joined: u64,
@@ -234,7 +235,7 @@ pub struct Account {
     /// The functions that it called.
     pub functions: Vec<Function>,
     /// How many messages it sent of each class of size.
-    pub sizes: [u64; SIZE_CLASSES],
+    pub sizes: Vec<u64>,
     /// What it sent to each peer.
     pub sent: Vec<Sent>,
     /// Its first events. A call comes after what happened in it.
@@ -243,8 +244,18 @@ pub struct Account {
     pub events_dropped: usize,
 }
 
+impl Account {
+    /// Adds `nanoseconds` to all its times, to bring them to another host's clock.
+    pub fn shift(&mut self, nanoseconds: i64) {
+        let times = self.events.iter_mut().map(|event| &mut event.time);
+        for time in times.chain([&mut self.joined, &mut self.left]).filter(|time| **time > 0) {
+            *time = time.saturating_add_signed(nanoseconds);
+        }
+    }
+}
+
 /// The calls of one function.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Function {
     /// Its number in events.
     pub number: usize,
@@ -257,7 +268,7 @@ pub struct Function {
 }
 
 /// The messages to one peer.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Sent {
     /// The peer.
     pub to: ProcessId,

@@ -1,12 +1,15 @@
 //! How a process finds its job, and how processes of different jobs find each other.
 //!
 //! Every meeting starts at a [`Door`]: a Unix socket with no file, which admits the holders of its
-//! [`Key`]. The launcher has one, and so has each shared descriptor, port and published name.
-//! Between hosts, a door is a TCP listener.
+//! [`Key`]. The launcher has one, and so has each [`Switchboard`], shared descriptor, port and
+//! published name. Between hosts, a door is a TCP listener.
 
 mod board;
 mod call_name;
+mod capacity;
 mod door;
+mod foreign;
+pub mod hosts;
 mod identity;
 mod key;
 pub mod ledger;
@@ -14,6 +17,7 @@ mod link;
 mod membership;
 pub mod names;
 pub mod network;
+mod placement;
 mod port;
 pub mod protocol;
 mod service;
@@ -21,15 +25,17 @@ pub mod settings;
 mod share;
 mod spawn;
 pub mod stall;
-mod switchboard;
+pub mod switchboard;
 
 pub use board::Board;
 pub use call_name::{CallName, NameCell};
-pub use door::Door;
-pub use identity::{JobId, ProcessId};
+pub use capacity::{Capacity, are_crowded};
+pub use door::{Door, dial};
+pub use identity::{JobId, Machine, ProcessId};
 pub use key::Key;
 pub use link::Link;
 pub use membership::{Error, Membership, Result, join};
+pub use placement::Placement;
 pub use port::{Meeting, Port, PortName};
 pub use share::{Offer, Ticket, fetch, share};
 pub use switchboard::Switchboard;

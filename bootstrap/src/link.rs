@@ -8,6 +8,9 @@ use os::poller::wait_readable;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+/// The seconds after which a host that sends nothing, not even to a probe, counts as lost.
+const SILENCE: u32 = 15;
+
 /// A connection to a trusted process. Each message is a 32-bit length and that much postcard.
 #[derive(Debug)]
 pub struct Link {
@@ -22,8 +25,13 @@ impl Link {
         &self.socket
     }
 
+    /// Has a link to another host fail within seconds if that host dies or is cut off.
+    pub fn fail_on_silence(&self) -> io::Result<()> {
+        os::tcp::fail_on_silence(self, SILENCE)
+    }
+
     /// Gives up the socket, at a point where no message is on its way.
-    pub(crate) fn into_descriptor(self) -> OwnedFd {
+    pub fn into_descriptor(self) -> OwnedFd {
         self.socket.into()
     }
 
@@ -68,6 +76,16 @@ impl Link {
                 Err(error) => return Err(error),
             }
         }
+    }
+
+    /// The messages that have arrived, and after them an error if the link has closed.
+    pub fn arrivals<T: DeserializeOwned>(&mut self) -> impl Iterator<Item = io::Result<T>> {
+        let mut has_failed = false;
+        std::iter::from_fn(move || {
+            let next = (!has_failed).then(|| self.try_receive().transpose())??;
+            has_failed = next.is_err();
+            Some(next)
+        })
     }
 
     /// The descriptor that came with the last message.

@@ -3,11 +3,10 @@
 use std::io::{self, Write};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use os::process::{Victim, arm_tripwire};
-
+use crate::foreign::{self, Pact};
 use crate::ledger::Ledger;
 use crate::link::hung_up;
 use crate::network::Network;
@@ -16,9 +15,8 @@ use crate::protocol::{
     default_universe_size,
 };
 use crate::spawn::{PrivateLauncher, spawn};
-use crate::{
-    Board, JobId, Key, Link, Meeting, Offer, PortName, ProcessId, Ticket, door, settings, share,
-};
+use crate::switchboard::{Site, Tenancy};
+use crate::{Board, JobId, Key, Link, Meeting, PortName, ProcessId, Switchboard, door, settings};
 
 /// Why a process could not take its place.
 #[derive(Debug, thiserror::Error)]
@@ -36,9 +34,9 @@ pub enum Error {
         /// What went wrong.
         cause: io::Error,
     },
-    /// Another library's launcher started this process.
-    #[error("{0} says that this job has {1} ranks, but oxmpi's mpiexec did not start it")]
-    Foreign(&'static str, u32),
+    /// Another launcher, or none, was to tell the ranks of each other.
+    #[error("{0}")]
+    Foreign(String),
     /// A setting has a bad value.
     #[error(transparent)]
     Setting(#[from] settings::Invalid),
@@ -50,23 +48,31 @@ pub enum Error {
 /// The result of [`join`].
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// A process's place in its job, and its line to the launcher.
+/// A process's place in its job, and its line to whoever ends the job when a rank fails.
 #[derive(Debug)]
 pub struct Membership {
     rank: u32,
     welcome: Welcome,
     segment: OwnedFd,
-    /// The key of the launcher that started this process, and the lifeline to it.
-    launcher: Option<(Key, Link)>,
+    overseer: Overseer,
     board: Option<Board>,
     ledger: Option<Ledger>,
     stand_ins: Mutex<StandIns>,
 }
 
-/// What a process with no launcher starts when it first needs what a launcher does.
+#[derive(Debug)]
+enum Overseer {
+    Nobody,
+    /// The key of our launcher, and the lifeline to it.
+    Launcher(Key, Link),
+    /// The ranks watch each other.
+    Pact(Pact),
+}
+
+/// What a process does itself, for want of our launcher.
 #[derive(Debug, Default)]
 struct StandIns {
-    offer: Option<Offer>,
+    switchboard: Option<(Switchboard, Tenancy)>,
     launcher: Option<PrivateLauncher>,
 }
 
@@ -74,24 +80,17 @@ struct StandIns {
 pub fn join() -> Result<Membership> {
     settings::check()?;
     let Some(text) = std::env::var_os(SEAT_VARIABLE) else {
-        refuse_foreign_launcher()?;
-        return Membership::alone();
+        let Some(seat) = foreign::join()? else { return Membership::alone() };
+        let overseer = Overseer::Pact(seat.pact);
+        let membership = Membership::new(seat.rank, seat.welcome, seat.segment, overseer);
+        membership.stand_ins().switchboard = seat.switchboard;
+        return Ok(membership);
     };
     let invitation = text.to_str().and_then(Invitation::decode).ok_or(Error::Malformed)?;
     let Invitation { seat, size, .. } = invitation;
     let seated = take_seat(&invitation);
     let seated = seated.map_err(|cause| Error::Unreachable { rank: seat.rank, size, cause })?;
     seated.map_or_else(Membership::alone, Ok)
-}
-
-/// N worlds of one in place of one world of N would compute nonsense in silence.
-fn refuse_foreign_launcher() -> Result<()> {
-    for name in ["PMI_SIZE", "OMPI_COMM_WORLD_SIZE"] {
-        if let Some(size @ 2..) = std::env::var(name).ok().and_then(|size| size.parse().ok()) {
-            return Err(Error::Foreign(name, size));
-        }
-    }
-    Ok(())
 }
 
 fn take_seat(invitation: &Invitation) -> io::Result<Option<Membership>> {
@@ -104,44 +103,48 @@ fn take_seat(invitation: &Invitation) -> io::Result<Option<Membership>> {
     let mut next_memory = || link.receive::<()>().and_then(|()| link.take_attached());
     let board = Some(Board::map(next_memory()?.as_fd())?);
     let ledger = welcome.ledger_events.map(|events| Ledger::map(next_memory()?.as_fd(), events));
-    let (ledger, stand_ins) = (ledger.transpose()?, Mutex::default());
-    let (rank, launcher) = (invitation.seat.rank, Some((invitation.key, hold_lifeline(ours)?)));
-    Ok(Some(Membership { rank, welcome, segment, launcher, board, ledger, stand_ins }))
+    let (ledger, overseer) = (ledger.transpose()?, hold_lifeline(ours)?);
+    let overseer = Overseer::Launcher(invitation.key, overseer);
+    let membership = Membership::new(invitation.seat.rank, welcome, segment, overseer);
+    Ok(Some(Membership { board, ledger, ..membership }))
 }
 
 /// Makes this process die when the launcher lets go of the other end.
 fn hold_lifeline(socket: UnixStream) -> io::Result<Link> {
-    arm_tripwire(&socket, Victim::Us)?;
+    os::tether::die_with_peer(&socket)?;
     match os::poller::wait_readable([socket.as_fd()], Some(Instant::now()))? {
         Some(_) => Err(hung_up()),
         None => Ok(Link::from(socket)),
     }
 }
 
-impl Membership {
-    fn alone() -> Result<Self> {
-        let welcome = Welcome {
-            job: JobId::random(false)?,
-            size: 1,
-            appnum: 0,
-            universe_size: settings::UNIVERSE_SIZE
-                .get()?
-                .unwrap_or_else(|| default_universe_size(os::cpus::usable(), 1)),
-            ticket: None,
-            parent_port: None,
-            network: None,
-            ledger_events: None,
-        };
-        let segment = os::Segment::sparse()?;
+impl Welcome {
+    /// For a job that our launcher did not start, on hosts with so many CPUs in all.
+    pub(crate) fn unaided(job: JobId, network: Network, cpus: u32) -> Result<Self> {
+        let usual = default_universe_size(cpus, network.size());
         Ok(Self {
-            rank: 0,
-            welcome,
-            segment,
-            launcher: None,
-            board: None,
-            ledger: None,
-            stand_ins: Mutex::default(),
+            job,
+            network: Arc::new(network),
+            appnum: 0,
+            universe_size: settings::UNIVERSE_SIZE.get()?.unwrap_or(usual),
+            has_other_hosts: false,
+            parent_port: None,
+            ledger_events: None,
         })
+    }
+}
+
+impl Membership {
+    fn new(rank: u32, welcome: Welcome, segment: OwnedFd, overseer: Overseer) -> Self {
+        let stand_ins = Mutex::default();
+        Self { rank, welcome, segment, overseer, board: None, ledger: None, stand_ins }
+    }
+
+    fn alone() -> Result<Self> {
+        let key = Key::random()?;
+        let network = Network::on_one_host(Site::here(key), 1, key.fingerprint());
+        let welcome = Welcome::unaided(JobId::random(false)?, network, os::cpus::usable())?;
+        Ok(Self::new(0, welcome, os::Segment::sparse()?, Overseer::Nobody))
     }
 
     /// This process's name.
@@ -151,7 +154,7 @@ impl Membership {
 
     /// How many ranks the job has.
     pub fn size(&self) -> u32 {
-        self.welcome.size
+        self.network().size()
     }
 
     /// Which of the job's programs this process runs.
@@ -164,7 +167,7 @@ impl Membership {
         self.welcome.universe_size
     }
 
-    /// The job's shared memory, which starts empty.
+    /// The shared memory of the job's ranks on this host, which starts empty.
     pub fn segment(&self) -> BorrowedFd<'_> {
         self.segment.as_fd()
     }
@@ -179,33 +182,47 @@ impl Membership {
         self.ledger.as_ref()
     }
 
-    /// Where the ranks are, if the job uses TCP.
-    pub fn network(&self) -> Option<&Network> {
-        self.welcome.network.as_ref()
+    /// Where the ranks are.
+    pub fn network(&self) -> &Arc<Network> {
+        &self.welcome.network
     }
 
-    /// What a process of another job needs to [`fetch`](crate::fetch) the segment.
-    pub fn ticket(&self) -> io::Result<Ticket> {
-        match (self.welcome.ticket, &mut self.stand_ins().offer) {
-            (Some(ticket), _) => Ok(ticket),
-            (None, Some(offer)) => Ok(offer.ticket()),
-            (None, vacant) => Ok(vacant.insert(share(&self.segment)?).ticket()),
+    /// This process's host.
+    pub fn site(&self) -> &Site {
+        self.network().site_of(self.rank)
+    }
+
+    /// Makes sure that the switchboard of [`Membership::site`] is there for other jobs to call.
+    pub fn receive_visitors(&self) -> io::Result<()> {
+        if let (Overseer::Nobody, vacant @ None) =
+            (&self.overseer, &mut self.stand_ins().switchboard)
+        {
+            let switchboard = Switchboard::open(self.site().key, false)?;
+            let tenancy = switchboard.lodge(self.welcome.job, self.segment.try_clone()?);
+            *vacant = Some((switchboard, tenancy));
         }
+        Ok(())
+    }
+
+    /// Whether a launcher would end this process if a job of this [`Network::family`] failed.
+    pub fn is_kin(&self, family: u64) -> bool {
+        let private = self.stand_ins().launcher.as_ref().map(|it| it.key.fingerprint());
+        family == self.network().family || Some(family) == private
     }
 
     /// Where the parents wait, if this job was spawned.
-    pub fn parent_port(&self) -> Option<PortName> {
-        self.welcome.parent_port
+    pub fn parent_port(&self) -> Option<&PortName> {
+        self.welcome.parent_port.as_ref()
     }
 
     /// Starts a job, and waits to trade greetings with its rank 0.
     pub fn spawn(&self, programs: Vec<Program>, greeting: &[u8]) -> io::Result<Meeting> {
-        let key = match (&self.launcher, &mut self.stand_ins().launcher) {
-            (Some((key, _)), _) => *key,
-            (None, Some(private)) => private.key,
-            (None, vacant) => vacant.insert(PrivateLauncher::start()?).key,
+        let key = match (&self.overseer, &mut self.stand_ins().launcher) {
+            (Overseer::Launcher(key, _), _) => *key,
+            (_, Some(private)) => private.key,
+            (_, vacant) => vacant.insert(PrivateLauncher::start()?).key,
         };
-        spawn(&key, programs, greeting)
+        spawn(&key, programs, self.welcome.has_other_hosts, greeting)
     }
 
     fn stand_ins(&self) -> MutexGuard<'_, StandIns> {
@@ -216,22 +233,40 @@ impl Membership {
     pub fn abort(&self, code: i32, text: &str) -> ! {
         // The launcher ends this process too, as soon as it hears.
         os::process::flush_c_streams();
+        if let Overseer::Pact(pact) = &self.overseer {
+            pact.end(abort_status(code), &format!("rank {} aborted the job: {text}", self.rank));
+        }
         if !self.report(&Report::Abort { code, text: text.into() }) {
             let _ = io::stderr().write_all(format!("oxmpi: {text}\n").as_bytes());
         }
         os::process::exit_at_once(abort_status(code))
     }
 
-    /// Tells the launcher that this process may exit.
+    /// Says that this process may exit.
     pub fn finalize(&self) {
         self.report(&Report::Finalized);
+        if let Overseer::Pact(pact) = &self.overseer {
+            pact.set_finalized(true);
+        }
+        let mut stand_ins = self.stand_ins();
+        stand_ins.switchboard.iter().for_each(|(_, tenancy)| tenancy.take_leave());
         // One that cannot be told has gone already.
-        let _ = self.stand_ins().launcher.take().map(PrivateLauncher::dismiss);
+        let _ = stand_ins.launcher.take().map(PrivateLauncher::dismiss);
     }
 
     /// Takes [`Membership::finalize`] back, for a session that starts after the last one ended.
     pub fn resume(&self) {
         self.report(&Report::Resumed);
+        if let Overseer::Pact(pact) = &self.overseer {
+            pact.set_finalized(false);
+        }
+    }
+
+    /// Waits, just before exit, for the ranks that depend on this process's stand-ins.
+    pub fn linger(&self) {
+        if let Overseer::Pact(pact) = &self.overseer {
+            pact.await_dependants();
+        }
     }
 
     /// Tells the launcher whether this process has parted from all other jobs.
@@ -246,6 +281,6 @@ impl Membership {
 
     /// Whether there was a launcher to tell.
     fn report(&self, report: &Report) -> bool {
-        self.launcher.as_ref().is_some_and(|(_, lifeline)| lifeline.send(report).is_ok())
+        matches!(&self.overseer, Overseer::Launcher(_, lifeline) if lifeline.send(report).is_ok())
     }
 }

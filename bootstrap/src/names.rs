@@ -2,6 +2,7 @@
 //! name, so there is no server, and a name goes when its publisher does.
 
 use std::io::{self, ErrorKind};
+use std::time::{Duration, Instant};
 
 use crate::service::Service;
 use crate::{Key, Link, door};
@@ -22,7 +23,16 @@ pub fn publish(name: &str, value: &str) -> io::Result<Publication> {
 
 /// What was published as `name`, if anything.
 pub fn look_up(name: &str) -> io::Result<Option<String>> {
-    match door::call(&key(name), None) {
+    look_up_by(name, None)
+}
+
+/// For a thread that serves others too. A publisher that is stopped counts as none.
+pub(crate) fn look_up_promptly(name: &str) -> Option<String> {
+    look_up_by(name, Some(Instant::now() + Duration::from_secs(5))).ok()?
+}
+
+fn look_up_by(name: &str, deadline: Option<Instant>) -> io::Result<Option<String>> {
+    match door::call(&key(name), deadline) {
         Err(error) if error.kind() == ErrorKind::ConnectionRefused => Ok(None),
         link => of_this_user(link?)?.receive().map(Some),
     }

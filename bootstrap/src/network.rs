@@ -1,122 +1,68 @@
-//! Where the ranks of a job are, and how one calls another over TCP.
+//! Where the ranks of a job are, and what carries messages between two processes.
 
-use std::io::{self, ErrorKind};
-use std::net::{SocketAddr, TcpStream};
-use std::os::fd::{AsFd, BorrowedFd};
-use std::sync::mpsc::channel;
-use std::time::{Duration, Instant};
-
-use os::poller::wait_readable;
 use serde::{Deserialize, Serialize};
 
-use crate::switchboard::Call;
-use crate::{Key, Link, ProcessId, door};
+use crate::settings::Transport;
+use crate::switchboard::Site;
+use crate::{Machine, Placement};
 
-/// How long an address has to let us in.
-const PATIENCE: Duration = Duration::from_secs(20);
-
-/// The map of a job that uses TCP.
+/// The map of a job.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Network {
-    /// The job's secret, from which each switchboard's key follows.
-    pub key: Key,
-    /// The hosts that have ranks.
-    pub hosts: Vec<Site>,
-    /// For each rank, its place in `hosts`.
-    pub host_of: Vec<u32>,
-    /// Whether ranks of one host use TCP too.
-    pub tcp_only: bool,
-}
-
-/// One host of a job.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Site {
-    /// What the user calls it.
-    pub name: String,
-    /// Where its [`Switchboard`](crate::Switchboard) listens. Some may lead nowhere, or elsewhere.
-    pub addresses: Vec<SocketAddr>,
+    /// The hosts that have ranks. No two are on the same [`Machine`].
+    pub sites: Vec<Site>,
+    /// For each rank, its place in `sites`.
+    pub placement: Placement,
+    /// What the user has asked for.
+    pub transport: Option<Transport>,
+    /// Jobs with the same one have one launcher, which ends all when one fails.
+    pub family: u64,
 }
 
 impl Network {
-    /// Whether messages between two ranks go over TCP.
+    /// The map of `size` ranks at one site.
+    pub fn on_one_host(site: Site, size: u32, family: u64) -> Self {
+        Self { sites: vec![site], placement: Placement::on_one_host(size), transport: None, family }
+    }
+
+    /// The number of ranks.
+    pub fn size(&self) -> u32 {
+        self.placement.size()
+    }
+
+    /// The host of `rank`.
     #[inline]
-    pub fn separates(&self, one: u32, other: u32) -> bool {
-        self.host_of[one as usize] != self.host_of[other as usize]
-            || (self.tcp_only && one != other)
+    pub fn site_of(&self, rank: u32) -> &Site {
+        &self.sites[self.placement.host_of(rank) as usize]
     }
 
-    /// The name of the host of `rank`.
-    pub fn host_name(&self, rank: u32) -> &str {
-        &self.hosts[self.host_of[rank as usize] as usize].name
+    /// The job's site on `machine` and the ranks there, if it has any.
+    pub fn part_on(&self, machine: Machine) -> Option<(&Site, Vec<u32>)> {
+        let host = self.sites.iter().position(|site| site.machine == machine)?;
+        Some((&self.sites[host], self.placement.ranks_on(host as u32)))
     }
 
-    /// Has our host's switchboard put calls for `me` through from now on.
-    pub fn listen(&self, me: ProcessId) -> io::Result<Line> {
-        let link = door::call(&self.key.for_host(self.host_of[me.rank as usize]), None)?;
-        link.send(&Call::Listen(me))?;
-        Ok(Line(link))
+    /// Whether its ranks have been told to send no messages through shared memory.
+    pub fn shuns_memory(&self) -> bool {
+        matches!(self.transport, Some(Transport::Tcp | Transport::Ofi))
     }
 
-    /// Opens a connection for `me` to write to rank `to`, which need not have joined yet. Later
-    /// calls to that host go to the address that answered.
-    pub fn connect(&mut self, me: ProcessId, to: u32) -> io::Result<TcpStream> {
-        let host = self.host_of[to as usize];
-        let addresses = &mut self.hosts[host as usize].addresses;
-        let (mut link, answered) = dial(self.key.for_host(host), addresses)?;
-        *addresses = vec![answered];
-        link.send(&Call::Connect { from: me.rank, to: ProcessId { rank: to, ..me } })?;
-        // Until it has answered, the switchboard could read what is meant for the rank.
-        wait_readable([link.as_fd()], Some(Instant::now() + PATIENCE))?
-            .ok_or(ErrorKind::TimedOut)?;
-        link.receive::<()>()?;
-        Ok(link.into_descriptor().into())
+    /// Whether any of its ranks reach each other by other means than shared memory.
+    pub fn is_wired(&self) -> bool {
+        self.sites.len() > 1 || self.shuns_memory()
     }
-}
 
-/// A rank's line to its switchboard. It is readable when a call has come.
-#[derive(Debug)]
-pub struct Line(Link);
+    /// Whether those means are libfabric's. Other jobs are still reached by TCP.
+    pub fn uses_fabric(&self) -> bool {
+        self.is_wired() && matches!(self.transport, Some(Transport::Ofi | Transport::ShmOfi))
+    }
 
-impl Line {
-    /// The next connection and the rank that writes to it, if one has come.
-    pub fn try_answer(&mut self) -> io::Result<Option<(u32, TcpStream)>> {
-        let Some(from) = self.0.try_receive()? else { return Ok(None) };
-        Ok(Some((from, self.0.take_attached()?.into())))
+    /// Whether `rank` of this job and another process, `peer` of `theirs`, talk through shared
+    /// memory. Both come to the same answer.
+    #[inline]
+    pub fn shares_memory(&self, rank: u32, theirs: &Self, peer: u32) -> bool {
+        !self.shuns_memory()
+            && !theirs.shuns_memory()
+            && self.site_of(rank).machine == theirs.site_of(peer).machine
     }
-}
-
-impl AsFd for Line {
-    fn as_fd(&self) -> BorrowedFd<'_> {
-        self.0.as_fd()
-    }
-}
-
-/// Calls all `addresses` side by side, and keeps the first that proves to be the door of `key`.
-/// If none does, the error says what happened at each.
-pub fn dial(key: Key, addresses: &[SocketAddr]) -> io::Result<(Link, SocketAddr)> {
-    let deadline = Instant::now() + PATIENCE;
-    let (report, reports) = channel();
-    for &address in addresses {
-        let report = report.clone();
-        // Nobody listens once another address has won.
-        let attempt = move || drop(report.send((address, door::call_at(&key, address, deadline))));
-        if addresses.len() == 1 {
-            attempt();
-        } else {
-            os::thread::spawn_without_signals("oxmpi-dial", attempt)?;
-        }
-    }
-    drop(report);
-    let mut failures = Vec::new();
-    for (address, outcome) in reports {
-        match outcome {
-            Ok(link) => return Ok((link, address)),
-            Err(error) => failures.push(format!("{address}: {error}")),
-        }
-    }
-    Err(io::Error::other(if failures.is_empty() {
-        "it has no address".into()
-    } else {
-        failures.join("; ")
-    }))
 }

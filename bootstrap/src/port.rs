@@ -2,26 +2,37 @@
 
 use std::fmt;
 use std::io::{self, ErrorKind};
-use std::net::Shutdown;
-use std::os::fd::{AsFd, BorrowedFd};
+use std::net::{IpAddr, Shutdown, SocketAddr, TcpStream};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::str::FromStr;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use os::tcp::Reach;
 use serde::{Deserialize, Serialize};
 
-use crate::{Door, Key, Link, door};
+use crate::{Door, Key, Link, Machine, dial, door};
 
 const SCHEME: &str = "oxmpi:";
+/// The longest name that fits in every ABI's `MPI_MAX_PORT_NAME`.
+const LONGEST: usize = 255;
 
-/// Finds a port and opens it. As text, it is what `MPI_Open_port` returns.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct PortName(Key);
+/// Finds a port and opens it. As text, it is what `MPI_Open_port` returns: `oxmpi:KEY`, and then
+/// `/MACHINE/PORT/ADDRESS,ADDRESS` if other hosts can call.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct PortName {
+    key: Key,
+    /// All addresses have the same port, and there is at least one.
+    outside: Option<(Machine, Vec<SocketAddr>)>,
+}
 
 impl fmt::Display for PortName {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{SCHEME}{}", self.0)
+        write!(out, "{SCHEME}{}", self.key)?;
+        let Some((Machine(machine), addresses)) = &self.outside else { return Ok(()) };
+        let hosts: Vec<_> = addresses.iter().map(|address| address.ip().to_string()).collect();
+        write!(out, "/{machine:x}/{}/{}", addresses[0].port(), hosts.join(","))
     }
 }
 
@@ -30,15 +41,38 @@ impl FromStr for PortName {
 
     /// Allows space around the name, which has often been through a file.
     fn from_str(text: &str) -> io::Result<Self> {
-        text.trim().strip_prefix(SCHEME).unwrap_or_default().parse().map(Self)
+        let parse = || {
+            let fields: Vec<_> = text.trim().strip_prefix(SCHEME)?.split('/').collect();
+            let outside = match fields[1..] {
+                [] => None,
+                [machine, port, hosts] => {
+                    let port = port.parse().ok()?;
+                    let address = |host: &str| Some((host.parse::<IpAddr>().ok()?, port).into());
+                    let addresses = hosts.split(',').map(address).collect::<Option<_>>()?;
+                    Some((Machine(u64::from_str_radix(machine, 16).ok()?), addresses))
+                }
+                _ => return None,
+            };
+            Some(Self { key: fields[0].parse().ok()?, outside })
+        };
+        parse().ok_or_else(|| io::Error::new(ErrorKind::InvalidInput, "malformed port name"))
     }
 }
 
 impl PortName {
     /// Waits up to `patience` to be accepted, gives `greeting`, and returns the answer to it.
     pub fn connect(&self, greeting: &[u8], patience: Option<Duration>) -> io::Result<Meeting> {
-        let link = door::call(&self.0, patience.map(|patience| Instant::now() + patience))?;
-        Meeting::open(link, true, greeting)
+        let deadline = patience.map(|patience| Instant::now() + patience);
+        let link = match (door::call(&self.key, deadline), &self.outside) {
+            (Err(error), Some((machine, addresses)))
+                if error.kind() == ErrorKind::ConnectionRefused && *machine != Machine::this() =>
+            {
+                let (link, _) = dial(self.key, addresses, deadline)?;
+                link.fail_on_silence().map(|()| link)
+            }
+            (outcome, _) => outcome,
+        };
+        Meeting::open(link?, true, greeting)
     }
 }
 
@@ -46,23 +80,35 @@ impl PortName {
 #[derive(Debug)]
 pub struct Port {
     name: PortName,
-    /// `None` once closed.
-    door: Mutex<Option<Door>>,
+    /// There are none once it is closed.
+    doors: Mutex<Vec<Door>>,
     /// Shutting the first makes the second readable, which ends a wait.
     closing: (UnixStream, UnixStream),
 }
 
 impl Port {
-    /// Opens a port under a new name.
-    pub fn open() -> io::Result<Self> {
-        let door = Door::open(Key::random()?)?;
-        let name = PortName(door.key());
-        Ok(Self { name, door: Mutex::new(Some(door)), closing: UnixStream::pair()? })
+    /// Opens a port under a new name. Other hosts can call if it is `public` and there is a network.
+    pub fn open(public: bool) -> io::Result<Self> {
+        let mut name = PortName { key: Key::random()?, outside: None };
+        let mut doors = vec![Door::open(name.key)?];
+        if let Some(Ok((door, mut addresses))) =
+            public.then(|| Door::open_tcp(name.key, Reach::Everywhere))
+        {
+            while !addresses.is_empty() {
+                name.outside = Some((Machine::this(), addresses.clone()));
+                if name.to_string().len() <= LONGEST {
+                    doors.push(door);
+                    break;
+                }
+                addresses.pop();
+            }
+        }
+        Ok(Self { name, doors: Mutex::new(doors), closing: UnixStream::pair()? })
     }
 
     /// Its name.
-    pub fn name(&self) -> PortName {
-        self.name
+    pub fn name(&self) -> &PortName {
+        &self.name
     }
 
     /// Waits for a caller and trades greetings with it. `None` if the port is closed meanwhile.
@@ -75,9 +121,10 @@ impl Port {
         stop: BorrowedFd<'_>,
         greeting: &[u8],
     ) -> io::Result<Option<Meeting>> {
-        let mut door = self.door.lock().unwrap_or_else(PoisonError::into_inner);
-        let Some(door) = door.as_mut() else { return Ok(None) };
-        while let Some(link) = door.admit(stop, None)? {
+        let mut doors = self.doors.lock().unwrap_or_else(PoisonError::into_inner);
+        while let Some(link) = door::admit(&mut doors, stop)? {
+            // It fails for a caller of this host, which needs none.
+            let _ = link.fail_on_silence();
             // A caller that gave up just as it was let in is not this side's failure.
             if let Ok(meeting) = Meeting::open(link, false, greeting) {
                 return Ok(Some(meeting));
@@ -89,7 +136,7 @@ impl Port {
     /// Refuses all callers, and ends another thread's wait for one.
     pub fn close(&self) -> io::Result<()> {
         self.closing.0.shutdown(Shutdown::Both)?;
-        *self.door.lock().unwrap_or_else(PoisonError::into_inner) = None;
+        self.doors.lock().unwrap_or_else(PoisonError::into_inner).clear();
         Ok(())
     }
 }
@@ -121,18 +168,19 @@ impl Meeting {
     }
 
     /// Meets the process at the other end of the application's `socket`, and leaves no byte on it.
-    /// `None` if that process cannot reach a port of ours, as on another host.
+    /// `None` if that process cannot reach a port of ours.
     pub fn through(socket: &UnixStream, greeting: &[u8]) -> io::Result<Option<Self>> {
-        const NAME_BYTES: usize = SCHEME.len() + 2 * size_of::<Key>();
-        let port = Port::open()?;
-        let ours = port.name.to_string();
+        const PATIENCE: Duration = Duration::from_secs(20);
+        let peer = TcpStream::from(OwnedFd::from(socket.try_clone()?)).peer_addr();
+        let port = Port::open(peer.is_ok_and(|peer| !peer.ip().to_canonical().is_loopback()))?;
+        let ours = format!("{:LONGEST$}", port.name.to_string());
         os::socket::send(socket, ours.as_bytes(), None)?;
-        let theirs: [u8; NAME_BYTES] = door::read(socket, None)?;
+        let theirs: [u8; LONGEST] = door::read(socket, None)?;
         let name: PortName = String::from_utf8_lossy(&theirs).parse().map_err(|_| {
             io::Error::new(ErrorKind::InvalidData, "the other end is not in MPI_Comm_join")
         })?;
         if ours.as_bytes() < &theirs[..] {
-            let meeting = name.connect(greeting, None).ok();
+            let meeting = name.connect(greeting, name.outside.as_ref().map(|_| PATIENCE)).ok();
             os::socket::send(socket, &[0], None)?;
             Ok(meeting)
         } else {

@@ -5,12 +5,13 @@
 //! writes nothing, so that each side takes the line's closing for the other's death.
 
 use std::ffi::OsString;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use crate::network::Network;
 use crate::stall::Stack;
-use crate::{JobId, Key, PortName, Ticket};
+use crate::{JobId, Key, PortName};
 
 /// The variable that tells a process its [`Seat`] and the launcher's key, as `job:rank:size:key`.
 pub const SEAT_VARIABLE: &str = "OXMPI_SEAT";
@@ -20,7 +21,7 @@ pub const SEAT_VARIABLE: &str = "OXMPI_SEAT";
 pub const ADOPT_FLAG: &str = "--adopt-parent";
 
 /// One of the places that a launcher started a program in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Seat {
     /// The launcher's number for the job.
     pub job: u32,
@@ -84,18 +85,16 @@ pub enum JoinReply {
 pub struct Welcome {
     /// The job's name.
     pub job: JobId,
-    /// How many ranks it has.
-    pub size: u32,
+    /// Where its ranks are.
+    pub network: Arc<Network>,
     /// Which of the job's programs this process runs.
     pub appnum: u32,
     /// How many processes it makes sense to run in all.
     pub universe_size: u32,
-    /// Gets other jobs this job's segment, if the launcher serves it.
-    pub ticket: Option<Ticket>,
+    /// Whether the launcher may put spawned processes on other hosts.
+    pub has_other_hosts: bool,
     /// Where the parents of a spawned job wait.
     pub parent_port: Option<PortName>,
-    /// Where the ranks are, if the job uses TCP.
-    pub network: Option<Network>,
     /// If the job is profiled, how many events each rank's ledger has room for.
     pub ledger_events: Option<usize>,
 }
@@ -164,6 +163,17 @@ pub struct Program {
     pub directory: Option<OsString>,
     /// Folders to look for it in before those of `PATH`, separated by colons.
     pub search_path: Option<OsString>,
+    /// The hosts to deal its ranks out over. With none, the launcher chooses.
+    pub hosts: Vec<Slots>,
+}
+
+/// A host, and how many ranks it gets before the next has its turn.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Slots {
+    /// Its name or address.
+    pub name: String,
+    /// At least one.
+    pub count: u32,
 }
 
 /// The answer to [`Request::Spawn`]: why it failed, if it did.

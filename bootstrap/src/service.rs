@@ -6,7 +6,7 @@ use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::thread::JoinHandle;
 
-use crate::{Door, Key, Link};
+use crate::{Door, Key, Link, door};
 
 /// Answers every holder of a key, whatever the application is doing, until it is dropped.
 #[derive(Debug)]
@@ -21,11 +21,11 @@ impl Service {
         key: Key,
         answer: impl Fn(Link) -> io::Result<()> + Send + 'static,
     ) -> io::Result<Self> {
-        let mut door = Door::open(key)?;
+        let mut doors = [Door::open(key)?];
         let (stop, stopped) = UnixStream::pair()?;
         // If the door fails it closes, which gives callers an error and not a hang.
         let serve = move || {
-            while let Ok(Some(link)) = door.admit(stopped.as_fd(), None) {
+            while let Ok(Some(link)) = door::admit(&mut doors, stopped.as_fd()) {
                 let _ = answer(link);
             }
         };

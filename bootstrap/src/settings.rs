@@ -4,6 +4,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use os::backend::Backend;
+use serde::{Deserialize, Serialize};
+
 /// What there is to say about a setting of any type.
 pub trait Describe: Sync {
     /// The environment variable.
@@ -111,32 +114,78 @@ pub static RMA_PATH: Setting<RmaPath> = Setting {
 };
 
 /// What carries messages between the ranks of a job.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Transport {
     /// Shared memory.
     Shm,
     /// TCP, even within a host.
     Tcp,
+    /// libfabric, even within a host.
+    Ofi,
+    /// Shared memory within a host, and libfabric between hosts.
+    ShmOfi,
 }
 
 impl fmt::Display for Transport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if *self == Self::Shm { "shm" } else { "tcp" })
+        f.write_str(match self {
+            Self::Shm => "shm",
+            Self::Tcp => "tcp",
+            Self::Ofi => "ofi",
+            Self::ShmOfi => "shm+ofi",
+        })
     }
 }
 
-/// The one transport that `mpiexec` has a job use.
+/// The transport of a job. It is read once, by `mpiexec` or else by rank 0.
 pub static TRANSPORT: Setting<Transport> = Setting {
     name: "OXMPI_TRANSPORT",
     alias: None,
-    default: "shm within a host",
-    help: "What carries all messages between the ranks of a job: shm or tcp",
+    default: "shm within a host, and tcp between hosts",
+    help: "What carries a job's messages: shm, tcp, ofi, or shm+ofi for ofi only between hosts",
     kind: Kind {
-        expected: "shm or tcp",
+        expected: "shm, tcp, ofi or shm+ofi",
         parse: |text| {
-            [Transport::Shm, Transport::Tcp].into_iter().find(|it| it.to_string() == text)
+            let all = [Transport::Shm, Transport::Tcp, Transport::Ofi, Transport::ShmOfi];
+            all.into_iter().find(|it| it.to_string() == text)
         },
     },
+};
+
+/// How `mpiexec` gets a shell on another host.
+pub static SSH: Setting<String> = Setting {
+    name: "OXMPI_SSH",
+    alias: None,
+    default: "ssh -x -o BatchMode=yes",
+    help: "The command that runs a command on another host, with its options",
+    kind: TEXT,
+};
+
+/// How long the parts of a job wait for each other at its start.
+pub static START_TIMEOUT: Setting<u32> = Setting {
+    name: "OXMPI_START_TIMEOUT",
+    alias: None,
+    default: "25 for a host, and 300 for a rendezvous",
+    help: "Seconds that mpiexec waits for a host to answer, and a rendezvous for its ranks",
+    kind: POSITIVE,
+};
+
+/// Where processes with no launcher find each other.
+pub static RENDEZVOUS: Setting<String> = Setting {
+    name: "OXMPI_RENDEZVOUS",
+    alias: None,
+    default: "none",
+    help: "A shared folder in which processes with no launcher meet, by OXMPI_RANK and OXMPI_SIZE",
+    kind: TEXT,
+};
+
+/// The system calls to use.
+pub static OS: Setting<Backend> = Setting {
+    name: os::backend::VARIABLE,
+    alias: None,
+    default: "linux on Linux",
+    help: "The system calls to use: linux, or posix for only those that macOS has too",
+    kind: Kind { expected: "linux or posix", parse: Backend::parse },
 };
 
 /// A predefined error handler.
@@ -181,7 +230,11 @@ pub static ALL: &[&dyn Describe] = &[
     &COLL_ALGORITHMS,
     &CONNECT_TIMEOUT,
     &INITIAL_ERRHANDLER,
+    &OS,
+    &RENDEZVOUS,
     &RMA_PATH,
+    &SSH,
+    &START_TIMEOUT,
     &TIMEOUT,
     &TRANSPORT,
     &UNIVERSE_SIZE,

@@ -20,10 +20,17 @@ use crate::{Key, Link, Meeting, Port, door};
 const EXIT_WAIT: Duration = Duration::from_secs(1);
 
 /// Has the launcher that `key` opens start a job, and meets its rank 0.
-pub(crate) fn spawn(key: &Key, programs: Vec<Program>, greeting: &[u8]) -> io::Result<Meeting> {
-    let port = Port::open()?;
+pub(crate) fn spawn(
+    key: &Key,
+    programs: Vec<Program>,
+    has_other_hosts: bool,
+    greeting: &[u8],
+) -> io::Result<Meeting> {
+    let mut named = programs.iter().flat_map(|program| &program.hosts);
+    let names_others = named.any(|host| !os::host::is_this_host(&host.name));
+    let port = Port::open(has_other_hosts || names_others)?;
     let mut launcher = door::call(key, None)?;
-    launcher.send(&Request::Spawn { programs, parent_port: port.name() })?;
+    launcher.send(&Request::Spawn { programs, parent_port: port.name().clone() })?;
     launcher.receive::<SpawnReply>()?.map_err(io::Error::other)?;
     // The launcher hangs up when the job ends.
     let meeting = port.accept_until(launcher.as_fd(), greeting)?;

@@ -80,6 +80,8 @@ pub enum Doubt {
     GeneralisedRequest,
     /// It has met a job that its launcher cannot see.
     Stranger,
+    /// Bytes may be on their way over a network.
+    Network,
 }
 
 /// Queue depths and traffic.

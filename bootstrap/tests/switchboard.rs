@@ -5,20 +5,20 @@ use std::net::{TcpListener, TcpStream};
 use std::os::fd::AsFd;
 
 use os::tcp::Reach;
-use oxmpi_bootstrap::network::{Line, Network, Site};
+use oxmpi_bootstrap::switchboard::{Line, Site};
 use oxmpi_bootstrap::{JobId, Key, ProcessId, Switchboard};
 
+const JOB: JobId = JobId(4);
+
 fn rank(rank: u32) -> ProcessId {
-    ProcessId { job: JobId(2), rank }
+    ProcessId { job: JOB, rank }
 }
 
-/// Two hosts with a rank each.
-fn two_hosts() -> ([Switchboard; 2], Network) {
-    let key = Key::random().unwrap();
-    let boards = [0, 1].map(|host| Switchboard::open(key, host, Reach::Loopback).unwrap());
-    let site = |board: &Switchboard| Site { name: "h".into(), addresses: board.addresses().into() };
-    let hosts = boards.iter().map(site).collect();
-    (boards, Network { key, hosts, host_of: vec![0, 1], tcp_only: false })
+fn host() -> (Switchboard, Site) {
+    let mut site = Site::here(Key::random().unwrap());
+    let board = Switchboard::open(site.key, true).unwrap();
+    site.open(Reach::Loopback).unwrap();
+    (board, site)
 }
 
 fn next_call(line: &mut Line) -> (u32, String) {
@@ -26,44 +26,56 @@ fn next_call(line: &mut Line) -> (u32, String) {
     let (from, mut stream) = line.try_answer().unwrap().unwrap();
     let mut text = String::new();
     stream.read_to_string(&mut text).unwrap();
-    (from, text)
+    (from.rank, text)
 }
 
 #[test]
 fn a_call_waits_for_a_rank_that_joins_late() {
-    let (_boards, mut network) = two_hosts();
-    network.connect(rank(0), 1).unwrap().write_all(b"early").unwrap();
-    assert_eq!(next_call(&mut network.listen(rank(1)).unwrap()), (0, "early".into()));
+    let (_board, mut site) = host();
+    site.connect(rank(0), rank(1)).unwrap().write_all(b"early").unwrap();
+    assert_eq!(next_call(&mut site.listen(rank(1), Vec::new()).unwrap()), (0, "early".into()));
 }
 
 #[test]
 fn strangers_neither_get_in_nor_hold_others_up() {
-    let (boards, mut network) = two_hosts();
-    let mut line = network.listen(rank(1)).unwrap();
-    let stranger = || TcpStream::connect(boards[1].addresses()[0]).unwrap();
+    let (_board, mut site) = host();
+    let mut line = site.listen(rank(1), Vec::new()).unwrap();
+    let stranger = || TcpStream::connect(site.addresses[0]).unwrap();
     let (_silent, mut garbled) = (stranger(), stranger());
     garbled.write_all(&[7; 48]).unwrap();
     let mut challenge = Vec::new();
     assert_eq!(garbled.read_to_end(&mut challenge).unwrap(), 16);
-    network.connect(rank(0), 1).unwrap().write_all(b"member").unwrap();
+    site.connect(rank(0), rank(1)).unwrap().write_all(b"member").unwrap();
     assert_eq!(next_call(&mut line), (0, "member".into()));
 }
 
 #[test]
 fn addresses_that_are_silent_or_lead_to_another_host_are_passed_over() {
-    let (boards, mut network) = two_hosts();
-    let silent = TcpListener::bind("127.0.0.1:0").unwrap();
-    let misleading = [silent.local_addr().unwrap(), boards[0].addresses()[0]];
-    network.hosts[1].addresses.splice(..0, misleading);
-    network.connect(rank(0), 1).unwrap();
-    assert_eq!(network.hosts[1].addresses, boards[1].addresses());
+    let ((_board, mut site), (_other_board, other)) = (host(), host());
+    let (silent, right) = (TcpListener::bind("127.0.0.1:0").unwrap(), site.addresses.clone());
+    site.addresses.splice(..0, [silent.local_addr().unwrap(), other.addresses[0]]);
+    site.connect(rank(0), rank(1)).unwrap();
+    assert_eq!(site.addresses, right);
 }
 
 #[test]
 fn a_failure_names_every_address() {
-    let (boards, mut network) = two_hosts();
-    let addresses = boards.each_ref().map(|board| board.addresses()[0]);
-    (network.key, network.hosts[1].addresses) = (Key::random().unwrap(), addresses.into());
-    let error = network.connect(rank(0), 1).unwrap_err().to_string();
+    let hosts = [host(), host()];
+    let addresses = hosts.each_ref().map(|(_, site)| site.addresses[0]);
+    let mut site = Site { addresses: addresses.into(), ..Site::here(Key::random().unwrap()) };
+    let error = site.connect(rank(0), rank(1)).unwrap_err().to_string();
     assert!(addresses.iter().all(|address| error.contains(&format!("{address}: "))), "{error}");
+}
+
+#[test]
+fn a_job_can_be_fetched_and_watched_until_it_ends() {
+    let (board, mut site) = host();
+    for ends_well in [false, true] {
+        let tenancy = board.lodge(JOB, os::Segment::sparse().unwrap());
+        let watch = site.watch(site.machine, JOB).unwrap();
+        site.fetch(JOB).unwrap();
+        ends_well.then(|| tenancy.take_leave());
+        drop(tenancy);
+        assert_eq!((watch.wait(), site.fetch(JOB).is_ok()), (ends_well, false));
+    }
 }

@@ -1,7 +1,7 @@
 //! The vocabulary in which algorithms write a schedule.
 
 use datatype::Cursor;
-use pml::{Channel, Context, Pattern};
+use pml::{Channel, Context, Hosts, Pattern};
 
 use crate::schedule::{Action, Program};
 use crate::scratch::ALIGNMENT;
@@ -18,6 +18,8 @@ pub(crate) struct Plan<'a> {
     channel: &'a Channel,
     context: Context,
     tag: i32,
+    /// In a phase that only some ranks have a part in, those ranks. It counts them from 0.
+    members: Option<&'a [u32]>,
     /// This rank.
     pub me: u32,
     /// The size of this rank's group.
@@ -35,13 +37,46 @@ pub(crate) fn write(channel: &Channel, algorithm: impl FnOnce(&mut Plan)) -> Sch
 impl<'a> Plan<'a> {
     #[inline]
     fn new(program: &'a mut Program, channel: &'a Channel, context: Context, tag: i32) -> Self {
-        Plan { program, channel, context, tag, me: channel.rank(), size: channel.size() }
+        Plan {
+            program,
+            channel,
+            context,
+            tag,
+            members: None,
+            me: channel.rank(),
+            size: channel.size(),
+        }
     }
 
     /// The same schedule, speaking to the local group of an intercommunicator.
     pub fn local(&mut self) -> Plan<'_> {
         let local = self.channel.local().expect("only an intercommunicator has local phases");
         Plan::new(self.program, local, self.context, LOCAL_TAG)
+    }
+
+    /// The same schedule, speaking to these ranks of the whole group, if this rank is one of them.
+    pub fn among<'b>(&'b mut self, members: &'b [u32]) -> Option<Plan<'b>> {
+        let me = members.binary_search(&self.me).ok()? as u32;
+        let (size, members) = (members.len() as u32, Some(members));
+        Some(Plan {
+            members,
+            me,
+            size,
+            ..Plan::new(self.program, self.channel, self.context, self.tag)
+        })
+    }
+
+    /// How the whole group lies on hosts, if it spans several and shares some.
+    #[inline]
+    pub fn hosts(&self) -> Option<&'a Hosts> {
+        let is_shared =
+            |hosts: &&Hosts| self.members.is_none() && hosts.leaders.len() < self.size as usize;
+        self.channel.hosts().filter(is_shared)
+    }
+
+    #[inline]
+    fn in_channel(&self, rank: u32) -> u32 {
+        self.members.map_or(rank, |members| members[rank as usize])
     }
 
     pub fn is_inter(&self) -> bool {
@@ -54,7 +89,7 @@ impl<'a> Plan<'a> {
 
     /// How many ranks can be sent to.
     pub fn peers(&self) -> u32 {
-        self.channel.peers().size()
+        if self.is_inter() { self.channel.peers().size() } else { self.size }
     }
 
     /// The rank `hops` after this one, around the ring. `hops` is at most the size.
@@ -77,14 +112,14 @@ impl<'a> Plan<'a> {
 
     #[inline]
     pub fn pattern(&self, from: u32, tag_offset: i32) -> Pattern {
-        Pattern::new(self.context, Some(from), Some(self.tag + tag_offset))
+        Pattern::new(self.context, Some(self.in_channel(from)), Some(self.tag + tag_offset))
     }
 
     /// Sends `data` under a tag of its own, even if it is empty.
     #[inline]
     pub fn send_tagged(&mut self, to: u32, tag_offset: i32, data: Cursor) {
         self.push(Action::Send(
-            self.channel.route_in(self.context, to, self.tag + tag_offset),
+            self.channel.route_in(self.context, self.in_channel(to), self.tag + tag_offset),
             data,
         ));
     }

@@ -26,7 +26,10 @@ fn main() -> std::io::Result<()> {
             "pid" => println!("{}", std::process::id()),
             "shell" => assert!(Command::new("sh").args(["-c", &operand()]).status()?.success()),
             "abort" => member.abort(operand().parse().expect("a code"), "as asked"),
-            "finalize" => member.finalize(),
+            "finalize" => {
+                member.finalize();
+                member.linger();
+            }
             "hang" => loop {
                 std::thread::park();
             },

@@ -4,9 +4,11 @@ use std::ffi::OsStr;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use serde::{Deserialize, Serialize};
+
 pub type Result<T> = std::result::Result<T, Failure>;
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Failure {
     pub status: u8,
     pub text: String,

@@ -35,7 +35,11 @@ impl Prefix {
             ("LD_AUDIT", &[lib.join("oxmpi/loader.so")]),
         ];
         let lists = lists.map(|(name, ours)| (name, put_first(ours, inherited(name))));
-        let refusals = REFUSALS.map(|name| (name, REFUSAL.into()));
+        // Under Hydra, `PMI_PORT` may be how a rank finds its job.
+        let refusals = REFUSALS.map(|name| {
+            let is_in_use = name == "PMI_PORT" && inherited("PMI_ID").is_some();
+            (name, if is_in_use { OsString::new() } else { REFUSAL.into() })
+        });
         let valgrind = suppress(&lib.join("oxmpi/valgrind.supp"), inherited(VALGRIND_OPTIONS));
         let all = lists.into_iter().chain(refusals).chain([(VALGRIND_OPTIONS, valgrind)]);
         all.filter(|(_, value)| !value.is_empty()).collect()

@@ -25,3 +25,9 @@ pub fn tick() -> f64 {
 fn seconds(reading: nix::Result<TimeSpec>) -> f64 {
     Duration::from(reading.expect("POSIX requires a monotonic clock")).as_secs_f64()
 }
+
+/// The time of day at which [`nanoseconds`] was zero. Hosts compare their clocks by it.
+pub fn epoch() -> i64 {
+    let day = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as i64;
+    day - nanoseconds().cast_signed()
+}

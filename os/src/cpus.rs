@@ -6,6 +6,7 @@ use std::path::Path;
 
 use nix::sched::{CpuSet, sched_getaffinity};
 use nix::unistd::Pid;
+use serde::{Deserialize, Serialize};
 
 /// How many processes can run at once, given the affinity mask and any cgroup quota.
 pub fn usable() -> u32 {
@@ -19,7 +20,7 @@ pub fn allowed() -> Vec<usize> {
 }
 
 /// A level of the machine's hierarchy.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Level {
     /// One hardware thread.
     Thread,

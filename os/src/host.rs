@@ -2,6 +2,8 @@
 
 use std::net::IpAddr;
 
+use crate::backend::{is_linux, read_proc};
+
 /// Our host name.
 pub fn name() -> String {
     nix::unistd::gethostname().unwrap_or_default().to_string_lossy().into_owned()
@@ -20,4 +22,16 @@ pub fn is_this_host(name: &str) -> bool {
         || is_short_for("localhost", &name)
         || is_short_for(&name, &ours)
         || is_short_for(&ours, &name)
+}
+
+/// The same for all processes that run on the same CPUs, containers' included.
+pub fn kernel() -> String {
+    read_proc("sys/kernel/random/boot_id").unwrap_or_else(name)
+}
+
+/// The same for all processes that can reach each other's Unix sockets and wake each other, and so
+/// can share memory.
+pub fn identity() -> String {
+    let network = is_linux().then(|| std::fs::read_link("/proc/self/ns/net").ok()).flatten();
+    format!("{} {:?} {}", kernel(), network, is_linux())
 }

@@ -1,6 +1,7 @@
 //! Shared segments, sleep and wake, and CPU topology.
 
 pub mod activity;
+pub mod backend;
 pub mod bytes;
 pub mod cache;
 pub mod clock;
@@ -17,6 +18,7 @@ pub mod socket;
 pub mod stack;
 pub mod stdio;
 pub mod tcp;
+pub mod tether;
 pub mod thread;
 
 pub use fence::RemoteFence;

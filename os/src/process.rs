@@ -1,10 +1,9 @@
-//! Starting processes, and tying one process's life to another's.
+//! Starting processes, and what a process can ask about itself.
 
 use std::ffi::{CStr, OsStr, c_char, c_int, c_void};
 use std::io;
-use std::os::fd::{AsRawFd, BorrowedFd};
+use std::os::fd::BorrowedFd;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::ExitStatus;
@@ -148,39 +147,6 @@ impl DescriptorLimit {
     }
 }
 
-/// Whom a tripwire kills.
-#[derive(Clone, Copy, Debug)]
-pub enum Victim {
-    /// This process.
-    Us,
-    /// Every member of a process group.
-    Group(Pid),
-}
-
-/// Has the kernel kill `victim` when the other end of `socket` closes, with no thread or signal
-/// handler to watch for it. That end must never write, which would have the same effect.
-pub fn arm_tripwire(socket: &UnixStream, victim: Victim) -> io::Result<()> {
-    const F_SETSIG: c_int = 10;
-    let owner = match victim {
-        Victim::Us => unistd::getpid().as_raw(),
-        Victim::Group(group) => -group.as_raw(),
-    };
-    control(socket, libc::F_SETOWN, owner)?;
-    control(socket, F_SETSIG, libc::SIGKILL)?;
-    control(socket, libc::F_SETFL, libc::O_ASYNC)
-}
-
-/// Undoes [`arm_tripwire`].
-pub fn disarm_tripwire(socket: &UnixStream) -> io::Result<()> {
-    control(socket, libc::F_SETFL, 0)
-}
-
-fn control(socket: &UnixStream, command: c_int, value: c_int) -> io::Result<()> {
-    // SAFETY: every command passed here takes an integer and touches no memory.
-    Errno::result(unsafe { libc::fcntl(socket.as_raw_fd(), command, value) })?;
-    Ok(())
-}
-
 /// Writes out what C's output streams have buffered.
 pub fn flush_c_streams() {
     // SAFETY: a null stream means all of them.
@@ -204,4 +170,14 @@ pub fn loaded_from() -> Option<PathBuf> {
         info.assume_init().dli_fname.as_ref().map(|name| CStr::from_ptr(name))?
     };
     std::fs::canonicalize(OsStr::from_bytes(name.to_bytes())).ok()
+}
+
+/// This process's parent, and as many of that one's ancestors as can be found.
+pub fn ancestors() -> impl Iterator<Item = u32> {
+    let parent_of = |pid: &u32| {
+        let fields = crate::backend::read_proc(&format!("{pid}/stat"))?;
+        fields.rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok()
+    };
+    let parent = std::os::unix::process::parent_id();
+    std::iter::successors(Some(parent), parent_of).take_while(|&pid| pid > 0)
 }

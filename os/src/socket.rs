@@ -1,7 +1,7 @@
 //! Unix stream sockets that leave no file behind and carry descriptors.
 
 use std::io::{self, IoSlice, IoSliceMut};
-use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixListener, UnixStream};
 
@@ -10,11 +10,18 @@ use nix::sys::socket::{
     ControlMessage, ControlMessageOwned, MsgFlags, getsockopt, recvmsg, sendmsg, sockopt,
 };
 
+pub(crate) const NO_SIGNAL: MsgFlags = MsgFlags::from_bits_retain(libc::MSG_NOSIGNAL);
+
 /// Listens, without blocking, on a name that disappears with the socket.
 pub fn listen(name: &str) -> io::Result<UnixListener> {
     let listener = UnixListener::bind_addr(&SocketAddr::from_abstract_name(name)?)?;
     listener.set_nonblocking(true)?;
     Ok(listener)
+}
+
+/// Whether anyone listens on `name`. It leaves no caller in that one's queue.
+pub fn is_taken(name: &str) -> bool {
+    listen(name).is_err_and(|error| error.kind() == io::ErrorKind::AddrInUse)
 }
 
 /// Connects to a name given to [`listen`].
@@ -54,9 +61,9 @@ pub fn send(
     while !bytes.is_empty() {
         let rights = attached.as_ref().map(|fds| ControlMessage::ScmRights(fds));
         let data = [IoSlice::new(bytes)];
-        let flags = MsgFlags::MSG_NOSIGNAL;
-        match sendmsg::<()>(socket.as_raw_fd(), &data, rights.as_slice(), flags, None) {
+        match sendmsg::<()>(socket.as_raw_fd(), &data, rights.as_slice(), NO_SIGNAL, None) {
             Err(Errno::EINTR) => {}
+            Err(Errno::EAGAIN) => crate::poller::wait_writable(socket.as_fd())?,
             sent => (bytes, attached) = (&bytes[sent?..], None),
         }
     }
@@ -94,6 +101,15 @@ pub fn stop_listening(listener: &UnixListener) {
     // It cannot fail on a listening Unix socket.
     let _ = nix::sys::socket::shutdown(listener.as_raw_fd(), nix::sys::socket::Shutdown::Both);
     while listener.accept().is_ok() {}
+}
+
+/// A copy of the socket `fd` that a launcher left open for this process, which no program that it
+/// runs then inherits.
+pub fn adopt(fd: RawFd) -> io::Result<UnixStream> {
+    let socket = duplicate(fd)?;
+    // SAFETY: the call touches no memory.
+    Errno::result(unsafe { libc::fcntl(fd, libc::F_SETFD, libc::FD_CLOEXEC) })?;
+    socket.set_nonblocking(false).map(|()| socket)
 }
 
 /// A copy of the application's descriptor `fd`, which may be any number. It need not be a Unix

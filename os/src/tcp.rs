@@ -1,7 +1,7 @@
 //! TCP listeners, and the addresses at which they can be called.
 
-use std::io;
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener};
+use std::io::{self, IoSlice};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, TcpStream};
 use std::os::fd::{AsFd, AsRawFd};
 
 use nix::net::if_::InterfaceFlags;
@@ -10,7 +10,7 @@ use nix::sys::socket::{
 };
 
 /// Who can call a listener.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Reach {
     /// Processes of this host.
     Loopback,
@@ -70,4 +70,32 @@ pub fn fail_on_silence(socket: &impl AsFd, seconds: u32) -> io::Result<()> {
     setsockopt(socket, sockopt::TcpKeepIdle, &interval)?;
     setsockopt(socket, sockopt::TcpKeepInterval, &interval)?;
     Ok(setsockopt(socket, sockopt::TcpUserTimeout, &(seconds * 1000))?)
+}
+
+/// Whether the other host has yet to acknowledge bytes that were written to `socket`. They would be
+/// lost if it were closed with anything unread, which resets the connection.
+pub fn has_unacknowledged(socket: &TcpStream) -> bool {
+    let mut bytes: libc::c_int = 0;
+    #[cfg(target_os = "linux")]
+    // SAFETY: the kernel writes one integer.
+    unsafe {
+        libc::ioctl(socket.as_raw_fd(), libc::TIOCOUTQ, &raw mut bytes)
+    };
+    #[cfg(target_vendor = "apple")]
+    // SAFETY: the kernel writes one integer, and its length.
+    unsafe {
+        let (place, mut len) = ((&raw mut bytes).cast(), size_of_val(&bytes) as libc::socklen_t);
+        libc::getsockopt(socket.as_raw_fd(), libc::SOL_SOCKET, libc::SO_NWRITE, place, &raw mut len)
+    };
+    // A connection that was reset keeps its count.
+    bytes > 0 && socket.peer_addr().is_ok()
+}
+
+/// Writes what there is room for of `parts`. Never raises SIGPIPE.
+pub fn write(socket: &TcpStream, parts: &[IoSlice<'_>]) -> io::Result<usize> {
+    let (fd, flags) = (socket.as_raw_fd(), crate::socket::NO_SIGNAL);
+    Ok(match parts {
+        [only] => socket::send(fd, only, flags),
+        _ => socket::sendmsg::<()>(fd, parts, &[], flags, None),
+    }?)
 }

@@ -1,7 +1,8 @@
 //! Telling threads apart, and starting one that the application will not notice.
 
 use std::io;
-use std::thread::{Builder, JoinHandle};
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::thread::{Builder, JoinHandle, Thread};
 
 use nix::sys::signal::{SigSet, SigmaskHow};
 
@@ -37,9 +38,46 @@ pub fn spawn_without_signals<T: Send + 'static>(
 }
 
 /// Holds this thread's signals back until `work` is done.
-pub(crate) fn without_signals<T>(work: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
+pub fn without_signals<T>(work: impl FnOnce() -> io::Result<T>) -> io::Result<T> {
     let mask = SigSet::all().thread_swap_mask(SigmaskHow::SIG_SETMASK)?;
     let outcome = work();
     mask.thread_set_mask()?;
     outcome
+}
+
+/// Undoes whatever `work` does to the handlers of signals, as some libraries do when they load.
+pub fn keeping_signal_handlers<T>(work: impl FnOnce() -> T) -> T {
+    let save = |signal| {
+        let mut action = std::mem::MaybeUninit::<libc::sigaction>::zeroed();
+        // SAFETY: the kernel fills `action`, of which zeros are a valid value too.
+        unsafe {
+            libc::sigaction(signal as libc::c_int, std::ptr::null(), action.as_mut_ptr());
+            (signal as libc::c_int, action.assume_init())
+        }
+    };
+    let actions: Vec<_> = nix::sys::signal::Signal::iterator().map(save).collect();
+    let outcome = work();
+    for (signal, action) in actions {
+        // SAFETY: this action was in force a moment ago.
+        unsafe { libc::sigaction(signal, &raw const action, std::ptr::null_mut()) };
+    }
+    outcome
+}
+
+static ATTENDANTS: AtomicUsize = AtomicUsize::new(0);
+
+/// Like [`spawn_without_signals`], for a thread that lasts as long as MPI is in use and acts only
+/// when a message or another thread makes it. So it is no reason to doubt a deadlock.
+pub fn spawn_attendant(name: &str, body: impl FnOnce() + Send + 'static) -> io::Result<Thread> {
+    let counted = move || {
+        ATTENDANTS.fetch_add(1, SeqCst);
+        body();
+        ATTENDANTS.fetch_sub(1, SeqCst);
+    };
+    spawn_without_signals(name, counted).map(|handle| handle.thread().clone())
+}
+
+/// How many threads of [`spawn_attendant`] are alive.
+pub fn attendants() -> usize {
+    ATTENDANTS.load(SeqCst)
 }

@@ -1,10 +1,11 @@
 //! What every collective layer needs of a communicator.
 
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use bootstrap::ProcessId;
 
-use crate::{Context, Envelope, Group};
+use crate::{Context, Envelope, Group, Hosts};
 
 /// The salt of an intercommunicator's local channel. No sequence number reaches it.
 const LOCAL_SALT: u64 = u64::MAX;
@@ -22,6 +23,8 @@ pub struct Channel {
     local: Option<Box<Channel>>,
     sequence: AtomicU64,
     nonblocking_sequence: AtomicU64,
+    /// Worked out on first use.
+    hosts: OnceLock<Option<Arc<Hosts>>>,
 }
 
 /// Where a message goes, and what it is matched by.
@@ -37,7 +40,8 @@ impl Channel {
     /// A channel within `group`, in which this process has `rank`.
     pub fn intra(context: Context, group: Group, rank: u32) -> Self {
         let (sequence, nonblocking_sequence) = (0.into(), FIRST_NONBLOCKING.into());
-        Self { context, rank, peers: group, local: None, sequence, nonblocking_sequence }
+        let hosts = OnceLock::new();
+        Self { context, rank, peers: group, local: None, sequence, nonblocking_sequence, hosts }
     }
 
     /// A channel between `local`, in which this process has `rank`, and `remote`.
@@ -53,7 +57,7 @@ impl Channel {
         let (context, peers) = (self.next_context(), self.peers.clone());
         match self.local() {
             Some(local) => Self::inter(context, local.peers.clone(), self.rank, peers),
-            None => Self::intra(context, peers, self.rank),
+            None => Self { hosts: self.hosts.clone(), ..Self::intra(context, peers, self.rank) },
         }
     }
 
@@ -125,6 +129,12 @@ impl Channel {
     #[inline]
     pub fn is_crowded(&self) -> bool {
         self.peers.is_crowded() || self.group().is_crowded()
+    }
+
+    /// How this process's own group lies on hosts, if it spans several.
+    #[inline]
+    pub fn hosts(&self) -> Option<&Hosts> {
+        self.hosts.get_or_init(|| Hosts::of(self.group(), self.rank).map(Arc::new)).as_deref()
     }
 
     /// The route of a point-to-point message.

@@ -107,6 +107,10 @@ pub(crate) enum Stage {
     Receiving {
         missing: usize,
     },
+    /// A send or receive whose parcel has `missing` bytes still to move.
+    Moving {
+        missing: usize,
+    },
     /// A send whose offer has not been answered.
     Offered {
         to: ProcessId,

@@ -7,6 +7,7 @@
 //!                            ◄─────  Accept    when a receive matches
 //!              Data…         ─────►
 //!                      or    ◄─────  Pulled    if the receiver has read the sender's memory
+//!                      or    ═════►            a parcel, which each end hears of by Moved
 //! cancel       Withdraw      ─────►
 //!                            ◄─────  Withdrawn unless an Accept is on its way
 //! checked      Docket        ─────►            goes with the next eager message or offer
@@ -31,6 +32,9 @@ pub(crate) const SHORTEST_PULL: usize = 32 << 10;
 
 /// A longer one would keep the receiver from all other progress for too long.
 pub(crate) const LONGEST_PULL: usize = 16 << 20;
+
+/// Over a network, a shorter message costs less to copy than to move as a parcel.
+pub(crate) const SHORTEST_PARCEL: usize = FRAME_LIMIT;
 
 /// Messages up to this length are one frame.
 pub(crate) const SMALLEST_PIECE: usize = 4 << 10;
@@ -74,6 +78,9 @@ pub(crate) enum Kind {
     Notice,
     /// What the sender has to say about its next message.
     Docket,
+    /// From our own transport, and so with no sequence number: it has moved bytes of the request in
+    /// the detail. Their number is in the place of the context.
+    Moved,
 }
 
 #[derive(Clone, Copy, FromBytes, Immutable, IntoBytes)]
@@ -89,7 +96,9 @@ pub(crate) struct Offer {
 pub(crate) struct Acceptance {
     pub(crate) receive: u32,
     /// Not zero if the receiver has found that it may not read the sender's memory.
-    pub(crate) cannot_pull: u32,
+    pub(crate) cannot_pull: u16,
+    /// Not zero if the receiver expects a parcel.
+    pub(crate) as_parcel: u16,
 }
 
 /// Counts frames from one process to another, modulo 2²⁴.

@@ -15,7 +15,7 @@ impl Deputy {
     pub(crate) fn start() -> io::Result<Self> {
         let (errands, inbox) = channel::<Errand>();
         let serve = move || inbox.into_iter().for_each(|errand| errand());
-        os::thread::spawn_without_signals("oxmpi-deputy", serve)?;
+        os::thread::spawn_attendant("oxmpi-deputy", serve)?;
         Ok(Self(errands))
     }
 

@@ -21,8 +21,8 @@ pub struct Instance {
     pml: Arc<Pml>,
     minted: AtomicU64,
     pid: u32,
-    /// There is one if the job uses TCP.
-    deputy: Option<Deputy>,
+    /// There is one once the process uses a network.
+    deputy: OnceLock<Deputy>,
 }
 
 impl Instance {
@@ -76,7 +76,7 @@ impl Instance {
         if *users == 0 {
             crate::dynamic::finalize(self);
             Entry::set_in_use(false);
-            self.pml.wait_until(|engine| (!engine.has_backlog()).then_some(()));
+            self.pml.flush();
             profile::leave();
             self.membership.finalize();
             static AT_EXIT: Once = Once::new();
@@ -94,25 +94,35 @@ impl Instance {
         crate::collective::apply_settings()?;
         let membership = bootstrap::join()
             .map_err(|cause| Error::new(Class::Other, cause).within("cannot join the job"))?;
-        let (me, segment) = (membership.process(), membership.segment());
-        let transport = match membership.network() {
-            None => Transport::shared_memory(me, membership.size(), segment).map_err(|cause| {
-                Error::new(Class::Other, cause).within("cannot map shared memory")
-            }),
-            Some(network) => {
-                Transport::networked(me, segment, network.clone(), |why| abort(1, why))
-                    .map_err(|cause| Error::new(Class::Other, cause).within("cannot set up TCP"))
-            }
-        }?;
-        let deputy = (membership.network().map(|_| Deputy::start()).transpose())
-            .map_err(|cause| Error::new(Class::Other, cause).within("cannot start a thread"))?;
-        Ok(Self {
-            membership,
-            pml: Pml::new(transport),
-            minted: AtomicU64::new(0),
-            pid: std::process::id(),
-            deputy,
-        })
+        let (me, network) = (membership.process(), membership.network());
+        pml::atlas::record(me.job, network.clone());
+        let transport = Transport::join(me, network, membership.segment(), lose_contact);
+        let transport = transport.map_err(|cause| {
+            let what = if network.is_wired() {
+                "cannot use the network"
+            } else {
+                "cannot map shared memory"
+            };
+            Error::new(Class::Other, cause).within(what)
+        })?;
+        let (pml, pid) = (Pml::new(transport), std::process::id());
+        let instance =
+            Self { membership, pml, minted: AtomicU64::new(0), pid, deputy: OnceLock::new() };
+        if instance.membership.network().is_wired() {
+            instance.wire()?;
+        }
+        Ok(instance)
+    }
+
+    /// Starts to use the network, unless that has been done.
+    pub(crate) fn wire(&self) -> Result<()> {
+        if self.deputy.get().is_none() {
+            let wired = self.pml.lock().wire(self.membership.network(), lose_contact);
+            let deputy = wired.and_then(|()| Deputy::start());
+            let failure = |cause| Error::new(Class::Other, cause).within("cannot use the network");
+            _ = self.deputy.set(deputy.map_err(failure)?);
+        }
+        Ok(())
     }
 
     /// Starts to tell the launcher what this process does.
@@ -128,7 +138,7 @@ impl Instance {
 
     /// Runs `work` where the job's sockets are open, even if the caller is a clone of this process.
     pub(crate) fn at_home(&'static self, work: fn(&Self) -> Result<()>) -> Result<()> {
-        match &self.deputy {
+        match self.deputy.get() {
             Some(deputy) if self.pid != std::process::id() => deputy.run(move || work(self)),
             _ => work(self),
         }
@@ -175,7 +185,12 @@ extern "C" fn shut_down() {
         && !Entry::is_in_use()
     {
         instance.pml.shut_down();
+        instance.membership.linger();
     }
+}
+
+fn lose_contact(why: &str) -> ! {
+    abort(1, why)
 }
 
 /// Ends the job with an exit code and a reason.

@@ -46,6 +46,11 @@ impl Bell {
         self.0.load(SeqCst) > RUNG
     }
 
+    /// Whether it is armed for any frame to ring.
+    pub(crate) fn awaits_frames(&self) -> bool {
+        self.0.load(Relaxed) == Drowse::Light as u32
+    }
+
     /// Withdraws the intent to sleep. Returns whether the bell was rung.
     pub fn disarm(&self) -> bool {
         self.0.swap(AWAKE, AcqRel) == RUNG

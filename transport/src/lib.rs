@@ -3,10 +3,17 @@
 //! A frame is a fixed-size [`Label`] and up to [`FRAME_LIMIT`] bytes. Frames arrive whole and
 //! exactly once, but a transport need not keep their order. Nothing here blocks, apart from
 //! sleeping on a [`Bell`].
+//!
+//! Over a network, a long message can go straight from one buffer to the other instead, as a
+//! [`Parcel`].
 
 mod bell;
+#[cfg(all(test, not(loom)))]
+mod conformance;
 #[cfg(all(test, loom))]
 mod models;
+mod net;
+mod ofi;
 mod ring;
 mod shm;
 pub mod sim;
@@ -15,14 +22,15 @@ mod tcp;
 
 use std::io;
 use std::os::fd::BorrowedFd;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bootstrap::network::Network;
-use bootstrap::{JobId, ProcessId};
+use bootstrap::{JobId, Machine, ProcessId};
 
 pub use bell::{Bell, Drowse};
 pub use ring::Warmup;
+use shm::Roster;
 pub use shm::{Host, Porch, Readable};
-pub use tcp::Abort;
 
 /// The most bytes that one frame carries.
 pub const FRAME_LIMIT: usize = 32 << 10;
@@ -41,6 +49,42 @@ pub struct Frame {
     pub data: *const u8,
     /// The number of bytes.
     pub len: usize,
+}
+
+// SAFETY: a frame that goes to another thread has no bytes, or goes with the transport that has them.
+unsafe impl Send for Frame {}
+
+/// Ends the job for a reason, when frames can no longer be delivered.
+pub type Abort = fn(&str) -> !;
+
+/// One end of a long message that a network moves without a copy.
+///
+/// As its bytes leave or arrive, the transport says so in frames of its own. Each is from the peer,
+/// has no bytes, and has the parcel's label with the number of bytes moved for its first word.
+#[derive(Clone, Copy, Debug)]
+pub struct Parcel {
+    /// The other end.
+    pub peer: ProcessId,
+    /// Tells it from the receiver's other parcels. Both ends give the same.
+    pub ticket: u32,
+    /// The first byte.
+    pub data: *mut u8,
+    /// The number of bytes, which is not zero. Both ends give the same.
+    pub len: usize,
+    /// For the frames that report on it.
+    pub label: Label,
+}
+
+// SAFETY: the buffer is the transport's until all of it has been reported, whichever thread moves it.
+unsafe impl Send for Parcel {}
+
+impl Parcel {
+    /// Steps past `count` bytes, and gives the frame that reports them.
+    fn advance(&mut self, count: usize) -> Frame {
+        (self.data, self.len) = (self.data.wrapping_add(count), self.len - count);
+        let [_, second, third] = self.label;
+        Frame { from: self.peer, label: [count as u64, second, third], data: [].as_ptr(), len: 0 }
+    }
 }
 
 /// What a sender keeps for one peer. It starts empty, and fills on the first frame.
@@ -75,32 +119,83 @@ enum Kind {
 }
 
 enum Other {
-    Tcp(Box<tcp::Endpoint>),
+    Net(Box<net::Endpoint>),
     Sim(sim::Port),
 }
 
 impl Transport {
     /// Joins a job of `size` ranks that all hold `segment`.
     pub fn shared_memory(me: ProcessId, size: u32, segment: BorrowedFd<'_>) -> io::Result<Self> {
-        Ok(Self(Kind::Shm(shm::Endpoint::new(me, size, segment)?)))
+        Ok(Self(Kind::Shm(shm::Endpoint::new(me, Roster::All(size), segment)?)))
     }
 
-    /// Joins a job whose ranks are on `network`. Those of this host hold `segment`.
-    pub fn networked(
+    /// Joins the job of `network`. Its ranks on this host hold `segment`.
+    pub fn join(
         me: ProcessId,
+        network: &Arc<Network>,
         segment: BorrowedFd<'_>,
-        network: Network,
         abort: Abort,
     ) -> io::Result<Self> {
-        let shm = shm::Endpoint::new(me, network.host_of.len() as u32, segment)?;
-        Ok(Self(Kind::Other(Other::Tcp(Box::new(tcp::Endpoint::new(shm, network, abort)?)))))
+        let roster = Roster::of(network, network.site_of(me.rank).machine);
+        let roster = roster.expect("a rank is on its own host");
+        let mut transport = Self(Kind::Shm(shm::Endpoint::new(me, roster, segment)?));
+        if network.is_wired() {
+            transport.wire(network, abort)?;
+        }
+        Ok(transport)
+    }
+
+    /// Starts to use the network, unless that has been done. `network` is the map of our own job.
+    pub fn wire(&mut self, network: &Arc<Network>, abort: Abort) -> io::Result<()> {
+        if let Kind::Shm(shm) = &mut self.0 {
+            let wires = net::Wires::new(shm, network.clone(), abort)?;
+            let stand_in = Kind::Other(Other::Sim(sim::Port::default()));
+            if let Kind::Shm(shm) = std::mem::replace(&mut self.0, stand_in) {
+                self.0 = Kind::Other(Other::Net(Box::new(net::Endpoint::new(shm, wires))));
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether it uses a network.
+    pub fn is_wired(&self) -> bool {
+        matches!(self.0, Kind::Other(Other::Net(_)))
+    }
+
+    /// Whether frames to `peer` cross a network, so that each costs much and parcels can be sent.
+    #[inline]
+    pub fn is_distant(&self, peer: ProcessId) -> bool {
+        matches!(&self.0, Kind::Other(Other::Net(net)) if net.is_distant(peer))
+    }
+
+    /// Makes room for a parcel from a distant peer, which must not send it before this call.
+    ///
+    /// # Safety
+    /// Its bytes are the transport's to write until all have been reported.
+    pub unsafe fn expect(&mut self, parcel: Parcel) {
+        self.net().expect(parcel);
+    }
+
+    /// Sends a parcel that a distant peer expects. Later frames may overtake it.
+    ///
+    /// # Safety
+    /// Its bytes can be read, and stay as they are, until all have been reported.
+    pub unsafe fn dispatch(&mut self, parcel: Parcel) {
+        self.net().dispatch(parcel);
+    }
+
+    fn net(&mut self) -> &mut net::Endpoint {
+        match &mut self.0 {
+            Kind::Other(Other::Net(net)) => net,
+            _ => panic!("only a network carries parcels"),
+        }
     }
 
     /// This process, and the size of its job.
     pub fn identity(&self) -> (ProcessId, u32) {
         match &self.0 {
             Kind::Shm(shm) => shm.identity(),
-            Kind::Other(Other::Tcp(tcp)) => tcp.shm.identity(),
+            Kind::Other(Other::Net(net)) => net.identity(),
             Kind::Other(Other::Sim(sim)) => sim.identity(),
         }
     }
@@ -119,7 +214,7 @@ impl Transport {
         debug_assert!(len <= FRAME_LIMIT);
         match &mut self.0 {
             Kind::Shm(shm) => shm.try_send(to, &mut link.0, label, len, fill),
-            Kind::Other(Other::Tcp(tcp)) => tcp.try_send(to, &mut link.0, label, len, fill),
+            Kind::Other(Other::Net(net)) => net.try_send(to, &mut link.0, label, len, fill),
             Kind::Other(Other::Sim(sim)) => sim.try_send(to, label, len, fill),
         }
     }
@@ -129,7 +224,7 @@ impl Transport {
     pub fn poll(&mut self) -> bool {
         match &mut self.0 {
             Kind::Shm(shm) => shm.poll(),
-            Kind::Other(Other::Tcp(tcp)) => tcp.poll(),
+            Kind::Other(Other::Net(net)) => net.poll(),
             Kind::Other(Other::Sim(sim)) => sim.poll(),
         }
     }
@@ -139,7 +234,7 @@ impl Transport {
     pub fn frame(&mut self) -> Frame {
         match &mut self.0 {
             Kind::Shm(shm) => shm.frame(),
-            Kind::Other(Other::Tcp(tcp)) => tcp.frame(),
+            Kind::Other(Other::Net(net)) => net.frame(),
             Kind::Other(Other::Sim(sim)) => sim.frame(),
         }
     }
@@ -149,7 +244,7 @@ impl Transport {
     pub fn release(&mut self) {
         match &mut self.0 {
             Kind::Shm(shm) => shm.release(),
-            Kind::Other(Other::Tcp(tcp)) => tcp.release(),
+            Kind::Other(Other::Net(net)) => net.release(),
             Kind::Other(Other::Sim(_)) => {}
         }
     }
@@ -157,14 +252,14 @@ impl Transport {
     /// Whether frames that were sent would be lost if the process exited now. This process's bell
     /// rings when that ends.
     pub fn has_unsent(&self) -> bool {
-        matches!(&self.0, Kind::Other(Other::Tcp(tcp)) if tcp.has_unsent())
+        matches!(&self.0, Kind::Other(Other::Net(net)) if net.has_unsent())
     }
 
     #[inline(always)]
     fn shm(&mut self) -> Option<&mut shm::Endpoint> {
         match &mut self.0 {
             Kind::Shm(shm) => Some(shm),
-            Kind::Other(Other::Tcp(tcp)) => Some(&mut tcp.shm),
+            Kind::Other(Other::Net(net)) => Some(&mut net.shm),
             Kind::Other(Other::Sim(_)) => None,
         }
     }
@@ -174,9 +269,23 @@ impl Transport {
         self.shm().map(|shm| &mut shm.host)
     }
 
-    /// Makes the ranks of another job on this host reachable.
-    pub fn attach(&mut self, job: JobId, size: u32, segment: BorrowedFd<'_>) -> io::Result<()> {
-        self.host().ok_or(io::ErrorKind::Unsupported)?.attach(job, size, segment)
+    /// Makes the ranks of another job reachable: through `segment` those that share memory with this
+    /// process, and through the network, if that is in use, the rest.
+    pub fn attach(
+        &mut self,
+        job: JobId,
+        network: &Arc<Network>,
+        segment: Option<(Machine, BorrowedFd<'_>)>,
+    ) -> io::Result<()> {
+        if let Kind::Other(Other::Net(net)) = &mut self.0 {
+            net.attach(job, network.clone());
+        }
+        let host = self.host().ok_or(io::ErrorKind::Unsupported)?;
+        host.note_crowding(job);
+        match segment.and_then(|(machine, fd)| Some((Roster::of(network, machine)?, fd))) {
+            Some((roster, fd)) => host.attach(job, roster, fd),
+            None => Ok(()),
+        }
     }
 
     /// Unmaps the jobs whose ranks have all closed and whose frames have all been received.
@@ -187,13 +296,23 @@ impl Transport {
         self.shm().map(shm::Endpoint::forget_finished_jobs).unwrap_or_default()
     }
 
+    /// Whether the process could lose frames by exiting now, although [`Transport::has_unsent`] is
+    /// false. No bell rings when that ends, which is within a round trip.
+    pub fn has_unacknowledged(&self) -> bool {
+        matches!(&self.0, Kind::Other(Other::Net(net)) if net.has_unacknowledged())
+    }
+
     /// Tells peers that nothing more will be received. Frames that do not fit are then dropped.
     pub fn close(&mut self) {
-        if let Kind::Other(Other::Tcp(tcp)) = &mut self.0 {
-            tcp.close();
+        if let Kind::Other(Other::Net(net)) = &mut self.0 {
+            net.close();
         }
         if let Some(shm) = self.shm() {
             shm.close();
         }
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

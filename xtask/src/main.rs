@@ -1,5 +1,6 @@
 //! Generates, links and stages the installed prefix.
 
+mod bindings;
 mod companions;
 mod fortran;
 mod generate;
@@ -14,9 +15,10 @@ fn main() -> Result<()> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).parent().context("xtask has no workspace")?;
     let arguments: Vec<String> = env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["bindings"] => bindings::run(root),
         ["generate"] => generate::run(root),
         ["stage"] => stage::run(root, "release", &[]),
         ["stage", profile, ref abis @ ..] => stage::run(root, profile, abis),
-        _ => bail!("usage: cargo xtask generate | stage [PROFILE [ABI...]]"),
+        _ => bail!("usage: cargo xtask bindings | generate | stage [PROFILE [ABI...]]"),
     }
 }

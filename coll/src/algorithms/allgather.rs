@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use datatype::Cursor;
 
-use super::{alltoall, bcast, gather};
+use super::{alltoall, bcast, gather, two_level};
 use crate::buffer::offsets;
 use crate::plan::{Plan, powers_of_two_below};
 use crate::tree::{Shape, Tree};
@@ -13,6 +13,10 @@ use crate::{Blocks, Buffer};
 
 /// For equal blocks, of which `first` is rank 0's.
 pub fn allgather(plan: &mut Plan, own: Option<Buffer>, first: Buffer) {
+    if let Some(hosts) = ALLGATHER.two_levels(plan).filter(|hosts| hosts.are_in_order()) {
+        own.inspect(|&own| plan.copy(own, first.block(plan.me)));
+        return two_level::allgather(plan, hosts, &|start, end| first.blocks(start..end));
+    }
     match ALLGATHER.choose(plan, first.packed_len() * plan.size as usize) {
         algorithm @ (Allgather::Bruck | Allgather::Flat) => {
             if let Some(own) = own {
@@ -28,15 +32,19 @@ pub fn allgather(plan: &mut Plan, own: Option<Buffer>, first: Buffer) {
 pub fn allgatherv(plan: &mut Plan, own: Option<Buffer>, blocks: Blocks) {
     let offsets = offsets(plan.size, |rank| blocks(rank).packed_len());
     let total = offsets[plan.size as usize];
+    let hosts = ALLGATHER.two_levels(plan).filter(|hosts| hosts.are_in_order());
     match ALLGATHER.choose(plan, total) {
-        algorithm @ (Allgather::Bruck | Allgather::Flat) => {
+        algorithm if hosts.is_some() || matches!(algorithm, Allgather::Bruck | Allgather::Flat) => {
             let packed = plan.temporary_bytes(total);
             let part = |ranks: Range<u32>| {
                 packed.slice(offsets[ranks.start as usize]..offsets[ranks.end as usize])
             };
             let me = plan.me;
             plan.copy(own.unwrap_or(blocks(me)), part(me..me + 1));
-            by_ranges(plan, algorithm, |ranks| part(ranks).into());
+            match hosts {
+                Some(hosts) => two_level::allgather(plan, hosts, &|start, end| part(start..end)),
+                None => by_ranges(plan, algorithm, |ranks| part(ranks).into()),
+            }
             for rank in (0..plan.size).filter(|&rank| rank != me || own.is_some()) {
                 plan.copy(part(rank..rank + 1), blocks(rank));
             }

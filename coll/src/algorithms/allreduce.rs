@@ -4,7 +4,7 @@
 //! operands in the same order.
 
 use super::hypercube::Hypercube;
-use super::{allgather, bcast, reduce};
+use super::{allgather, bcast, reduce, two_level};
 use crate::Buffer;
 use crate::buffer::{piece_start, segments};
 use crate::plan::{Plan, powers_of_two_below};
@@ -14,6 +14,10 @@ use crate::tuning::{ALLREDUCE, Allreduce};
 
 #[inline]
 pub fn allreduce(plan: &mut Plan, reducer: &mut Reducer, input: Buffer, output: Buffer) {
+    if let Some(hosts) = ALLREDUCE.two_levels(plan).filter(|it| two_level::can_reduce(it, reducer))
+    {
+        return two_level::allreduce(plan, hosts, reducer, input, output);
+    }
     let allowed = |algorithm| algorithm != Allreduce::Ring || reducer.is_commutative();
     match ALLREDUCE.choose_among(plan, input.packed_len(), allowed) {
         _ if plan.size == 1 => plan.copy(input, output),

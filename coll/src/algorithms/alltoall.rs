@@ -1,5 +1,7 @@
 //! All-to-all exchanges. `send` is `None` when the data is in place.
 
+use datatype::Datatype;
+
 use crate::plan::{Plan, powers_of_two_below};
 use crate::tuning::{ALLTOALL, Alltoall, CROWDED_WINDOW, SEGMENT_BYTES, WINDOW};
 use crate::{Blocks, Buffer};
@@ -69,19 +71,34 @@ fn bruck(plan: &mut Plan, send: Buffer, recv: Buffer) {
     plan.copy(send.blocks(me..size), slots.blocks(0..size - me));
     plan.copy(send.blocks(0..me), slots.blocks(size - me..size));
     for hop in powers_of_two_below(size) {
-        // The slots with this bit set come in runs: each run, and where it lies in the message.
-        let runs = (hop..size).step_by(2 * hop as usize).map(|start| {
-            let (len, at) = (hop.min(size - start), (start - hop) / 2);
-            (slots.blocks(start..start + len), at..at + len)
-        });
-        let moving = 0..runs.clone().next_back().map_or(0, |(_, last)| last.end);
-        runs.clone().for_each(|(run, at)| plan.copy(run, outgoing.blocks(at)));
-        plan.send(plan.ahead(hop), outgoing.blocks(moving.clone()));
-        plan.receive(plan.behind(hop), incoming.blocks(moving));
+        // The slots with this bit set come in runs of `hop`, of which the last may be cut short.
+        let (runs, rest) = (size / (2 * hop), (size % (2 * hop)).saturating_sub(hop));
+        let (whole, last) = (0..runs * hop, runs * hop..runs * hop + rest);
+        let tail = slots.blocks(size - rest..size);
+        let run = slots.blocks(hop..2 * hop);
+        let Some(layout) = strided(plan, run, runs, 2) else { return };
+        let scattered = Buffer { base: run.base, count: 1, datatype: &layout };
+        plan.copy(scattered, outgoing.blocks(whole.clone()));
+        plan.copy(tail, outgoing.blocks(last.clone()));
+        plan.send(plan.ahead(hop), outgoing.blocks(0..last.end));
+        plan.receive(plan.behind(hop), incoming.blocks(0..last.end));
         plan.end_round();
-        runs.for_each(|(run, at)| plan.copy(incoming.blocks(at), run));
+        plan.copy(incoming.blocks(whole), scattered);
+        plan.copy(incoming.blocks(last), tail);
     }
-    for distance in 0..size {
-        plan.copy(slots.block(distance), recv.block(plan.behind(distance)));
+    // Slot `d` now holds the block from the rank that is `d` behind.
+    for (last_slot, ranks) in [(me, 0..me + 1), (size - 1, me + 1..size)] {
+        let Some(layout) = strided(plan, slots, ranks.len() as u32, -1) else { return };
+        let backwards = Buffer { base: slots.block(last_slot).base, count: 1, datatype: &layout };
+        plan.copy(backwards, recv.blocks(ranks));
     }
+}
+
+/// The layout of `count` pieces as long as `piece`, that start `step` such lengths apart. With it, a
+/// schedule has a few copies a round and not one a rank.
+fn strided(plan: &mut Plan, piece: Buffer, count: u32, step: isize) -> Option<Datatype> {
+    let stride = piece.count.cast_signed().saturating_mul(step);
+    let layout = piece.datatype.hvector(count as usize, piece.count, stride).ok();
+    plan.program.out_of_memory |= layout.is_none();
+    layout
 }

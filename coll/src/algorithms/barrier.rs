@@ -1,11 +1,15 @@
 //! Barriers.
 
+use super::two_level;
 use crate::plan::{Plan, powers_of_two_below};
 use crate::tree::Tree;
 use crate::tuning::{BARRIER, Barrier};
 
 #[inline]
 pub fn barrier(plan: &mut Plan) {
+    if let Some(hosts) = BARRIER.two_levels(plan) {
+        return two_level::barrier(plan, hosts);
+    }
     match BARRIER.choose(plan, 0) {
         Barrier::Dissemination => dissemination(plan),
         Barrier::Tree(shape) => {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use datatype::Cursor;
 
-use super::allgather;
+use super::{allgather, two_level};
 use crate::Buffer;
 use crate::buffer::{piece_start, segments};
 use crate::plan::Plan;
@@ -12,6 +12,9 @@ use crate::tree::{Shape, Tree};
 use crate::tuning::{BCAST, Bcast, SEGMENT_BYTES};
 
 pub fn bcast(plan: &mut Plan, data: Buffer, root: u32) {
+    if let Some(hosts) = BCAST.two_levels(plan) {
+        return two_level::bcast(plan, hosts, data, root);
+    }
     match BCAST.choose(plan, data.packed_len()) {
         Bcast::Tree(shape) => down(plan, &Tree::new(plan, shape, root), data),
         Bcast::ScatterAllgather => scatter_allgather(plan, data, root),

@@ -13,3 +13,4 @@ pub mod inter;
 pub mod reduce;
 pub mod reduce_scatter;
 pub mod scan;
+mod two_level;

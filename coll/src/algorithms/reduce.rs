@@ -1,6 +1,7 @@
 //! Reductions to one rank. Operands stay in rank order.
 
 use super::hypercube::Hypercube;
+use super::two_level;
 use crate::Buffer;
 use crate::buffer::segments;
 use crate::plan::Plan;
@@ -16,6 +17,9 @@ pub fn reduce(
     output: Option<Buffer>,
     root: u32,
 ) {
+    if let Some(hosts) = REDUCE.two_levels(plan).filter(|it| two_level::can_reduce(it, reducer)) {
+        return two_level::reduce(plan, hosts, reducer, input, output, root);
+    }
     match (REDUCE.choose(plan, input.packed_len()), output) {
         (_, Some(output)) if plan.size == 1 => plan.copy(input, output),
         (Reduce::Tree(shape), _) => up(plan, reducer, &Tree::new(plan, shape, root), input, output),

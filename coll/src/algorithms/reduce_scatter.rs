@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::hypercube::Hypercube;
-use super::{bcast, reduce};
+use super::{bcast, reduce, two_level};
 use crate::Buffer;
 use crate::plan::Plan;
 use crate::reducer::{Reducer, Side};
@@ -18,6 +18,9 @@ pub fn reduce_scatter(
     output: Buffer,
     offsets: &[usize],
 ) {
+    if let Some(hosts) = REDUCE_SCATTER.two_levels(plan).filter(|hosts| hosts.are_in_order()) {
+        return two_level::reduce_scatter(plan, hosts, reducer, input, output, offsets);
+    }
     let block = |rank: u32| offsets[rank as usize]..offsets[rank as usize + 1];
     match REDUCE_SCATTER.choose(plan, input.packed_len()) {
         _ if plan.size == 1 => plan.copy(input, output),

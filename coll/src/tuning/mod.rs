@@ -1,7 +1,7 @@
 //! The table that picks an algorithm, and the setting that overrides it.
 //!
 //! A choice rests only on what every member knows to be the same: packed bytes, the number of ranks, whether the
-//! operation commutes, and whether the ranks outnumber their CPUs.
+//! operation commutes, whether the ranks outnumber their CPUs, and how they lie on hosts.
 
 mod force;
 mod rule;

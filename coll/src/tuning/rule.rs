@@ -3,6 +3,8 @@
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
 
+use pml::Hosts;
+
 use crate::plan::Plan;
 
 /// The conditions under which an algorithm is the best one.
@@ -80,6 +82,13 @@ impl<A: Copy> Table<A> {
     #[inline]
     pub fn choose(&self, plan: &Plan, bytes: usize) -> A {
         self.choose_among(plan, bytes, |_| true)
+    }
+
+    /// How the ranks lie on hosts, if the collective is to go in two levels. It does wherever it can,
+    /// unless an algorithm is forced.
+    #[inline]
+    pub fn two_levels<'a>(&self, plan: &Plan<'a>) -> Option<&'a Hosts> {
+        plan.hosts().filter(|_| usize::from(self.forced.load(Relaxed)) >= self.algorithms.len())
     }
 
     /// Passes over algorithms that are not `allowed`, even a forced one.

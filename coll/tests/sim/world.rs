@@ -21,7 +21,15 @@ pub struct World {
 
 impl World {
     pub fn new(size: u32) -> World {
-        let sim = Sim::new(size, size.into());
+        World::of(Sim::new(size, size.into()), size)
+    }
+
+    /// Ranks that are on these hosts.
+    pub fn on_hosts(hosts: &[u32]) -> World {
+        World::of(Sim::on_hosts(hosts, hosts.len() as u64), hosts.len() as u32)
+    }
+
+    fn of(sim: Sim, size: u32) -> World {
         World { channels: (0..size).map(|rank| sim.world(rank)).collect(), sim }
     }
 
@@ -92,6 +100,15 @@ pub fn each_algorithm(collective: &str, large: usize, test: impl Fn(&mut World, 
                 println!("{list:?}, {size} ranks, count {count}");
                 test(&mut world, count);
             }
+        }
+    }
+    let _turn = forcing("");
+    let (in_order, scattered) = ([0, 0, 0, 1, 2, 2, 3, 3, 3, 3, 3], [0, 1, 2, 0, 1, 2, 0, 3]);
+    for hosts in [&[0, 0, 1][..], &[0, 1, 1, 0, 1], &[0, 1, 1, 2, 2], &in_order, &scattered] {
+        let mut world = World::on_hosts(hosts);
+        for count in [0, 1, 6, 41].into_iter().chain((hosts.len() == 5).then_some(large)) {
+            println!("hosts {hosts:?}, count {count}");
+            test(&mut world, count);
         }
     }
 }

@@ -62,6 +62,7 @@ impl Scene {
                 Doubt::Port => "a port is open",
                 Doubt::GeneralisedRequest => "a generalised request is pending",
                 Doubt::Stranger => "a job of another launcher has been connected",
+                Doubt::Network => "a message may still be on the network",
             };
             format!("\n  not certain: {reason} in {}", name_ranks(seats))
         };

@@ -7,7 +7,7 @@ use bootstrap::stall::{Doubt, Role, Stall, Transfer};
 use bootstrap::{JobId, ProcessId};
 
 use super::symbols::{Call, Symbols};
-use super::{Member, Presence};
+use super::{Glimpse, Member, Presence};
 
 pub struct Scene {
     pub(super) ranks: Vec<(Seat, State)>,
@@ -23,34 +23,33 @@ pub(super) enum State {
 }
 
 impl Scene {
-    /// Reads the boards. `own_jobs` are all that this launcher has started.
+    /// `own_jobs` are all that this launcher has started.
     pub fn read(members: &[Member], own_jobs: &HashSet<JobId>) -> Self {
-        let mut symbols = Symbols::default();
-        let mut state = |presence| match presence {
+        let (mut symbols, is_quiet) = (Symbols::default(), is_network_quiet(members));
+        let mut state = |presence: &Presence| match presence {
             Presence::Outside => State::Free("running outside MPI"),
             Presence::Exited => State::Exited,
-            Presence::Joined { board, finalized } => match board.read() {
-                Some(stall) => blocked(stall, &mut symbols, own_jobs),
-                None if finalized => State::Free("running, and finished with MPI"),
-                None => State::Free("running"),
-            },
+            Presence::Joined { glimpse: Some(Glimpse { stall, .. }), .. } => {
+                let doubts = doubts(stall, own_jobs, is_quiet).collect();
+                blocked(Stall { doubts, ..(**stall).clone() }, &mut symbols)
+            }
+            Presence::Joined { finalized: true, .. } => {
+                State::Free("running, and finished with MPI")
+            }
+            Presence::Joined { .. } => State::Free("running"),
         };
         let places = members.iter().zip(0..).filter_map(|(it, place)| Some((it.process?, place)));
         Self {
-            ranks: members.iter().map(|member| (member.seat, state(member.presence))).collect(),
+            ranks: members.iter().map(|member| (member.seat, state(&member.presence))).collect(),
             places: places.collect(),
         }
     }
 
-    /// Whether any rank might go on by itself. This is much cheaper than [`Scene::read`].
+    /// Whether any blocked rank might go on by itself. This is much cheaper than [`Scene::read`].
     pub fn has_doubts(members: &[Member], own_jobs: &HashSet<JobId>) -> bool {
-        members.iter().any(|member| match member.presence {
-            Presence::Outside => true,
-            Presence::Exited => false,
-            Presence::Joined { board, .. } => board
-                .read()
-                .is_none_or(|it| !it.doubts.is_empty() || knows_strangers(&it, own_jobs)),
-        })
+        let is_quiet = is_network_quiet(members);
+        let mut glimpses = members.iter().filter_map(Member::glimpse);
+        glimpses.any(|glimpse| doubts(&glimpse.stall, own_jobs, is_quiet).next().is_some())
     }
 
     /// Whether `--check` holds any send that would otherwise have completed.
@@ -85,20 +84,33 @@ impl Scene {
     }
 }
 
-fn blocked(mut stall: Stall, symbols: &mut Symbols, own_jobs: &HashSet<JobId>) -> State {
+fn blocked(mut stall: Stall, symbols: &mut Symbols) -> State {
     let mut calls: Vec<_> = stall.stacks.iter().map(|stack| symbols.call(stack)).collect();
     calls.sort();
     // The last probe that found nothing may be long past.
     let is_probing = calls.iter().any(|call| ["MPI_Probe", "MPI_Mprobe"].contains(&&*call.name));
     stall.pending.retain(|transfer| is_probing || transfer.role != Role::Probe);
-    if knows_strangers(&stall, own_jobs) {
-        stall.doubts.push(Doubt::Stranger);
-    }
     State::Blocked(calls, Box::new(stall))
 }
 
-fn knows_strangers(stall: &Stall, own_jobs: &HashSet<JobId>) -> bool {
-    stall.acquaintances.iter().any(|job| !own_jobs.contains(job))
+fn doubts(stall: &Stall, own_jobs: &HashSet<JobId>, is_quiet: bool) -> impl Iterator<Item = Doubt> {
+    let knows_strangers = stall.acquaintances.iter().any(|job| !own_jobs.contains(job));
+    let own = stall.doubts.iter().copied().filter(move |&it| !(is_quiet && it == Doubt::Network));
+    own.chain(knows_strangers.then_some(Doubt::Stranger))
+}
+
+/// Whether every frame that was sent has been received, going by the counts of all that could have
+/// sent or received one.
+fn is_network_quiet(members: &[Member]) -> bool {
+    let present: HashSet<_> =
+        members.iter().filter_map(|member| Some(member.process?.job)).collect();
+    let balance = members.iter().try_fold(0_u64, |balance, member| {
+        let Stall { traffic, acquaintances, .. } = &*member.glimpse()?.stall;
+        let balance =
+            balance.wrapping_add(traffic.frames_sent).wrapping_sub(traffic.frames_received);
+        acquaintances.iter().all(|job| present.contains(job)).then_some(balance)
+    });
+    balance == Some(0)
 }
 
 /// As in `ranks 0-3, 7 and rank 0 of spawned job 1`.

@@ -4,9 +4,9 @@
 //! there: a caller of the same user gets the picture, and any other gets nothing.
 
 use std::collections::BTreeSet;
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Read};
 use std::os::fd::{AsFd, BorrowedFd};
-use std::os::unix::net::UnixListener;
+use std::os::unix::net::{UnixListener, UnixStream};
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -29,18 +29,14 @@ impl Desk {
         os::socket::listen(&format!("{}{}", prefix(), std::process::id())).map(Self)
     }
 
-    /// Answers one caller. After an error the desk is of no more use.
-    pub fn serve(&self, picture: impl FnOnce() -> String) -> io::Result<()> {
-        let mut caller = match self.0.accept() {
-            Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(()),
+    /// The next caller that is to get the picture. After an error the desk is of no more use.
+    pub fn next_caller(&self) -> io::Result<Option<UnixStream>> {
+        let caller = match self.0.accept() {
+            Err(error) if error.kind() == ErrorKind::WouldBlock => return Ok(None),
             accepted => accepted?.0,
         };
-        if os::socket::peer(&caller)?.same_user {
-            caller.set_write_timeout(Some(WRITE_LIMIT))?;
-            // A caller that has left is its own concern.
-            let _ = caller.write_all(picture().as_bytes());
-        }
-        Ok(())
+        caller.set_write_timeout(Some(WRITE_LIMIT))?;
+        Ok(os::socket::peer(&caller)?.same_user.then_some(caller))
     }
 }
 

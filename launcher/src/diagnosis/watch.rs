@@ -4,6 +4,7 @@
 //! watch then calls the roll, and a rank answers only if it has not been woken since it posted. If
 //! all answer with their boards unchanged, all were asleep when the roll was called, and each had
 //! rung for all that it sent before that. Nobody is left to wake anyone. No clock has a part in this.
+//! Over a network, all frames that were sent must also have been received: see `scene`.
 
 use std::time::Duration;
 
@@ -51,7 +52,8 @@ pub enum Finding {
 
 #[derive(Default)]
 pub struct Watch {
-    roll_calls: u64,
+    /// The number of the latest roll call. Whenever it changes, the boards must be told.
+    pub roll_calls: u64,
     standstill: Option<Standstill>,
     has_suspected: bool,
 }
@@ -69,9 +71,7 @@ struct Standstill {
 impl Watch {
     /// Takes one look. A proof is found once for each standstill, and a suspicion once in all.
     pub fn tick(&mut self, members: &[Member], has_doubts: impl Fn() -> bool) -> Option<Finding> {
-        let boards = || members.iter().filter_map(Member::board);
-        // Read before the editions, so that each answer is about an edition that we see.
-        let all_answered = boards().all(|board| board.has_answered(self.roll_calls));
+        let all_answered = members.iter().filter_map(Member::glimpse).all(|it| it.has_answered);
         let Some(editions) = editions(members) else {
             self.standstill = None;
             return None;
@@ -99,7 +99,6 @@ impl Watch {
             }
         }
         self.roll_calls += 1;
-        boards().for_each(|board| board.call_roll(self.roll_calls));
         None
     }
 }
@@ -108,10 +107,8 @@ impl Watch {
 fn editions(members: &[Member]) -> Option<Vec<(Seat, u64)>> {
     let mut editions = Vec::new();
     for member in members {
-        match member.presence {
-            Presence::Outside => return None,
-            Presence::Joined { board, .. } => editions.push((member.seat, board.edition()?)),
-            Presence::Exited => {}
+        if !matches!(member.presence, Presence::Exited) {
+            editions.push((member.seat, member.glimpse()?.edition));
         }
     }
     (!editions.is_empty()).then_some(editions)
@@ -125,6 +122,7 @@ mod tests {
     use bootstrap::stall::Stall;
 
     use super::*;
+    use crate::diagnosis::Glimpse;
 
     fn blocked_pair() -> [Board; 2] {
         let boards = [(); 2].map(|()| Board::map(os::Segment::sparse().unwrap().as_fd()).unwrap());
@@ -134,15 +132,17 @@ mod tests {
 
     /// What a long watch finds, if the ranks do `between` between its ticks.
     fn findings(boards: &[Board; 2], doubts: bool, between: impl Fn()) -> Vec<Finding> {
-        let members = [0, 1].map(|rank| Member {
-            seat: Seat { job: 0, rank },
-            process: None,
-            presence: Presence::Joined { board: &boards[rank as usize], finalized: false },
-        });
         let mut watch = Watch::default();
         let tick = |_| {
             between();
-            watch.tick(&members, || doubts)
+            let members = [0, 1].map(|rank| {
+                let glimpse = Glimpse::of(&boards[rank as usize], watch.roll_calls);
+                let presence = Presence::Joined { glimpse, finalized: false };
+                Member { seat: Seat { job: 0, rank }, process: None, presence }
+            });
+            let finding = watch.tick(&members, || doubts);
+            boards.iter().for_each(|board| board.call_roll(watch.roll_calls));
+            finding
         };
         (0..3 * PATIENCE).filter_map(tick).collect()
     }

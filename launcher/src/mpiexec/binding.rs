@@ -3,12 +3,13 @@
 use std::collections::HashSet;
 
 use os::cpus::{self, Level};
+use serde::{Deserialize, Serialize};
 
 use super::options::{Rejection, number};
 
 type Cpus = Vec<usize>;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 enum Target {
     /// Pin only a job that fills its CPUs, because smaller jobs side by side would all pick the
     /// same ones.
@@ -19,7 +20,7 @@ enum Target {
     Listed(Vec<Cpus>),
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Binding {
     target: Target,
     /// Ranks are dealt out over the units of this level, so many at a time.
@@ -29,6 +30,8 @@ pub struct Binding {
     pub width: Option<u32>,
     only: Option<Cpus>,
     pub report: bool,
+    /// Whether neighbouring ranks go to different hosts.
+    pub by_host: bool,
 }
 
 impl Binding {
@@ -60,7 +63,8 @@ impl Binding {
             match field.split_once('=').unwrap_or((field, "")) {
                 ("ppr", _) => self.per_unit = Some(number(fields.next().unwrap_or_default(), 1)?),
                 ("pe", width) => self.width = Some(number(width, 1)?),
-                ("" | "node" | "slot" | "oversubscribe" | "span" | "hwtcpus" | "corecpus", _) => {}
+                ("node", _) => self.by_host = self.per_unit.is_none(),
+                ("" | "slot" | "oversubscribe" | "span" | "hwtcpus" | "corecpus", _) => {}
                 (unit, _) => self.spread = Some(level(unit)?),
             }
         }
@@ -72,7 +76,7 @@ impl Binding {
         Ok(())
     }
 
-    /// The size of job that `ppr:N:UNIT` asks for.
+    /// The ranks a host that `ppr:N:UNIT` asks for.
     pub fn ranks_wanted(&self) -> Option<u32> {
         let per_unit = self.per_unit?;
         let count = |level| units(&self.cpus(), level, &cpus::sharing).len() as u32;

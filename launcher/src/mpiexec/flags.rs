@@ -2,9 +2,9 @@
 
 use std::ffi::OsString;
 
+use bootstrap::hosts;
 use bootstrap::settings::{Describe, INITIAL_ERRHANDLER, TRANSPORT};
 
-use super::hosts;
 use super::options::{Parser, Question, Rejection, number, text};
 use crate::diagnosis::Policy;
 
@@ -46,6 +46,10 @@ fn transport(parser: &mut Parser, values: &[OsString]) -> Result<(), Rejection> 
 const FOR_ONE_PROGRAM: &[Flag] = &[
     flag(&["n", "np", "c"], &["N"], "Run N ranks (default: the hosts' slots, or 1)",
         |p, v| set(&mut p.part.count, Some(number(&v[0], 1)?))),
+    flag(&["host", "hosts", "H"], &["HOST[:N],.."], "Run on these hosts, as do the programs that follow",
+        |p, v| set(&mut p.part.hosts, Some(hosts::in_list(text(&v[0])?)?))),
+    flag(&["hostfile", "f", "machinefile"], &["FILE"], "As -host, one host a line",
+        |p, v| set(&mut p.part.hosts, Some(hosts::in_file(&v[0])?))),
     flag(&["wdir", "wd"], &["DIR"], "Run in DIR",
         |p, v| set(&mut p.part.directory, Some(v[0].clone()))),
     flag(&["path"], &["DIRS"], "Look for the program in DIRS before PATH",
@@ -72,17 +76,19 @@ const FOR_THE_JOB: &[Flag] = &[
         |p, _| p.variables.keep_only("")),
     flag(&["gwdir"], &["DIR"], "As -wdir, for every program",
         |p, v| set(&mut p.directory, Some(v[0].clone()))),
-    flag(&["host", "hosts", "H"], &["HOST[:N],.."], "Run on these hosts; all must be this one",
-        |p, v| set(&mut p.slots, Some(hosts::slots_in_list(text(&v[0])?)?))),
-    flag(&["hostfile", "f", "machinefile"], &["FILE"], "As -host, one host a line",
-        |p, v| set(&mut p.slots, Some(hosts::slots_in_file(&v[0])?))),
-    flag(&["ppn", "N", "npernode", "perhost"], &["N"], "Run N ranks a host, if -n is absent",
+    flag(&["ppn", "N", "npernode", "perhost"], &["N"], "Give each host N slots",
         |p, v| set(&mut p.per_host, Some(number(&v[0], 1)?))),
     flag(&["pernode"], &[], "As -ppn 1",
         |p, _| set(&mut p.per_host, Some(1))),
     flag(&["npersocket"], &["N"], "As -map-by ppr:N:socket",
         |p, v| p.options.binding.map_by(&format!("ppr:{}:socket", number(&v[0], 1)?))),
-    flag(&["transport"], &["shm|tcp"], "Carry all messages this way (default: OXMPI_TRANSPORT)",
+    flag(&["bynode"], &[], "As -map-by node",
+        |p, _| p.options.binding.map_by("node")),
+    flag(&["launcher", "bootstrap"], &["ssh|rsh|slurm|fork"], "Reach other hosts this way",
+        |p, v| set(&mut p.options.launcher, Some(text(&v[0])?.into()))),
+    flag(&["launcher-exec", "bootstrap-exec"], &["PROGRAM"], "Run this in place of ssh",
+        |p, v| set(&mut p.options.launcher_program, Some(v[0].clone()))),
+    flag(&["transport"], &["shm|tcp|ofi|shm+ofi"], "Carry messages this way (default: OXMPI_TRANSPORT)",
         transport),
     flag(&["configfile", "app"], &["FILE"], "Read flags and programs from FILE, one program a line",
         |p, v| p.include(&v[0])),
@@ -95,7 +101,7 @@ const FOR_THE_JOB: &[Flag] = &[
         |p, _| p.options.binding.bind_to("socket")),
     flag(&["bind-to-none"], &[], "As -bind-to none",
         |p, _| p.options.binding.bind_to("none")),
-    flag(&["map-by"], &["UNIT[:PE=N]"], "Deal pinned ranks out over UNITs; or ppr:N:UNIT",
+    flag(&["map-by"], &["UNIT[:PE=N]"], "Deal ranks out over nodes, or pinned ones over UNITs; or ppr:N:UNIT",
         |p, v| p.options.binding.map_by(text(&v[0])?)),
     flag(&["cpus-per-rank", "cpus-per-proc"], &["N"], "Pin each rank to N cores",
         |p, v| set(&mut p.options.binding.width, Some(number(&v[0], 1)?))),
@@ -137,12 +143,10 @@ const FOR_THE_JOB: &[Flag] = &[
 #[rustfmt::skip]
 const IGNORED: &[Flag] = &[
     flag(&["oversubscribe", "allow-run-as-root", "use-hwthread-cpus", "envall", "genvall", "quiet",
-           "q", "verbose", "v", "noprefix", "enable-x", "disable-x", "ordered-output", "bynode", "byslot",
-        "bycore"],
+           "q", "verbose", "v", "noprefix", "enable-x", "disable-x", "ordered-output", "byslot", "bycore"],
         &[], "", |_, _| Ok(())),
-    flag(&["launcher", "launcher-exec", "bootstrap", "bootstrap-exec", "rmk", "demux", "iface",
-           "localhost", "nameserver", "ompi-server", "prefix", "rank-by", "tune", "arch", "soft",
-        "memory-alloc-kinds"],
+    flag(&["rmk", "demux", "iface", "localhost", "nameserver", "ompi-server", "prefix", "rank-by",
+           "tune", "arch", "soft", "memory-alloc-kinds"],
         &["X"], "", |_, _| Ok(())),
     flag(&["mca", "gmca", "omca", "prtemca", "pmixmca", "gpmixmca"],
         &["KEY", "VALUE"], "", |_, _| Ok(())),
@@ -168,7 +172,7 @@ pub fn help() -> String {
     let spelling = |flag: &Flag| format!("-{} {}", flag.names.join(", -"), flag.values.join(" "));
     let mut text = String::from(
         "Usage: mpiexec [FLAGS] PROGRAM [ARGUMENTS] [: [FLAGS] PROGRAM [ARGUMENTS]]...\n\
-         Runs an MPI job on this host. Every flag takes one dash or two.\n",
+         Runs an MPI job. Every flag takes one dash or two.\n",
     );
     for (title, flags) in [("For one program", FOR_ONE_PROGRAM), ("For the job", FOR_THE_JOB)] {
         text += &format!("\n{title}:\n");

@@ -1,5 +1,6 @@
 //! Standard input for the one rank that reads it.
 
+use std::fs::File;
 use std::io::{self, IsTerminal};
 use std::os::fd::{AsFd, OwnedFd};
 use std::time::Duration;
@@ -27,4 +28,11 @@ pub fn open() -> io::Result<OwnedFd> {
         }
     })?;
     Ok(reader.into())
+}
+
+/// Copies `from` to `to` on a thread of its own, and then closes both.
+pub fn relay(from: OwnedFd, to: OwnedFd) -> io::Result<()> {
+    // A reader that leaves early has had all that it wants.
+    let copy = move || drop(io::copy(&mut File::from(from), &mut File::from(to)));
+    std::thread::Builder::new().spawn(copy).map(drop)
 }

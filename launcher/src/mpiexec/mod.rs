@@ -1,22 +1,22 @@
 //! The launcher.
 //!
-//! `options` reads the command line by the table in `flags`. `supervisor` is the event loop: it has
-//! `start` launch each job, lets ranks join, follows their lives in `job`, and decides the outcome.
-//! A second thread, in `output`, copies what they print, so that a slow reader never holds it up.
+//! `options` reads the command line by the table in `flags`. `supervisor` places each job on
+//! `hosts`, follows the lives of its ranks and decides the outcome. It acts only by `orders` to an
+//! `agent` on each host, which starts the ranks and lets them join. The agent of its own host is in
+//! the same process. A thread, in `output`, copies what ranks print, so that a slow reader never
+//! holds the rest up.
 
+mod agent;
 mod binding;
 mod flags;
 mod hosts;
 mod input;
-mod job;
 mod options;
+mod orders;
 mod output;
-mod program;
 mod signals;
-mod start;
 mod supervisor;
 mod watchlist;
-mod wiring;
 
 use std::process::ExitCode;
 
@@ -38,6 +38,9 @@ fn run() -> Result<ExitCode> {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     if arguments == [ADOPT_FLAG] {
         return Supervisor::serve_lone_parent().map(ExitCode::from);
+    }
+    if arguments == [agent::FLAG] {
+        return agent::serve().map(|()| ExitCode::SUCCESS);
     }
     let options = Options::parse(arguments)?;
     match options.question {

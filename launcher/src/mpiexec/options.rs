@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 
-use bootstrap::protocol::Program;
+use bootstrap::protocol::{Program, Slots};
 
 use super::binding::Binding;
-use super::flags;
 use super::output::Style;
+use super::{flags, hosts};
 use crate::diagnosis::Policy;
 use crate::failure::{Failure, Result, describe};
 use crate::profile::Wishes;
@@ -36,6 +36,8 @@ pub struct Options {
     pub check: bool,
     pub profile: Wishes,
     pub universe_size: Option<u32>,
+    pub launcher: Option<String>,
+    pub launcher_program: Option<OsString>,
 }
 
 /// What the flags act on.
@@ -48,7 +50,6 @@ pub struct Parser {
     pub part: Part,
     pub variables: Variables,
     pub directory: Option<OsString>,
-    pub slots: Option<u32>,
     pub per_host: Option<u32>,
 }
 
@@ -57,6 +58,7 @@ pub struct Parser {
 pub struct Part {
     command: Vec<OsString>,
     pub count: Option<u32>,
+    pub hosts: Option<Vec<Slots>>,
     pub directory: Option<OsString>,
     pub search_path: Option<OsString>,
     pub variables: Variables,
@@ -148,8 +150,16 @@ impl Parser {
             return Err(Failure::usage("no program to run; see mpiexec --help"));
         }
         let per_host = self.per_host.or(self.options.binding.ranks_wanted());
-        let count = per_host.or(self.slots).filter(|_| self.parts.len() == 1).unwrap_or(1);
+        // A line of a configuration file that holds only flags comes after the program before it.
+        let first = self.parts.iter().chain([&self.part]).find_map(|part| part.hosts.clone());
+        let mut listed = first.map_or_else(hosts::allocation, Ok)?;
+        let is_alone = self.parts.len() == 1;
         for mut part in self.parts {
+            listed = part.hosts.take().unwrap_or(listed);
+            let mut hosts = listed.clone();
+            hosts.iter_mut().for_each(|host| host.count = per_host.unwrap_or(host.count));
+            let slots = hosts.iter().map(|host| host.count).reduce(u32::saturating_add);
+            let count = slots.or(per_host).filter(|_| is_alone).unwrap_or(1);
             let kept = part.variables.kept.as_ref().or(self.variables.kept.as_ref());
             let inherited =
                 std::env::vars_os().filter(|(name, _)| kept.is_none_or(|kept| kept.contains(name)));
@@ -162,6 +172,7 @@ impl Parser {
                 origin: OsString::new(),
                 directory: part.directory.or_else(|| self.directory.clone()),
                 search_path: part.search_path,
+                hosts: if self.options.binding.by_host { hosts::interleave(&hosts) } else { hosts },
             });
         }
         Ok(self.options)
@@ -210,13 +221,13 @@ pub fn number(word: impl AsRef<OsStr>, least: u32) -> Checked<u32> {
     number.ok_or_else(|| format!("{word:?} is not a whole number from {least} to {most}"))
 }
 
-pub fn read_text(path: &OsStr) -> Checked<String> {
+fn read_text(path: &OsStr) -> Checked<String> {
     let text = std::fs::read_to_string(path);
     text.map_err(|error| format!("cannot read {path:?}: {}", describe(&error)))
 }
 
 /// The lines that are neither blank nor comments, with their numbers.
-pub fn meaningful_lines(text: &str) -> Vec<(usize, &str)> {
+fn meaningful_lines(text: &str) -> Vec<(usize, &str)> {
     let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim));
     lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).collect()
 }

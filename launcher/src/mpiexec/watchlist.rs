@@ -1,53 +1,37 @@
-//! The links that the supervisor is listening to.
+//! The descriptors that an event loop is listening to, and what each one's being readable means.
 
 use std::io;
 use std::os::fd::AsFd;
 use std::time::Instant;
 
 use bootstrap::Link;
-use bootstrap::protocol::Seat;
 use os::poller::Poller;
 use slab::Slab;
-
-/// What a descriptor's being readable means.
-#[derive(Clone, Copy, Debug)]
-pub enum Event {
-    Door,
-    Signal,
-    /// `oxmpi status` is asking.
-    Status,
-    /// All output has been written.
-    Drained,
-    /// A request has come, on the link with this token.
-    Request(Token),
-    Lifeline(Seat),
-    /// The lifeline of the lone process that started us.
-    Parent(Token),
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Token(usize);
 
-pub struct Watchlist {
-    poller: Poller,
-    entries: Slab<(Event, Option<Link>)>,
+pub struct Watchlist<E> {
+    pub poller: Poller,
+    entries: Slab<(E, Option<Link>)>,
 }
 
-impl Watchlist {
+impl<E: Copy> Watchlist<E> {
     pub fn new() -> io::Result<Self> {
         Ok(Self { poller: Poller::new()?, entries: Slab::new() })
     }
 
     /// Watches a descriptor that belongs to someone else.
-    pub fn watch(&mut self, fd: impl AsFd, event: Event) -> io::Result<()> {
+    pub fn watch(&mut self, fd: impl AsFd, event: E) -> io::Result<()> {
         self.poller.add(fd, self.entries.insert((event, None)) as u64)
     }
 
-    pub fn unwatch(&self, fd: impl AsFd) {
-        self.poller.remove(fd);
+    /// Watches a set of descriptors that belongs to someone else.
+    pub fn nest(&mut self, set: &Poller, event: E) -> io::Result<()> {
+        self.poller.nest(set, self.entries.insert((event, None)) as u64)
     }
 
-    pub fn add(&mut self, link: Link, event: impl FnOnce(Token) -> Event) -> io::Result<Token> {
+    pub fn add(&mut self, link: Link, event: impl FnOnce(Token) -> E) -> io::Result<Token> {
         let token = Token(self.entries.vacant_key());
         self.poller.add(&link, token.0 as u64)?;
         self.entries.insert((event(token), Some(link)));
@@ -65,7 +49,7 @@ impl Watchlist {
     }
 
     /// The next event, or `None` at `deadline`.
-    pub fn next(&self, deadline: Option<Instant>) -> io::Result<Option<Event>> {
+    pub fn next(&self, deadline: Option<Instant>) -> io::Result<Option<E>> {
         Ok(self.poller.next(deadline)?.map(|token| self.entries[token as usize].0))
     }
 }

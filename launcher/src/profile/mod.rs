@@ -9,20 +9,18 @@ mod totals;
 mod trace;
 mod units;
 
-use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::os::fd::{AsFd, OwnedFd};
 
 use bootstrap::ProcessId;
-use bootstrap::ledger::{Account, Ledger};
+use bootstrap::ledger::Account;
 use bootstrap::protocol::Seat;
 
 use self::totals::Totals;
 use crate::failure::{Failure, Result, describe};
 
-/// The most events in a trace. Each world gets half of what those before it have left.
+/// The most events in a trace. Each job gets half of what those before it have left.
 const EVENTS: usize = 2 << 20;
 
 /// What the flags ask for.
@@ -46,7 +44,6 @@ pub struct Profiler {
     page: Option<Destination>,
     trace: Option<Destination>,
     events_left: usize,
-    open: HashMap<(u32, u32), (ProcessId, Ledger)>,
     records: Vec<Record>,
 }
 
@@ -59,42 +56,25 @@ impl Profiler {
         let page = wishes.page.clone().map(Destination::open).transpose()?;
         let trace = wishes.trace.clone().map(Destination::open).transpose()?;
         let events_left = if trace.is_some() { EVENTS } else { 0 };
-        let (summary, open, records) = (wishes.summary, HashMap::new(), Vec::new());
+        let (summary, records) = (wishes.summary, Vec::new());
         let is_wanted = summary || page.is_some() || trace.is_some();
-        Ok(is_wanted.then_some(Self { title, summary, page, trace, events_left, open, records }))
+        Ok(is_wanted.then_some(Self { title, summary, page, trace, events_left, records }))
     }
 
-    /// The room for events that each rank of a new world gets.
+    /// The room for events that each rank of a new job gets in its first world. Half as much again is
+    /// set aside for later ones.
     pub fn allot_events(&mut self, ranks: u32) -> usize {
         let each = self.events_left / 2 / ranks as usize;
-        self.events_left -= each * ranks as usize;
+        self.events_left -= each * ranks as usize * 3 / 2;
         each
     }
 
-    /// Gives the memory of a new ledger for the process that takes `seat`.
-    pub fn open(&mut self, seat: Seat, process: ProcessId, events: usize) -> io::Result<OwnedFd> {
-        self.close(seat);
-        let memory = os::Segment::sparse()?;
-        self.open.insert((seat.job, seat.rank), (process, Ledger::map(memory.as_fd(), events)?));
-        Ok(memory)
-    }
-
-    /// Reads the ledger of the process that has left `seat`.
-    pub fn close(&mut self, seat: Seat) {
-        if let Some((process, ledger)) = self.open.remove(&(seat.job, seat.rank)) {
-            self.records.push(Record {
-                seat,
-                process,
-                account: ledger.read(os::clock::nanoseconds()),
-            });
-        }
+    pub fn file(&mut self, seat: Seat, process: ProcessId, account: Account) {
+        self.records.push(Record { seat, process, account });
     }
 
     /// Writes the files, and adds the summary to what is yet to be printed.
     pub fn conclude(mut self, last_words: &mut Vec<String>, failures: &mut Vec<Failure>) {
-        for (job, rank) in Vec::from_iter(self.open.keys().copied()) {
-            self.close(Seat { job, rank });
-        }
         self.records.sort_by_key(|record| (record.seat.job, record.seat.rank));
         let totals = Totals::of(&self.records);
         last_words.extend(self.summary.then(|| summary::text(&totals)));

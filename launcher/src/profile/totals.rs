@@ -68,7 +68,7 @@ impl Totals {
                 all.calls += own.calls;
                 *all.times.entry(place).or_default() += own.time;
             }
-            sizes.iter_mut().zip(account.sizes).for_each(|(all, own)| *all += own);
+            sizes.iter_mut().zip(&account.sizes).for_each(|(all, own)| *all += own);
             for (sent, &to) in
                 account.sent.iter().filter_map(|sent| Some((sent, places.get(&sent.to)?)))
             {

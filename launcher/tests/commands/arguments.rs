@@ -39,7 +39,7 @@ fn mistakes_get_one_line() {
     fails("mpiexec -n", 2, "-n needs N");
     fails("mpiexec -n 2", 2, "no program");
     fails("mpiexec true : -n 2", 2, "no program");
-    fails("mpiexec -host elsewhere.invalid true", 2, "\"elsewhere.invalid\" is not this host");
+    fails("mpiexec -host a,-oX true", 2, "\"-oX\" is not a host's name");
     fails("echo localhost:x > f; mpiexec -f f true", 2, "line 1 of \"f\"");
     fails("echo '-app f' > f; mpiexec -app f", 2, "includes itself");
     fails("mpiexec -wdir nowhere true", 2, "cannot work in \"nowhere\"");

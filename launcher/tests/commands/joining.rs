@@ -52,4 +52,51 @@ fn a_job_that_cannot_be_joined_is_no_world_of_one() {
     fails(stale, 1, "this process is rank 2 of 3, but it cannot reach its mpiexec");
     fails("OXMPI_SEAT=1 member", 1, "OXMPI_SEAT does not hold");
     fails("PMI_SIZE=4 member", 1, "PMI_SIZE says");
+    fails("PMI_SIZE=4 PMI_RANK=0 PMI_FD=77 member", 1, "by its launcher's PMI: PMI_FD is 77");
+    fails("SLURM_STEP_NUM_TASKS=4 member", 1, "give srun --mpi=pmi2 or --mpi=pmix");
+    fails("OXMPI_RANK=0 OXMPI_SIZE=2 member", 1, "OXMPI_RENDEZVOUS must name a folder");
+    prints("SLURM_JOB_ID=7 SLURM_NTASKS=4 SLURM_PROCID=0 member place", "0 of 1 app 0\n");
+}
+
+/// `meet SIZE "RANKS" ACTION...` starts these ranks with no launcher, and prints their statuses.
+const MEET: &str = r#"meet() { size=$1 ranks=$2; shift 2; for rank in $ranks; do
+    { OXMPI_RENDEZVOUS=place OXMPI_SIZE=$size OXMPI_RANK=$rank member "$@"; echo status $?; } & done; wait; }
+"#;
+
+#[test]
+fn ranks_meet_in_a_folder_whatever_an_earlier_run_left_there() {
+    let earlier = "OXMPI_START_TIMEOUT=1 meet 3 '0 1' > /dev/null 2>&1; ls place | wc -l";
+    let script = format!(
+        "{MEET} {earlier}; {{ meet 3 '1 2' place finalize & sleep 0.2; meet 3 0 place finalize; }} | sort; ls -A place"
+    );
+    prints(&script, "3\n0 of 3 app 0\n1 of 3 app 0\n2 of 3 app 0\nstatus 0\nstatus 0\nstatus 0\n");
+    prints(
+        &format!("{MEET} meet 2 '0 1' shell 'member place' finalize | sort -u"),
+        "0 of 1 app 0\nstatus 0\n",
+    );
+}
+
+#[test]
+fn a_rank_that_does_not_come_to_a_rendezvous_is_named() {
+    let said = |ranks, text| {
+        let script = format!(
+            "{MEET} OXMPI_START_TIMEOUT=1 meet 3 '{ranks}' 2>&1 | grep -c '{text} not come in 1 s'"
+        );
+        prints(&script, "2\n");
+    };
+    said("0 2", "rank 1 has");
+    said("1 2", "rank 0 has");
+}
+
+#[test]
+fn ranks_that_met_by_rendezvous_end_together() {
+    let ends = |rank, others, action, expected| {
+        let script = format!(
+            "{MEET} {{ meet 3 '{others}' hang & meet 3 {rank} {action}; }} 2> err | sort | xargs; head -1 err | cut -d' ' -f2,3"
+        );
+        prints(&script, expected);
+    };
+    ends(2, "0 1", "abort 7", "status 7 status 7 status 7\nrank 2\n");
+    ends(1, "0 2", "shell 'sleep 0.2'", "status 0 status 1 status 1\nrank 1\n");
+    ends(0, "1 2", "shell 'sleep 0.2'", "status 0 status 1 status 1\nrank 0\n");
 }

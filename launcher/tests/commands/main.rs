@@ -2,6 +2,7 @@
 
 mod arguments;
 mod endings;
+mod hosts;
 mod joining;
 mod streams;
 mod support;

@@ -9,6 +9,7 @@ mod wait;
 use std::ops::{Deref, DerefMut};
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Weak};
+use std::time::Duration;
 
 use datatype::Cursor;
 use transport::{Porch, Transport};
@@ -19,6 +20,9 @@ pub(crate) use self::patience::Yields;
 use self::vigil::Vigil;
 pub use self::vigil::Watcher;
 use crate::{Engine, Mode, Pattern, RequestId, Route, Status, Step, Task};
+
+/// Nothing announces that a peer has acknowledged, so it is asked about this often.
+const ACKNOWLEDGEMENT_PAUSE: Duration = Duration::from_millis(1);
 
 /// The engine of this process, for any thread to use.
 pub struct Pml {
@@ -131,10 +135,19 @@ impl Pml {
         }
     }
 
+    /// Waits until all that was sent would arrive even if the process exited.
+    pub fn flush(&self) {
+        self.wait_until(|engine| (!engine.has_backlog()).then_some(()));
+        while self.lock().transport.has_unacknowledged() {
+            self.test(|_| None::<()>);
+            std::thread::sleep(ACKNOWLEDGEMENT_PAUSE);
+        }
+    }
+
     /// Sends what still waits for room, stops the helper thread and closes the mailbox for good.
     /// Peers get no answer after this, so all should first agree that they are finished.
     pub fn shut_down(&self) {
-        self.wait_until(|engine| (!engine.has_backlog()).then_some(()));
+        self.flush();
         self.helper.stop(&self.porch);
         self.lock().close();
     }

@@ -100,7 +100,7 @@ impl Slumber {
     /// Also returns whether the bell had already rung.
     pub(super) fn arm(&self, porch: &Porch, bell: &Bell) -> (Option<Duration>, bool) {
         let rung = bell.arm(Drowse::Light);
-        porch.watch_sockets();
+        porch.watch_network();
         let limit = porch.remote_fence().and_then(|fence| {
             let nap = NAPS.get(self.0).copied();
             if nap.is_none() {

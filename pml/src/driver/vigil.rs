@@ -107,8 +107,8 @@ impl Pml {
     fn pulse(&self) -> Pulse {
         // The helper does nothing while a thread waits. The idle are counted before the living, so
         // that one that falls asleep in between cannot hide a thread that it started.
-        let idle_threads =
-            1 + self.followers(|stacks| stacks.count()) + usize::from(self.helper.is_started());
+        let attendants = usize::from(self.helper.is_started()) + os::thread::attendants();
+        let idle_threads = 1 + self.followers(|stacks| stacks.count()) + attendants;
         let activity = Activity::now();
         let engine = self.lock();
         let heartbeat = self.heartbeat.load(Relaxed);
@@ -121,6 +121,7 @@ impl Pml {
             (activity.threads != Some(idle_threads)).then_some(Doubt::Thread),
             activity.is_traced.then_some(Doubt::Debugger),
             activity.has_timer.then_some(Doubt::Timer),
+            self.lock().transport.is_wired().then_some(Doubt::Network),
         ];
         let mut stacks = vec![own_stack()];
         self.followers(|others| stacks.extend(others.take(STACKS - 1).cloned()));

@@ -3,7 +3,7 @@
 use bootstrap::ProcessId;
 use datatype::Cursor;
 use smallvec::SmallVec;
-use transport::Transport;
+use transport::{FRAME_LIMIT, Transport};
 
 use super::peer::Peer;
 use super::{Counters, Engine};
@@ -30,12 +30,6 @@ enum Payload {
 }
 
 impl Outgoing {
-    /// A message to be cut into pieces.
-    pub(super) fn message(header: Header, data: Cursor, request: Option<RequestId>) -> Self {
-        let piece = piece_len(data.remaining());
-        Self { header, piece, payload: Payload::Borrowed { data, request } }
-    }
-
     /// A single frame.
     pub(super) fn frame(header: Header, bytes: SmallVec<[u8; 16]>) -> Self {
         Self { header, piece: usize::MAX, payload: Payload::Copied { bytes, sent: 0 } }
@@ -135,6 +129,19 @@ impl Payload {
 }
 
 impl Engine {
+    /// A message to be cut into pieces. Over a network each costs a system call, so they are few.
+    pub(super) fn outgoing(
+        &self,
+        to: ProcessId,
+        header: Header,
+        data: Cursor,
+        request: Option<RequestId>,
+    ) -> Outgoing {
+        let piece =
+            if self.transport.is_distant(to) { FRAME_LIMIT } else { piece_len(data.remaining()) };
+        Outgoing { header, piece, payload: Payload::Borrowed { data, request } }
+    }
+
     /// Sends a frame of the protocol's own, now or in its turn.
     pub(super) fn send_control(&mut self, to: ProcessId, header: Header, bytes: &[u8]) {
         if let Some(rest) = self.send_now(to, Outgoing::frame(header, SmallVec::from_slice(bytes)))

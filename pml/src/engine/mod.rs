@@ -6,6 +6,7 @@ mod events;
 mod lifecycle;
 mod notice;
 mod outstanding;
+mod parcel;
 mod peer;
 mod pull;
 mod receive;
@@ -16,12 +17,14 @@ mod tap;
 use std::collections::VecDeque;
 use std::io;
 use std::os::fd::BorrowedFd;
+use std::sync::Arc;
 use std::time::Duration;
 
-use bootstrap::{JobId, ProcessId};
+use bootstrap::network::Network;
+use bootstrap::{JobId, Machine, ProcessId};
 use rustc_hash::FxHashMap;
 use slab::Slab;
-use transport::{Frame, Host, Transport, Warmup};
+use transport::{Abort, Frame, Host, Transport, Warmup};
 use zerocopy::FromBytes;
 
 use self::docket::Docket;
@@ -66,7 +69,7 @@ pub struct Counters {
 
 /// The messages, requests and tasks of one process. No method blocks.
 pub struct Engine {
-    transport: Transport,
+    pub(crate) transport: Transport,
     peers: Peers,
     requests: Requests,
     posted: Posted,
@@ -85,6 +88,8 @@ pub struct Engine {
     stuck: Vec<ProcessId>,
     /// How many of our offers have had no answer.
     open_offers: usize,
+    /// How many parcels are on their way, to or from this process.
+    parcels: usize,
     /// Room for part of a reduction's operand, on its way from a peer's memory.
     operand: Vec<u8>,
     /// Tasks that can advance.
@@ -121,6 +126,7 @@ impl Engine {
             dockets: FxHashMap::default(),
             stuck: Vec::new(),
             open_offers: 0,
+            parcels: 0,
             operand: Vec::new(),
             ready: VecDeque::new(),
             call_outs: VecDeque::new(),
@@ -173,7 +179,7 @@ impl Engine {
             self.consume_in_sequence();
         }
         self.transport.release();
-        self.counters.frames_consumed += 1;
+        self.counters.frames_consumed = self.counters.frames_consumed.wrapping_add(1);
         self.news = true;
     }
 
@@ -181,6 +187,9 @@ impl Engine {
     fn consume_in_sequence(&mut self) {
         let frame = self.transport.frame();
         let (header, sequence) = Header::parse(frame.label);
+        if header.kind == Kind::Moved {
+            return self.on_moved(header);
+        }
         let peer = self.peers.get(frame.from);
         if sequence != peer.next_in {
             peer.out_of_sequence.insert(sequence, (header, bytes_of(&frame).into()));
@@ -223,6 +232,7 @@ impl Engine {
             Kind::Withdrawn => self.on_withdrawn(request),
             Kind::Notice => self.on_notice(header.envelope, bytes),
             Kind::Docket => self.peers.get(from).docket = Some((header.envelope, bytes.into())),
+            Kind::Moved => unreachable!("it has no place in the sequence"),
         }
         self.progressing = false;
     }
@@ -262,13 +272,23 @@ impl Engine {
         }
     }
 
-    /// Makes the ranks of another job on this host reachable, until all of them have shut down.
-    pub fn attach(&mut self, job: JobId, size: u32, segment: BorrowedFd<'_>) -> io::Result<()> {
+    /// Makes the ranks of another job reachable. See [`Transport::attach`].
+    pub fn attach(
+        &mut self,
+        job: JobId,
+        network: &Arc<Network>,
+        segment: Option<(Machine, BorrowedFd<'_>)>,
+    ) -> io::Result<()> {
         self.forget_finished_jobs();
-        self.transport.attach(job, size, segment)
+        self.transport.attach(job, network, segment)
     }
 
-    /// Whether the ranks of `job` are reachable.
+    /// See [`Transport::wire`].
+    pub fn wire(&mut self, network: &Arc<Network>, abort: Abort) -> io::Result<()> {
+        self.transport.wire(network, abort)
+    }
+
+    /// Whether the shared memory of `job` is mapped.
     pub fn is_attached(&mut self, job: JobId) -> bool {
         self.host().is_some_and(|host| host.is_attached(job))
     }

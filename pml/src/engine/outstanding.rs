@@ -39,7 +39,8 @@ impl Engine {
             posted: counters.posted as u64,
             unexpected: counters.unexpected as u64,
             bytes_sent: counters.eager_bytes + counters.rendezvous_bytes + counters.notice_bytes,
-            frames_sent: counters.frames_sent,
+            // A parcel counts as a frame that has not arrived, until it has.
+            frames_sent: counters.frames_sent + self.parcels as u64,
             frames_received: counters.frames_consumed,
         }
     }

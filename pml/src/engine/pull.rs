@@ -58,6 +58,9 @@ impl Engine {
     }
 
     fn readable_if_busy(&mut self, sender: ProcessId) -> Option<Readable> {
+        if self.transport.is_distant(sender) {
+            return None;
+        }
         let host = self.transport.host()?;
         if !(self.open_offers > 0 || host.is_crowded() || host.is_unattended(sender)) {
             return None;

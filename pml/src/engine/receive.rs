@@ -252,7 +252,8 @@ impl Engine {
                     );
                 }
                 let cannot_pull = matches!(self.peers.get(from).access, Access::Denied).into();
-                let acceptance = Acceptance { receive: request.bits(), cannot_pull };
+                let as_parcel = self.expect_parcel(request, from, address, len).into();
+                let acceptance = Acceptance { receive: request.bits(), cannot_pull, as_parcel };
                 let header = Header::control(Kind::Accept, send.bits());
                 self.send_control(from, header, acceptance.as_bytes());
                 self.await_peer(from);

@@ -73,7 +73,10 @@ impl Engine {
         let eager = match mode {
             Mode::Standard => true,
             Mode::Patient => {
-                len < SHORTEST_PULL || data.span().is_none() || self.peers.get(route.to).cannot_pull
+                len < SHORTEST_PULL
+                    || data.span().is_none()
+                    || self.peers.get(route.to).cannot_pull
+                    || self.transport.is_distant(route.to)
             }
             Mode::Synchronous => false,
         };
@@ -102,7 +105,7 @@ impl Engine {
             self.flush();
         }
         let header = Header { kind: Kind::Eager, envelope, detail: len as u32 };
-        let Some(mut rest) = self.send_now(to, Outgoing::message(header, data, None)) else {
+        let Some(mut rest) = self.send_now(to, self.outgoing(to, header, data, None)) else {
             self.warmup = self.peers.get(to).link.upcoming(len);
             return RequestId::DONE;
         };
@@ -152,8 +155,11 @@ impl Engine {
         if data.remaining() == 0 {
             return self.finish(send);
         }
+        if acceptance.as_parcel != 0 {
+            return self.dispatch_parcel(send, to, acceptance.receive, &data);
+        }
         let header = Header::control(Kind::Data, acceptance.receive);
-        self.enqueue(to, Outgoing::message(header, data, Some(send)));
+        self.enqueue(to, self.outgoing(to, header, data, Some(send)));
     }
 
     pub(super) fn on_pulled(&mut self, send: RequestId) {

@@ -92,8 +92,10 @@ impl Comm {
             id if id == Keyval::TAG_UB => fixed(Tag::MAX),
             id if id == Keyval::HOST => Attribute::Rank(Source::Null),
             id if id == Keyval::IO => Attribute::Rank(Source::Any),
-            // Processes of one host read one clock.
-            id if id == Keyval::WTIME_IS_GLOBAL => fixed(1),
+            // Only processes of one host read one clock.
+            id if id == Keyval::WTIME_IS_GLOBAL => {
+                fixed((membership.network().sites.len() == 1).into())
+            }
             id if id == Keyval::APPNUM => fixed(membership.appnum().cast_signed()),
             id if id == Keyval::UNIVERSE_SIZE => fixed(membership.universe_size().cast_signed()),
             id if id == Keyval::LASTUSEDCODE => Attribute::LastUsedCode(codes::last_used()),

@@ -99,12 +99,10 @@ impl Comm {
         key: i32,
         info: Option<&Info>,
     ) -> Result<Option<Id<Comm>>> {
-        // Shared memory is the only transport, so all peers are on this host.
-        const THIS_HOST: u32 = 0;
-        let (Some(host), Some(by)) = (self.split_channel(by.map(|_| THIS_HOST), key)?, by) else {
+        let (Some(all), Some(by)) = (self.split_channel(by.map(|_| 0), key)?, by) else {
             return Ok(None);
         };
-        let part = hardware::narrow(self, host, by, info)?;
+        let part = hardware::narrow(self, all, by, info)?;
         part.map(|channel| with_info(self.child(channel), info)).transpose()
     }
 

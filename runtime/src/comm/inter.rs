@@ -96,28 +96,34 @@ impl Comm {
 /// Joins the group of `side` to another that makes the same call.
 ///
 /// On the leader, `exchange` sends bytes to the other leader and returns the bytes that it sent.
-/// It is called once or twice. If it fails, the whole group fails with it.
+/// It is called up to three times. If it fails, the whole group fails with it.
 pub(crate) fn bridge(
-    instance: &Instance,
+    instance: &'static Instance,
     side: &Channel,
     leader: u32,
     mut exchange: impl FnMut(&[u8]) -> Result<Vec<u8>>,
 ) -> Result<Channel> {
     let [own, theirs] = by_leader(instance, side, leader, || {
-        let own = Card {
+        let mut own = Card {
             context: instance.mint_context().bits(),
             members: side.group().iter().collect(),
             jobs: jobs::addresses(instance, side.group())?,
         };
-        let theirs: Card = decode(&exchange(&encode(&own))?)?;
+        let mut theirs: Card = decode(&exchange(&encode(&own))?)?;
+        if let Some(reach) = jobs::distance(&own.jobs, &theirs.jobs) {
+            let opened = jobs::open(instance, &mut own.jobs, reach);
+            let answer = exchange(&encode(&opened.is_ok().then_some(&own.jobs)));
+            let unheard = || Error::new(Class::Other, "the remote group cannot listen for TCP");
+            theirs.jobs = decode::<Option<_>>(&opened.and(answer)?)?.ok_or_else(unheard)?;
+        }
         Ok([own, theirs])
     })?;
     if theirs.members.iter().any(|&process| side.group().rank_of(process).is_some()) {
         return fail!(Comm, "the local and remote groups overlap");
     }
     if !jobs::are_same(&own.jobs, &theirs.jobs) {
-        // Nobody may send, or exit, until everyone on both sides has mapped the other's memory.
-        let attached = jobs::attach(instance, &theirs.jobs);
+        // Nobody may send, or exit, until everyone on both sides can reach the other.
+        let attached = jobs::attach(instance, &own.jobs, &theirs.jobs);
         let mut failures = [attached.is_err().into()];
         coll::plain::allreduce(instance.pml(), side, &mut failures, Builtin::Sum)?;
         let all = by_leader(instance, side, leader, || {
@@ -125,7 +131,7 @@ pub(crate) fn bridge(
         });
         attached?;
         if let failures @ 1.. = all? {
-            return fail!(Other, "{failures} processes could not map the other group's memory");
+            return fail!(Other, "{failures} processes could not reach the other group");
         }
     }
     let context = Context::from_bits(own.context.min(theirs.context));

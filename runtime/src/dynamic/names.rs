@@ -1,13 +1,14 @@
-//! Service names, which this user's processes on this host share.
+//! Service names, which this user's processes share on the hosts of a job.
 
 use std::collections::BTreeMap;
 use std::io::ErrorKind;
 use std::sync::Mutex;
 
 use bootstrap::names::{self, Publication};
+use rustc_hash::FxHashSet;
 
 use super::failure;
-use crate::{Class, Result, fail, lock};
+use crate::{Class, Instance, Result, fail, lock};
 
 /// What this process has published: by service name, the port's name.
 static PUBLISHED: Mutex<BTreeMap<String, (String, Publication)>> = Mutex::new(BTreeMap::new());
@@ -37,10 +38,22 @@ pub fn unpublish(service: &str, port: &str) -> Result<()> {
 
 /// `MPI_Lookup_name`.
 pub fn look_up(service: &str) -> Result<String> {
-    match names::look_up(service).map_err(failure(Class::Name, format!("{service:?}")))? {
+    let nearby = names::look_up(service).map_err(failure(Class::Name, format!("{service:?}")))?;
+    match nearby.or_else(|| look_up_elsewhere(service)) {
         Some(port) => Ok(port),
         None => fail!(Name, "nobody has published {service:?}"),
     }
+}
+
+/// Asks the other hosts of all jobs that this process knows. One that does not answer has nothing.
+fn look_up_elsewhere(service: &str) -> Option<String> {
+    let here = Instance::started()?.membership().site().machine;
+    let mut asked = FxHashSet::from_iter([here]);
+    let sites: Vec<_> = (pml::atlas::maps().values().flat_map(|network| &network.sites))
+        .filter(|site| asked.insert(site.machine))
+        .cloned()
+        .collect();
+    sites.into_iter().find_map(|mut site| site.look_up(here, service).ok()?)
 }
 
 pub(super) fn withdraw_all() {

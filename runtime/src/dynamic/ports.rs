@@ -22,9 +22,9 @@ pub struct Target {
 
 /// `MPI_Open_port`.
 pub fn open() -> Result<String> {
-    let port = Port::open().map_err(failure(Class::Port, "cannot open a port"))?;
-    let name = port.name();
-    lock(&OPEN).insert(name, Arc::new(port));
+    let port = Port::open(true).map_err(failure(Class::Port, "cannot open a port"))?;
+    let name = port.name().clone();
+    lock(&OPEN).insert(name.clone(), Arc::new(port));
     Ok(name.to_string())
 }
 
@@ -66,8 +66,10 @@ pub fn connect(
         let patience = (seconds > 0).then(|| Duration::from_secs(seconds.into()));
         aside(Instance::get()?, move || name.connect(&greeting, patience)).or_else(|cause| {
             match cause.kind() {
-                ErrorKind::ConnectionRefused => fail!(Port, "{port:?} is not open on this host"),
-                ErrorKind::TimedOut => fail!(Port, "nobody accepted at {port:?} in {seconds} s"),
+                ErrorKind::ConnectionRefused => fail!(Port, "{port:?} is not open"),
+                ErrorKind::TimedOut => {
+                    fail!(Port, "nobody accepted at {port:?} in {seconds} s: {cause}")
+                }
                 _ => fail!(Port, "cannot connect to {port:?}: {cause}"),
             }
         })

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::sync::Mutex;
 
+use bootstrap::hosts;
 use bootstrap::protocol::Program;
 use bootstrap::settings::{Describe, Errors, INITIAL_ERRHANDLER};
 
@@ -100,10 +101,12 @@ impl Command {
     }
 
     fn into_program(self, count: u32) -> Result<Program> {
-        let hosts = self.hints.get("host").into_iter().flat_map(|hosts| hosts.split(','));
-        if let Some(host) = hosts.map(str::trim).find(|host| !os::host::is_this_host(host)) {
-            return fail!(Spawn, "{host:?} is not this host, and jobs run on one host only");
-        }
+        let hosts = match (self.hints.get("host"), self.hints.get("hostfile")) {
+            (Some(list), _) => hosts::in_list(list),
+            (None, Some(path)) => hosts::in_file(&to_os(path)),
+            (None, None) => Ok(Vec::new()),
+        };
+        let hosts = hosts.map_err(|why| Error::new(Class::InfoValue, why))?;
         let mut environment: Vec<_> = std::env::vars_os().collect();
         environment.push((INITIAL_ERRHANDLER.name().into(), self.errors()?.to_string().into()));
         for line in self.hints.get("env").unwrap_or_default().lines().filter(|it| !it.is_empty()) {
@@ -120,6 +123,7 @@ impl Command {
             origin: std::env::current_dir().unwrap_or_default().into(),
             directory: Some(to_os(self.hints.get("wdir").unwrap_or("."))),
             search_path: self.hints.get("path").map(to_os),
+            hosts,
         })
     }
 }

@@ -8,7 +8,7 @@
 use std::ops::Deref;
 use std::sync::{Arc, LazyLock, Mutex};
 
-use pml::{Channel, Context, Engine, RequestId};
+use pml::{Channel, Context, Engine, JobId, RequestId};
 use rustc_hash::FxHashMap;
 
 use super::jobs;
@@ -25,7 +25,8 @@ struct Ties {
     live: FxHashMap<Context, Arc<Channel>>,
     /// Those that were freed while still in use, and so cannot enter their barrier yet.
     freed: Vec<Freed>,
-    barriers: Vec<RequestId>,
+    /// Those that have been entered.
+    barriers: Vec<(RequestId, Arc<Channel>)>,
     /// Whether the launcher has been told that no other job needs this process.
     is_independent: bool,
 }
@@ -100,20 +101,35 @@ pub fn note_freed(comm: &Comm) {
 
 /// Enters all remaining barriers, and waits for all.
 pub fn part_from_all(instance: &Instance) {
-    let mut ties = std::mem::take(&mut *lock(&TIES));
-    ties.freed.extend(ties.live.drain());
+    let mut ties = lock(&TIES);
+    let live = std::mem::take(&mut ties.live);
+    ties.freed.extend(live);
     ties.enter_barriers(&mut instance.pml().lock(), |_, _| true);
-    for barrier in ties.barriers {
-        instance.pml().wait(barrier);
-    }
+    let barriers: Vec<_> = ties.barriers.iter().map(|(barrier, _)| *barrier).collect();
+    drop(ties);
+    instance.pml().wait_until(|engine| barriers.iter().all(|&it| engine.is_done(it)).then_some(()));
+    let mut ties = lock(&TIES);
+    ties.enter_barriers(&mut instance.pml().lock(), |_, _| true);
+    ties.is_independent = false;
+}
+
+/// Whether this process has yet to pass a barrier that has members of `job`.
+pub fn is_tied_to(job: JobId) -> bool {
+    let (ties, Some(instance)) = (lock(&TIES), Instance::started()) else { return false };
+    let engine = instance.pml().lock();
+    let entered = ties.barriers.iter().filter(|(barrier, _)| !engine.is_done(*barrier));
+    let ahead = ties.live.values().chain(ties.freed.iter().map(|(_, channel)| channel));
+    let mut channels = ahead.chain(entered.map(|(_, channel)| channel));
+    channels.any(|it| it.group().iter().chain(it.peers().iter()).any(|member| member.job == job))
 }
 
 impl Ties {
     fn enter_barriers(&mut self, engine: &mut Engine, is_ready: impl Fn(&Engine, &Freed) -> bool) {
-        self.barriers.retain(|&barrier| engine.take(barrier).is_none());
+        self.barriers.retain(|&(barrier, _)| engine.take(barrier).is_none());
         let ready: Vec<_> = self.freed.extract_if(.., |tie| is_ready(engine, tie)).collect();
         for (_, channel) in ready {
-            self.barriers.push(engine.spawn(channel.context(), Box::new(coll::barrier(&channel))));
+            let barrier = engine.spawn(channel.context(), Box::new(coll::barrier(&channel)));
+            self.barriers.push((barrier, channel));
         }
     }
 }

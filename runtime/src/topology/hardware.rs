@@ -3,7 +3,7 @@
 //! A process uses a core, cache or package only if its affinity mask lies wholly inside that one.
 
 use os::cpus::{self, Level};
-use pml::Channel;
+use pml::{Channel, ProcessId};
 
 use crate::session::{SELF_SET, WORLD_SET};
 use crate::{Comm, Hints, Id, Info, Result, SplitType, fail};
@@ -48,20 +48,41 @@ pub fn resource_info() -> Result<Id<Info>> {
     Ok(Info::from_hints(hints))
 }
 
-/// The ranks of `host`, which share memory, that `MPI_Comm_split_type` puts with this one.
+/// The ranks of `all` that `MPI_Comm_split_type` puts with this one.
 pub(crate) fn narrow(
     comm: &Comm,
-    host: Channel,
+    all: Channel,
     by: SplitType,
     info: Option<&Info>,
 ) -> Result<Option<Channel>> {
-    match by {
-        SplitType::Shared => Ok(Some(host)),
-        _ if host.is_inter() => fail!(Comm, "only an intracommunicator can be split by a resource"),
-        SplitType::HwGuided => guided(comm, host, info),
-        SplitType::HwUnguided => unguided(comm, host, info),
-        SplitType::ResourceGuided => resource_guided(comm, host, info),
+    let hints = Hints::of(info);
+    match (by, on_this_host(&all), hints.get(PSET_KEY)) {
+        (SplitType::Shared, host, _) => Ok(host),
+        _ if all.is_inter() => fail!(Comm, "only an intracommunicator can be split by a resource"),
+        (SplitType::ResourceGuided, _, Some(set)) => Ok(in_same_set(&all, set)),
+        (_, None, _) => Ok(None),
+        (SplitType::HwUnguided, Some(host), _) if host.size() < all.size() => {
+            info.map(|info| info.set(RESOURCE_KEY, &format!("{SCHEME}Machine"))).transpose()?;
+            Ok(Some(host))
+        }
+        (SplitType::HwUnguided, Some(host), _) => unguided(comm, host, info),
+        (_, Some(host), _) => guided(comm, host, info),
     }
+}
+
+/// The members that can share memory with this process, unless a remote group has none.
+fn on_this_host(all: &Channel) -> Option<Channel> {
+    let (maps, me) = (pml::atlas::maps(), all.group().process(all.rank()));
+    let machine = |it: ProcessId| maps.get(&it.job).map(|network| network.site_of(it.rank).machine);
+    let here = machine(me)?;
+    let near = |group: &pml::Group| group.iter().filter(|&it| machine(it) == Some(here)).collect();
+    let (context, own): (_, pml::Group) = (all.next_context().derive(here.0), near(all.group()));
+    let rank = own.rank_of(me)?;
+    if !all.is_inter() {
+        return Some(Channel::intra(context, own, rank));
+    }
+    let remote = near(all.peers());
+    (remote.size() > 0).then(|| Channel::inter(context, own, rank, remote))
 }
 
 /// The ranks of `host` that share the resource that `info` names.
@@ -78,23 +99,14 @@ fn guided(comm: &Comm, host: Channel, info: Option<&Info>) -> Result<Option<Chan
     Ok(same_unit(&host, &units_of_all(comm, &host, level)?))
 }
 
-/// Like [`guided`], but `info` may name a process set instead.
-fn resource_guided(comm: &Comm, host: Channel, info: Option<&Info>) -> Result<Option<Channel>> {
-    let units: Vec<u64> = match Hints::of(info).get(PSET_KEY) {
-        None => return guided(comm, host, info),
-        Some(WORLD_SET) => {
-            let job = host.group().process(host.rank()).job;
-            let first =
-                host.group().iter().position(|member| member.job == job).unwrap_or_default() as u64;
-            host.group()
-                .iter()
-                .map(|member| if member.job == job { first } else { NO_UNIT })
-                .collect()
-        }
-        Some(SELF_SET) => (0..host.size().into()).collect(),
-        Some(_) => return Ok(None),
+/// The ranks of `all` that are in this process's process set of this name.
+fn in_same_set(all: &Channel, set: &str) -> Option<Channel> {
+    let units: Vec<u64> = match set {
+        WORLD_SET => all.group().iter().map(|member| member.job.0 >> 1).collect(),
+        SELF_SET => (0..all.size().into()).collect(),
+        _ => return None,
     };
-    Ok(same_unit(&host, &units))
+    same_unit(all, &units)
 }
 
 /// Splits `host` by the largest resource that divides it, and names that resource in `info`.

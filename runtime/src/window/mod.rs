@@ -94,12 +94,23 @@ fn checked_memory(base: *mut u8, size: i64) -> Result<usize> {
 }
 
 /// What this member asks of an allocated window.
-fn checked_allocation(size: i64, unit: i64, hints: &Hints, flavor: Flavor) -> Result<Allocation> {
+fn checked_allocation(
+    size: i64,
+    unit: i64,
+    hints: &Hints,
+    flavor: Flavor,
+    comm: &Comm,
+) -> Result<Allocation> {
+    let spans_hosts = comm.channel().hosts().is_some();
+    let is_networked = spans_hosts || Instance::get()?.membership().network().shuns_memory();
     let path = RMA_PATH.get().map_err(|invalid| Error::new(Class::Other, invalid))?;
     let may_separate = hints.get(cache::NONCONTIGUOUS).is_some_and(|value| value.trim() == "true");
     let placement = match flavor {
+        Flavor::Shared if spans_hosts => {
+            return fail!(RmaShared, "the ranks are on several hosts; use MPI_Comm_split_type");
+        }
         Flavor::Shared if !may_separate => Placement::Contiguous,
-        Flavor::Allocate if path == Some(RmaPath::Messages) => Placement::Private,
+        Flavor::Allocate if is_networked || path == Some(RmaPath::Messages) => Placement::Private,
         _ => Placement::Separate,
     };
     let (size, unit) = (checked_size(size)?, checked_unit(unit)?);
@@ -153,7 +164,7 @@ impl Win {
         flavor: Flavor,
     ) -> Result<(*mut u8, Id<Self>)> {
         comm.require_intra()?;
-        let own = checked_allocation(size, unit, &Hints::of(info), flavor);
+        let own = checked_allocation(size, unit, &Hints::of(info), flavor, comm);
         let window = together(own, |own| osc::Window::allocate(comm.pml(), comm.channel(), own))?;
         Ok((window.part(window.rank()).base, Self::adopt(window, flavor, info, comm)?))
     }

@@ -3,17 +3,18 @@
 use std::collections::hash_map::Entry;
 use std::io;
 use std::os::fd::BorrowedFd;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
-use std::sync::atomic::fence;
+use std::sync::atomic::{AtomicU64, fence};
+use std::sync::{Arc, OnceLock};
 
 use bootstrap::{JobId, ProcessId};
 use os::RemoteFence;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::Roster;
 use super::layout::{Bells, JobMemory, Mailbox};
 use crate::Bell;
-use crate::tcp::Sockets;
+use crate::net::Lookouts;
 
 /// This process's view of the others on its host.
 pub struct Host {
@@ -35,7 +36,8 @@ pub struct Porch {
     pub(super) home: Arc<JobMemory>,
     mailbox: *const Mailbox,
     pub(super) remote_fence: Option<RemoteFence>,
-    sockets: Option<Arc<Sockets>>,
+    /// They are set when the process starts to use a network.
+    lookouts: Arc<OnceLock<Lookouts>>,
 }
 
 // SAFETY: `mailbox` is all atomics, and `home` keeps it mapped.
@@ -48,6 +50,10 @@ impl Porch {
     pub(super) fn mailbox(&self) -> &Mailbox {
         // SAFETY: it lies in `home`.
         unsafe { &*self.mailbox }
+    }
+
+    fn blocked(&self) -> &AtomicU64 {
+        &self.home.blocked()[self.home.place_of(self.me.rank)]
     }
 
     /// What an application thread sleeps on.
@@ -67,11 +73,15 @@ impl Porch {
         self.remote_fence
     }
 
-    /// Has a frame that comes over TCP ring the bells too. Call it after arming one.
-    pub fn watch_sockets(&self) {
-        if let Some(sockets) = &self.sockets {
-            sockets.ring_when_readable();
+    /// Has a frame that comes over a network ring the bells too. Call it after arming one.
+    pub fn watch_network(&self) {
+        if let Some(lookouts) = self.lookouts.get() {
+            lookouts.ring_on_news();
         }
+    }
+
+    pub(crate) fn set_lookouts(&self, lookouts: Lookouts) {
+        self.lookouts.get_or_init(|| lookouts);
     }
 
     /// Wakes this process's light sleepers, from another of its threads.
@@ -98,8 +108,8 @@ impl Bells {
 }
 
 impl Host {
-    pub(super) fn new(me: ProcessId, size: u32, segment: BorrowedFd<'_>) -> io::Result<Self> {
-        let home = Arc::new(JobMemory::map(size, segment)?);
+    pub(super) fn new(me: ProcessId, roster: Roster, segment: BorrowedFd<'_>) -> io::Result<Self> {
+        let home = Arc::new(JobMemory::map(roster, segment)?);
         let crowded = me.job.is_crowded();
         // Crowded ranks sleep too often to pay for everyone's fences.
         let remote_fence = if crowded { None } else { RemoteFence::for_host() };
@@ -107,7 +117,13 @@ impl Host {
         mailbox.bells.fences_senders.store(remote_fence.is_some(), Relaxed);
         Ok(Self {
             _token: mailbox.whereabouts.publish(me),
-            porch: Porch { me, mailbox, home: home.clone(), remote_fence, sockets: None },
+            porch: Porch {
+                me,
+                mailbox,
+                home: home.clone(),
+                remote_fence,
+                lookouts: Arc::default(),
+            },
             jobs: [(me.job, home)].into_iter().collect(),
             awaited: FxHashSet::default(),
             last_awaited: None,
@@ -120,8 +136,8 @@ impl Host {
         self.porch.clone()
     }
 
-    pub(crate) fn set_sockets(&mut self, sockets: Arc<Sockets>) {
-        self.porch.sockets = Some(sockets);
+    pub(crate) fn note_crowding(&mut self, job: JobId) {
+        self.crowded |= job.is_crowded();
     }
 
     /// Whether this job, or one that it has attached, has more ranks than CPUs.
@@ -129,7 +145,7 @@ impl Host {
         self.crowded
     }
 
-    /// Whether the ranks of `job` can be reached.
+    /// Whether the ranks of `job` on this host can be reached.
     pub fn is_attached(&self, job: JobId) -> bool {
         self.jobs.contains_key(&job)
     }
@@ -138,10 +154,14 @@ impl Host {
         self.jobs.get(&job).map(Arc::as_ref)
     }
 
-    pub(crate) fn attach(&mut self, job: JobId, size: u32, fd: BorrowedFd<'_>) -> io::Result<()> {
+    pub(crate) fn attach(
+        &mut self,
+        job: JobId,
+        roster: Roster,
+        fd: BorrowedFd<'_>,
+    ) -> io::Result<()> {
         if let Entry::Vacant(entry) = self.jobs.entry(job) {
-            entry.insert(Arc::new(JobMemory::map(size, fd)?));
-            self.crowded |= job.is_crowded();
+            entry.insert(Arc::new(JobMemory::map(roster, fd)?));
             // Its ranks may have filled our inbox at a time when we could not wake them.
             fence(SeqCst);
             self.wake_blocked();
@@ -152,7 +172,8 @@ impl Host {
     /// Other jobs whose ranks have all closed.
     pub(super) fn finished_jobs(&self) -> Vec<JobId> {
         // Pairs with the increment in `Endpoint::close`: their last frames are then visible.
-        let finished = |memory: &JobMemory| memory.closed_ranks().load(Acquire) == memory.size();
+        // A job with ranks elsewhere is kept, since their last frames may be on their way.
+        let finished = |memory: &JobMemory| matches!(memory.roster, Roster::All(size) if memory.closed_ranks().load(Acquire) == size);
         let others = self.jobs.iter().filter(|(job, _)| **job != self.porch.me.job);
         others.filter(|(_, memory)| finished(memory)).map(|(job, _)| *job).collect()
     }
@@ -163,7 +184,8 @@ impl Host {
     }
 
     pub(super) fn mailbox(&self, process: ProcessId) -> Option<&Mailbox> {
-        Some(self.memory(process.job)?.mailbox(process.rank))
+        let memory = self.memory(process.job)?;
+        memory.roster.place_of(process.rank).map(|_| memory.mailbox(process.rank))
     }
 
     /// Whether `process` has work under way and no thread in MPI.
@@ -209,7 +231,7 @@ impl Host {
     /// An inbox has no list of waiters, since any number of ranks of any job may wait on it. Each
     /// rank has a 64-bit filter instead, and a false match costs a needless wake-up.
     pub(super) fn note_blocked(&self, peer: ProcessId) {
-        let filter = &self.porch.home.blocked()[self.porch.me.rank as usize];
+        let filter = self.porch.blocked();
         if filter.load(Relaxed) & filter_bit(peer) == 0 {
             filter.fetch_or(filter_bit(peer), Relaxed);
         }
@@ -217,7 +239,7 @@ impl Host {
 
     /// Publishes that nothing of ours waits for room any more.
     pub fn note_unblocked(&self) {
-        let filter = &self.porch.home.blocked()[self.porch.me.rank as usize];
+        let filter = self.porch.blocked();
         if filter.load(Relaxed) != 0 {
             filter.store(0, Relaxed);
         }
@@ -227,8 +249,9 @@ impl Host {
     pub(super) fn wake_blocked(&mut self) {
         let ours = filter_bit(self.porch.me);
         for (&job, memory) in &self.jobs {
-            for (rank, filter) in (0..).zip(memory.blocked()) {
+            for (place, filter) in memory.blocked().iter().enumerate() {
                 if filter.load(Relaxed) & ours != 0 {
+                    let rank = memory.roster.rank_at(place);
                     memory.mailbox(rank).bells.ring();
                     self.awaited.insert(ProcessId { job, rank });
                 }

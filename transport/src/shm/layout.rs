@@ -13,6 +13,7 @@ use crossbeam_utils::CachePadded;
 use os::Segment;
 
 use super::pull::Whereabouts;
+use super::roster::Roster;
 use super::signature::Signature;
 use crate::ring::{Cell, Control, Ring};
 use crate::{Bell, FRAME_LIMIT};
@@ -59,7 +60,7 @@ struct Rings {
 /// One job's segment, as this process has mapped it.
 pub(super) struct JobMemory {
     segment: Segment,
-    size: u32,
+    pub(super) roster: Roster,
     blocked: usize,
     mailboxes: usize,
     lane_controls: usize,
@@ -68,7 +69,8 @@ pub(super) struct JobMemory {
 }
 
 impl JobMemory {
-    pub(super) fn map(size: u32, memory: BorrowedFd<'_>) -> io::Result<Self> {
+    pub(super) fn map(roster: Roster, memory: BorrowedFd<'_>) -> io::Result<Self> {
+        let size = roster.len();
         let (ranks, lanes) = (size as usize, size as usize * LANES as usize);
         let mut len = size_of::<CachePadded<AtomicU32>>();
         let mut take = |bytes: usize, align: usize| {
@@ -84,11 +86,16 @@ impl JobMemory {
             data: take(count * DATA, PAGE),
         });
         let segment = Segment::map(memory, len)?;
-        Ok(Self { segment, size, blocked, mailboxes, lane_controls, inboxes, lanes })
+        Ok(Self { segment, roster, blocked, mailboxes, lane_controls, inboxes, lanes })
     }
 
+    /// How many ranks share it.
     pub(super) fn size(&self) -> u32 {
-        self.size
+        self.roster.len()
+    }
+
+    pub(super) fn place_of(&self, rank: u32) -> usize {
+        self.roster.place_of(rank).unwrap_or_else(|| panic!("rank {rank} is not on this host"))
     }
 
     fn at<T>(&self, array: usize, index: usize) -> *mut T {
@@ -101,16 +108,15 @@ impl JobMemory {
         unsafe { &*self.at(0, 0) }
     }
 
-    /// For each rank, a bit for every full inbox that it waits on. See `Host::note_blocked`.
+    /// For each place, a bit for every full inbox that it waits on. See `Host::note_blocked`.
     pub(super) fn blocked(&self) -> &[AtomicU64] {
         // SAFETY: `map` set this array aside, and any bits are valid atomics.
-        unsafe { &*slice_from_raw_parts(self.at(self.blocked, 0), self.size as usize) }
+        unsafe { &*slice_from_raw_parts(self.at(self.blocked, 0), self.size() as usize) }
     }
 
     pub(super) fn mailbox(&self, rank: u32) -> &Mailbox {
-        assert!(rank < self.size, "rank {rank} is outside a job of {}", self.size);
         // SAFETY: `map` set this array aside; a mailbox is all atomics, for which zeros are valid.
-        unsafe { &*self.at(self.mailboxes, rank as usize) }
+        unsafe { &*self.at(self.mailboxes, self.place_of(rank)) }
     }
 
     /// # Safety
@@ -121,7 +127,7 @@ impl JobMemory {
             self.ring(
                 &self.mailbox(rank).inbox,
                 self.inboxes,
-                rank as usize,
+                self.place_of(rank),
                 size_of::<Signature>(),
             )
         }
@@ -130,8 +136,8 @@ impl JobMemory {
     /// # Safety
     /// The ring must not be used after `self` is dropped.
     pub(super) unsafe fn lane(&self, rank: u32, lane: u32) -> Ring {
-        assert!(rank < self.size && lane < LANES);
-        let index = lane as usize * self.size as usize + rank as usize;
+        assert!(lane < LANES);
+        let index = lane as usize * self.size() as usize + self.place_of(rank);
         // SAFETY: the index was just checked, and the caller minds the lifetime.
         unsafe { self.ring(self.at(self.lane_controls, index), self.lanes, index, 0) }
     }

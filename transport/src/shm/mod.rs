@@ -8,6 +8,7 @@ mod host;
 mod layout;
 mod path;
 mod pull;
+mod roster;
 mod signature;
 #[cfg(all(test, not(loom)))]
 mod tests;
@@ -21,6 +22,7 @@ use bootstrap::{JobId, ProcessId};
 pub use self::host::{Host, Porch};
 pub(crate) use self::path::Path;
 pub use self::pull::Readable;
+pub(crate) use self::roster::Roster;
 use crate::ring::{Peeked, Reader};
 use crate::{Frame, Label};
 
@@ -42,8 +44,8 @@ pub(crate) struct Endpoint {
 }
 
 impl Endpoint {
-    pub(crate) fn new(me: ProcessId, size: u32, segment: BorrowedFd<'_>) -> io::Result<Self> {
-        let host = Host::new(me, size, segment)?;
+    pub(crate) fn new(me: ProcessId, roster: Roster, segment: BorrowedFd<'_>) -> io::Result<Self> {
+        let host = Host::new(me, roster, segment)?;
         // SAFETY: `host` keeps our own job mapped for as long as `sources` lives.
         let reader = Reader::new(unsafe { host.porch.home.inbox(me.rank) });
         Ok(Self { sources: vec![Source { reader, lane: None }], turn: INBOX, host })

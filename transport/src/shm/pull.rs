@@ -48,11 +48,6 @@ impl Readable {
 }
 
 impl Host {
-    /// Keeps peers from reading our memory. Call it before sending anything.
-    pub(crate) fn forbid_reading(&self) {
-        self.porch.mailbox().whereabouts.token_address.store(0, Relaxed);
-    }
-
     /// Tries whether the memory of `peer`, which has sent us a frame, can be read.
     pub fn try_reading(&self, peer: ProcessId) -> Option<Readable> {
         let Whereabouts { pid, token_address } = &*self.mailbox(peer)?.whereabouts;

@@ -1,148 +1,200 @@
 //! The two threads that do for the sockets what has to wait, whether or not the application is in MPI.
 //!
 //! The dialler opens connections. The lookout takes in the ones that peers open, writes what a full
-//! socket had no room for, and turns news on any socket into a ring of the bells, so that a sleeper
-//! still waits on one futex.
+//! socket had no room for, and tells a sleeper of news on any socket.
 
 use std::io;
 use std::net::TcpStream;
-use std::os::fd::AsFd;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex};
 
-use bootstrap::ProcessId;
-use bootstrap::network::{Line, Network};
+use bootstrap::network::Network;
+use bootstrap::switchboard::{Line, Site};
+use bootstrap::{JobId, Key, ProcessId};
 use os::poller::{Poller, Readiness};
-use os::thread::spawn_without_signals;
+use os::thread::spawn_attendant;
 use rustc_hash::FxHashMap;
 
 use super::outbound::Outbound;
-use super::{Abort, lock};
-use crate::Porch;
+use crate::net::Station;
+use crate::{Frame, lock};
 
-/// The lookout's tokens. Lower ones are ranks whose socket has room again.
+/// The lookout's tokens. Lower ones are places in `outbound`, whose sockets have room again.
 const LINE: u64 = 1 << 32;
 const READABLE: u64 = LINE + 1;
 
-/// What the threads share with the holder of the transport.
+/// A connection, its token in `readable`, and the process at its other end.
+pub(super) type Arrival = (u64, ProcessId, Arc<TcpStream>);
+
+/// What the threads share with the holder of the transport. An [`Outbound`] is locked before any of it.
 pub(crate) struct Sockets {
-    pub(super) me: ProcessId,
-    pub(super) network: Network,
-    /// The inbound connections, each with its sender's rank for a token.
+    pub(super) station: Arc<Station>,
+    pub(super) networks: Mutex<FxHashMap<JobId, Arc<Network>>>,
+    /// All connections.
     pub(super) readable: Poller,
-    /// Those of them that have never been read. `None` once the transport has closed.
-    pub(super) arrivals: Mutex<Option<FxHashMap<u32, TcpStream>>>,
-    /// Whether the lookout has seen bytes come since the last look at `readable`.
-    pub(super) stirred: AtomicBool,
-    /// For how many peers there are bytes that the kernel does not have yet.
+    /// Those of them that the holder has not seen. `None` once the transport has closed.
+    pub(super) arrivals: Mutex<Option<Vec<Arrival>>>,
+    /// For how many peers there are frames that the kernel does not have yet.
     pub(super) unsent: AtomicUsize,
+    /// Those that have parcels to write, and what has been written of any.
+    pub(super) dispatching: Mutex<Vec<Arc<Outbound>>>,
+    pub(super) reports: Mutex<Vec<Frame>>,
+    line: Mutex<Line>,
+    last_token: AtomicU64,
     lookout: Poller,
-    connected: Mutex<FxHashMap<u32, Arc<Outbound>>>,
-    porch: Porch,
-    abort: Abort,
+    outbound: Mutex<Vec<Arc<Outbound>>>,
 }
 
 impl Sockets {
     /// Starts the threads. The dialler connects what it is sent.
     pub(super) fn start(
-        me: ProcessId,
-        network: Network,
-        porch: Porch,
-        abort: Abort,
+        station: Arc<Station>,
+        line: Line,
     ) -> io::Result<(Arc<Self>, Sender<Arc<Outbound>>)> {
-        let (line, readable, lookout) = (network.listen(me)?, Poller::new()?, Poller::new()?);
+        let lookout = Poller::new()?;
         lookout.add(&line, LINE)?;
         let sockets = Arc::new(Self {
-            me,
-            network,
-            readable,
-            arrivals: Mutex::new(Some(FxHashMap::default())),
-            stirred: AtomicBool::new(false),
+            networks: Mutex::new([(station.me.job, station.network.clone())].into_iter().collect()),
+            station,
+            readable: Poller::new()?,
+            arrivals: Mutex::new(Some(Vec::new())),
             unsent: AtomicUsize::new(0),
+            dispatching: Mutex::default(),
+            reports: Mutex::default(),
+            line: Mutex::new(line),
+            last_token: AtomicU64::new(0),
             lookout,
-            connected: Mutex::default(),
-            porch,
-            abort,
+            outbound: Mutex::default(),
         });
         let (dialler, orders) = channel();
         let (one, other) = (sockets.clone(), sockets.clone());
-        spawn_without_signals("oxmpi-dialler", move || one.dial(&orders))?;
-        spawn_without_signals("oxmpi-lookout", move || other.look_out(line))?;
+        spawn_attendant("oxmpi-dialler", move || one.dial(&orders))?;
+        spawn_attendant("oxmpi-lookout", move || other.look_out())?;
         Ok((sockets, dialler))
     }
 
-    /// Has the bells rung once, as soon as there is something to read.
-    pub(crate) fn ring_when_readable(&self) {
-        self.watch(self.readable.as_fd(), READABLE, Readiness::Readable);
+    pub(super) fn enrol(&self, to: ProcessId, stream: Option<Arc<TcpStream>>) -> Arc<Outbound> {
+        let mut all = lock(&self.outbound);
+        let outbound = Arc::new(Outbound::new(to, all.len() as u64, stream));
+        all.push(outbound.clone());
+        outbound
     }
 
-    pub(super) fn flush_when_writable(&self, stream: &TcpStream, to: u32) {
-        self.watch(stream, to.into(), Readiness::Writable);
+    /// Has the bells rung once, as soon as there is something to read or a parcel has moved on.
+    pub(crate) fn ring_on_news(&self) {
+        self.check(self.lookout.nest_once(&self.readable, READABLE));
+        let dispatching = lock(&self.dispatching).clone();
+        dispatching.iter().for_each(|outbound| outbound.leave_to_lookout(self));
     }
 
-    fn watch(&self, fd: impl AsFd, token: u64, readiness: Readiness) {
-        if let Err(error) = self.lookout.report_once(fd, token, readiness) {
-            (self.abort)(&format!("cannot watch a socket: {error}"));
+    pub(super) fn write_when_there_is_room(&self, stream: &TcpStream, token: u64) {
+        self.check(self.lookout.report_once(stream, token, Readiness::Writable));
+    }
+
+    pub(super) fn forget(&self, stream: &TcpStream) {
+        self.lookout.remove(stream);
+    }
+
+    fn check(&self, outcome: io::Result<()>) {
+        if let Err(error) = outcome {
+            (self.station.abort)(&format!("cannot watch a socket: {error}"));
         }
+    }
+
+    /// Writes what there is room for of all parcels, and gives the reports that have gathered.
+    pub(super) fn write_parcels(&self) -> Vec<Frame> {
+        let dispatching = lock(&self.dispatching).clone();
+        dispatching.iter().for_each(|outbound| outbound.resume(self));
+        std::mem::take(&mut lock(&self.reports))
     }
 
     /// Hangs up on the callers that have not been heard, and on all later ones.
     pub(super) fn close(&self) {
-        *lock(&self.arrivals) = None;
+        let arrivals = lock(&self.arrivals).take();
+        arrivals.iter().flatten().for_each(|(_, _, stream)| self.readable.remove(stream));
+        lock(&self.line).hang_up();
+    }
+
+    fn site_of(&self, peer: ProcessId) -> Option<Site> {
+        Some(lock(&self.networks).get(&peer.job)?.site_of(peer.rank).clone())
     }
 
     /// Ends the job because of what happened between this rank and `peer`.
-    pub(super) fn fail(&self, what: &str, peer: u32, error: &io::Error) -> ! {
-        (self.abort)(&format!("{what} rank {peer} on {}: {error}", self.network.host_name(peer)))
+    pub(super) fn fail(&self, what: &str, peer: ProcessId, error: &io::Error) -> ! {
+        let job = if peer.job == self.station.me.job { "" } else { " of another job" };
+        let host = self.site_of(peer).map(|site| format!(" on {}", site.name)).unwrap_or_default();
+        (self.station.abort)(&format!("{what} rank {}{job}{host}: {error}", peer.rank))
+    }
+
+    /// Has a new connection read. There is none to write to if the transport has closed.
+    fn take_in(&self, peer: ProcessId, stream: TcpStream) -> io::Result<Option<Arc<TcpStream>>> {
+        let Some(arrivals) = &mut *lock(&self.arrivals) else { return Ok(None) };
+        let (token, stream) = (self.last_token.fetch_add(1, Relaxed), Arc::new(stream));
+        stream.set_nonblocking(true)?;
+        self.readable.add(&stream, token)?;
+        arrivals.push((token, peer, stream.clone()));
+        Ok(Some(stream))
     }
 
     fn dial(&self, orders: &Receiver<Arc<Outbound>>) {
-        let mut network = self.network.clone();
+        // These remember which of their addresses has answered.
+        let mut sites = FxHashMap::<Key, Site>::default();
         for outbound in orders {
-            let stream = network
-                .connect(self.me, outbound.to)
-                .and_then(|stream| stream.set_nonblocking(true).map(|()| stream))
+            let site = self.site_of(outbound.to).expect("a distant peer's job is attached");
+            let stream = (sites.entry(site.key).or_insert(site))
+                .connect(self.station.me, outbound.to)
+                .and_then(|stream| self.take_in(outbound.to, stream))
                 .unwrap_or_else(|error| self.fail("cannot reach", outbound.to, &error));
-            lock(&self.connected).insert(outbound.to, outbound.clone());
-            outbound.resume(self, Some(stream));
-            self.porch.ring();
+            outbound.connect(stream, self);
+            self.station.stir();
         }
     }
 
-    fn look_out(&self, mut line: Line) {
+    fn look_out(&self) {
         let error = loop {
-            if let Err(error) = self.serve_event(&mut line) {
-                break error;
+            match self.serve_event() {
+                Ok(()) => self.station.stir(),
+                Err(error) => break error,
             }
         };
         if lock(&self.arrivals).is_some() {
-            (self.abort)(&format!("cannot take TCP connections: {error}"));
+            (self.station.abort)(&format!("cannot take TCP connections: {error}"));
         }
     }
 
-    fn serve_event(&self, line: &mut Line) -> io::Result<()> {
+    fn serve_event(&self) -> io::Result<()> {
         match self.lookout.next(None)? {
-            None | Some(LINE) => return self.answer(line),
-            Some(READABLE) => self.stirred.store(true, Relaxed),
-            Some(rank) => {
-                let outbound = lock(&self.connected)[&(rank as u32)].clone();
-                outbound.resume(self, None);
+            None | Some(READABLE) => {}
+            Some(LINE) => self.answer()?,
+            Some(place) => {
+                let outbound = lock(&self.outbound)[place as usize].clone();
+                outbound.resume_in_background(self);
             }
         }
-        self.porch.ring();
         Ok(())
     }
 
-    fn answer(&self, line: &mut Line) -> io::Result<()> {
-        while let Some((from, stream)) = line.try_answer()? {
-            if let Some(arrivals) = &mut *lock(&self.arrivals) {
-                stream.set_nonblocking(true)?;
-                self.readable.add(&stream, from.into())?;
-                arrivals.insert(from, stream);
+    fn answer(&self) -> io::Result<()> {
+        let mut line = lock(&self.line);
+        loop {
+            match line.try_answer() {
+                Ok(Some((from, stream))) => drop(self.take_in(from, stream)?),
+                Ok(None) => return Ok(()),
+                // Whatever ran the switchboard has finished, or else the job is being ended.
+                Err(error) if is_hang_up(&error) => {
+                    self.lookout.remove(&*line);
+                    return Ok(());
+                }
+                Err(error) => return Err(error),
             }
         }
-        Ok(())
     }
+}
+
+/// Whether the other end has closed. If it did not mean to, its launcher ends the job.
+pub(super) fn is_hang_up(error: &io::Error) -> bool {
+    use io::ErrorKind::{BrokenPipe, ConnectionReset, UnexpectedEof};
+    matches!(error.kind(), BrokenPipe | ConnectionReset | UnexpectedEof)
 }

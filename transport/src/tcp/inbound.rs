@@ -1,54 +1,107 @@
-//! The connections that bring frames. They take turns at one buffer, so an idle one costs no memory.
+//! What is read from all peers. Connections take turns at one buffer, so an idle one costs no memory.
 
-use std::collections::hash_map::Entry;
-use std::io::{self, ErrorKind, Read};
+use std::collections::VecDeque;
+use std::io::{self, ErrorKind, IoSliceMut, Read};
 use std::net::TcpStream;
 use std::ops::Range;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
+use std::sync::Arc;
 
-use bootstrap::{JobId, ProcessId};
+use bootstrap::ProcessId;
 use rustc_hash::FxHashMap;
 
-use super::{HEADER, Sockets, lock};
-use crate::{FRAME_LIMIT, Frame};
+use super::background::is_hang_up;
+use super::{HEADER, Header, PIECE, Sockets};
+use crate::{FRAME_LIMIT, Frame, Parcel, lock};
 
 const BUFFER: usize = 8 * FRAME_LIMIT;
 
+/// While a parcel is expected, no more than this is read past the next frame, lest much of the
+/// parcel land in the buffer and need a copy.
+const PEEK: usize = 4 << 10;
+
+/// While the last connection is read directly, one poll in this many asks about all.
+const POLLS_PER_SURVEY: u32 = 4;
+
 struct Connection {
-    stream: TcpStream,
+    peer: ProcessId,
+    stream: Arc<TcpStream>,
     /// The start of a frame, kept while another connection has the buffer.
     partial: Vec<u8>,
+    /// The ticket of the piece that is coming, and how much of that has yet to.
+    piece: Option<(u32, usize)>,
 }
 
 pub(super) struct Inbound {
-    connections: FxHashMap<u32, Connection>,
+    /// All but the current one, by token.
+    connections: FxHashMap<u64, Connection>,
+    /// The one whose bytes are in the buffer.
+    current: Option<(u64, Connection)>,
+    /// For each peer, a connection with it.
+    streams: FxHashMap<ProcessId, Arc<TcpStream>>,
     buffer: Box<[u8]>,
-    /// The rank whose bytes are in the buffer.
-    from: u32,
     unread: Range<usize>,
+    /// What has yet to come of each parcel, by ticket.
+    expected: FxHashMap<u32, Parcel>,
+    /// The peers that have closed a connection, for the caller to take.
+    pub(super) departed: Vec<ProcessId>,
+    polls: u32,
+}
+
+fn garbled() -> io::Error {
+    io::Error::new(ErrorKind::InvalidData, "a frame is garbled")
 }
 
 impl Inbound {
     pub(super) fn new() -> Self {
-        let buffer = vec![0; BUFFER].into();
-        Self { connections: FxHashMap::default(), buffer, from: 0, unread: 0..0 }
+        Self {
+            connections: FxHashMap::default(),
+            current: None,
+            streams: FxHashMap::default(),
+            buffer: vec![0; BUFFER].into(),
+            unread: 0..0,
+            expected: FxHashMap::default(),
+            departed: Vec::new(),
+            polls: 0,
+        }
     }
 
-    /// The label and length of the next frame, if they have come.
-    fn header(&self) -> Option<[u64; 4]> {
+    pub(super) fn expect(&mut self, parcel: Parcel) {
+        self.expected.insert(parcel.ticket, parcel);
+    }
+
+    pub(super) fn is_expecting(&self) -> bool {
+        !self.expected.is_empty()
+    }
+
+    /// A connection that `peer` has opened, if there is one.
+    pub(super) fn stream_of(
+        &mut self,
+        peer: ProcessId,
+        sockets: &Sockets,
+    ) -> Option<Arc<TcpStream>> {
+        self.take_arrivals(sockets);
+        self.streams.get(&peer).cloned()
+    }
+
+    fn take_arrivals(&mut self, sockets: &Sockets) {
+        for (token, peer, stream) in lock(&sockets.arrivals).iter_mut().flat_map(std::mem::take) {
+            self.streams.insert(peer, stream.clone());
+            self.connections
+                .insert(token, Connection { peer, stream, partial: vec![], piece: None });
+        }
+    }
+
+    /// The header at the start of the buffer, if it has come.
+    fn header(&self) -> Option<Header> {
         let (words, _) = self.buffer[self.unread.clone()].first_chunk::<HEADER>()?.as_chunks();
         Some(std::array::from_fn(|index| u64::from_le_bytes(words[index])))
     }
 
-    pub(super) fn has_frame(&self) -> bool {
-        self.header().is_some_and(|[.., len]| len <= (self.unread.len() - HEADER) as u64)
-    }
-
-    pub(super) fn frame(&self, job: JobId) -> Frame {
-        let [label @ .., len] = self.header().expect("a frame has been found");
+    pub(super) fn frame(&self) -> Frame {
+        let found = self.header().zip(self.current.as_ref());
+        let ([label @ .., len], (_, connection)) = found.expect("a frame has been found");
         let data = self.buffer[self.unread.start + HEADER..].as_ptr();
-        Frame { from: ProcessId { job, rank: self.from }, label, data, len: len as usize }
+        Frame { from: connection.peer, label, data, len: len as usize }
     }
 
     pub(super) fn release(&mut self) {
@@ -56,70 +109,155 @@ impl Inbound {
         self.unread.start += HEADER + len as usize;
     }
 
-    /// Reads until there is a whole frame, or nothing more to read. Returns whether there is one.
-    pub(super) fn read(&mut self, sockets: &Sockets) -> bool {
-        sockets.stirred.store(false, Relaxed);
-        // The wait fails only for a bad descriptor or address.
-        while let Ok(Some(token)) = sockets.readable.next(Some(Instant::now())) {
-            let from = token as u32;
-            if !self.turn_to(from, sockets) {
-                return false;
-            }
-            if let Err(error) = self.fill(sockets) {
-                sockets.fail("lost the connection from", from, &error);
-            }
-            if self.has_frame() {
-                return true;
-            }
-        }
-        false
+    /// Reads until there is a whole frame, a report on a parcel, or nothing more to read. Returns
+    /// whether there is a frame.
+    pub(super) fn poll(
+        &mut self,
+        sockets: &Sockets,
+        is_thorough: bool,
+        reports: &mut VecDeque<Frame>,
+    ) -> bool {
+        self.read(sockets, is_thorough, reports).unwrap_or_else(|error| {
+            let (_, connection) = self.current.as_ref().expect("only a connection fails");
+            sockets.fail("lost the connection from", connection.peer, &error)
+        })
     }
 
-    /// Starts the buffer with what has come of the next frame of `from`. Returns false if the
-    /// transport has closed.
-    fn turn_to(&mut self, from: u32, sockets: &Sockets) -> bool {
-        if let Entry::Vacant(place) = self.connections.entry(from) {
-            let arrival = lock(&sockets.arrivals).as_mut().and_then(|all| all.remove(&from));
-            let Some(stream) = arrival else { return false };
-            place.insert(Connection { stream, partial: Vec::new() });
+    fn read(
+        &mut self,
+        sockets: &Sockets,
+        is_thorough: bool,
+        reports: &mut VecDeque<Frame>,
+    ) -> io::Result<bool> {
+        if self.parse(reports)? {
+            return Ok(true);
         }
-        let rest = std::mem::take(&mut self.unread);
-        let last = std::mem::replace(&mut self.from, from);
-        if last == from {
-            self.unread.end = rest.len();
-            self.buffer.copy_within(rest, 0);
+        self.polls = self.polls.wrapping_add(1);
+        if !is_thorough && self.current.is_some() && !self.polls.is_multiple_of(POLLS_PER_SURVEY) {
+            // An answer mostly comes from where the last did, and this spares it a system call.
+            self.fill(sockets, reports)?;
+            return self.parse(reports);
+        }
+        // The wait fails only for a bad descriptor or address.
+        while reports.is_empty()
+            && let Ok(Some(token)) = sockets.readable.try_next()
+            && self.turn_to(token, sockets)
+        {
+            self.fill(sockets, reports)?;
+            if self.parse(reports)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Takes the pieces of parcels out of the buffer. Returns whether a whole frame is next.
+    fn parse(&mut self, reports: &mut VecDeque<Frame>) -> io::Result<bool> {
+        loop {
+            let header = self.header();
+            let Some((_, connection)) = &mut self.current else { return Ok(false) };
+            if let Some((ticket, left)) = connection.piece {
+                let bytes = &self.buffer[self.unread.clone()];
+                let count = left.min(bytes.len());
+                if count == 0 {
+                    return Ok(false);
+                }
+                // SAFETY: by the contract of `Transport::expect`, and the piece lies within the parcel.
+                unsafe {
+                    self.expected[&ticket].data.copy_from_nonoverlapping(bytes.as_ptr(), count)
+                };
+                self.unread.start += count;
+                self.advance_piece(count, reports);
+                continue;
+            }
+            let Some([ticket, .., len]) = header else { return Ok(false) };
+            if len <= FRAME_LIMIT as u64 {
+                return Ok(len as usize <= self.unread.len() - HEADER);
+            }
+            let (ticket, len) = (ticket as u32, (len ^ PIECE) as usize);
+            let fits = |it: &&Parcel| it.peer == connection.peer && (1..=it.len).contains(&len);
+            self.expected.get(&ticket).filter(fits).ok_or_else(garbled)?;
+            connection.piece = Some((ticket, len));
+            self.unread.start += HEADER;
+        }
+    }
+
+    /// Notes that `count` bytes of the current connection's piece are in place.
+    fn advance_piece(&mut self, count: usize, reports: &mut VecDeque<Frame>) {
+        let piece = &mut self.current.as_mut().expect("a piece has a connection").1.piece;
+        let (ticket, left) = piece.expect("there is a piece");
+        *piece = (left > count).then(|| (ticket, left - count));
+        let parcel = self.expected.get_mut(&ticket).expect("a piece has a parcel");
+        reports.push_back(parcel.advance(count));
+        if parcel.len == 0 {
+            self.expected.remove(&ticket);
+        }
+    }
+
+    /// Gives the buffer to the connection of `token`. Returns false if the transport has closed.
+    fn turn_to(&mut self, token: u64, sockets: &Sockets) -> bool {
+        if self.current.as_ref().is_some_and(|(current, _)| *current == token) {
             return true;
         }
-        if let Some(last) = self.connections.get_mut(&last) {
-            last.partial = self.buffer[rest].into();
+        if !self.connections.contains_key(&token) {
+            self.take_arrivals(sockets);
         }
-        let partial = std::mem::take(&mut self.current().partial);
-        self.unread.end = partial.len();
+        let Some(mut next) = self.connections.remove(&token) else { return false };
+        let partial = std::mem::take(&mut next.partial);
+        if let Some((token, mut last)) = self.current.replace((token, next)) {
+            last.partial = self.buffer[self.unread.clone()].into();
+            self.connections.insert(token, last);
+        }
+        self.unread = 0..partial.len();
         self.buffer[..partial.len()].copy_from_slice(&partial);
         true
     }
 
-    fn current(&mut self) -> &mut Connection {
-        self.connections.get_mut(&self.from).expect("it has been turned to")
-    }
-
-    fn fill(&mut self, sockets: &Sockets) -> io::Result<()> {
-        if self.header().is_some_and(|[.., len]| len > FRAME_LIMIT as u64) {
-            return Err(io::Error::new(ErrorKind::InvalidData, "a frame is garbled"));
-        }
-        let mut stream = &self.connections[&self.from].stream;
-        match stream.read(&mut self.buffer[self.unread.end..]) {
-            // The peer has exited. If that was in mid-frame, its launcher ends the job.
-            Ok(0) => {
-                sockets.readable.remove(stream);
-                self.connections.remove(&self.from);
-                self.unread = 0..0;
+    /// Reads the current connection once. The buffer holds no whole frame.
+    fn fill(&mut self, sockets: &Sockets, reports: &mut VecDeque<Frame>) -> io::Result<()> {
+        let wanted = self.header().map_or(0, |[.., len]| HEADER + len as usize);
+        let end = if self.is_expecting() { wanted + PEEK } else { BUFFER };
+        let Some((_, connection)) = &self.current else { return Ok(()) };
+        self.buffer.copy_within(self.unread.clone(), 0);
+        self.unread = 0..self.unread.len();
+        let (mut stream, room) = (&*connection.stream, &mut self.buffer[self.unread.end..end]);
+        let (outcome, of_piece) = match connection.piece {
+            None => (stream.read(room), 0),
+            Some((ticket, left)) => {
+                // SAFETY: as in `parse`. Only the kernel is shown these bytes, and only to write them.
+                let place =
+                    unsafe { std::slice::from_raw_parts_mut(self.expected[&ticket].data, left) };
+                let mut parts = [IoSliceMut::new(place), IoSliceMut::new(&mut room[..HEADER])];
+                (stream.read_vectored(&mut parts), left)
             }
-            Ok(count) => self.unread.end += count,
+        };
+        match outcome {
+            Ok(count @ 1..) => {
+                self.unread.end += count.saturating_sub(of_piece);
+                if of_piece > 0 {
+                    self.advance_piece(count.min(of_piece), reports);
+                }
+            }
             Err(error)
-                if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::Interrupted) => {}
-            Err(error) => return Err(error),
+                if [ErrorKind::WouldBlock, ErrorKind::Interrupted].contains(&error.kind()) => {}
+            Err(error) if !is_hang_up(&error) => return Err(error),
+            _ => self.hang_up(sockets),
         }
         Ok(())
+    }
+
+    fn hang_up(&mut self, sockets: &Sockets) {
+        if let Some((_, Connection { peer, stream, .. })) = self.current.take() {
+            sockets.readable.remove(&stream);
+            self.streams.remove(&peer);
+            self.departed.push(peer);
+        }
+        self.unread = 0..0;
+    }
+
+    pub(super) fn close(&mut self, sockets: &Sockets) {
+        self.hang_up(sockets);
+        self.connections.drain().for_each(|(_, it)| sockets.readable.remove(&it.stream));
+        self.streams.clear();
     }
 }

@@ -1,8 +1,8 @@
-//! TCP for the ranks that shared memory does not reach, and shared memory for the rest.
+//! Frames and parcels over TCP.
 //!
-//! A connection carries frames one way, and its sender opens it on first use. So two ranks that dial
-//! at once have nothing to settle, and a sender that exits has nothing unread, which would make the
-//! kernel reset the connection and discard its last frames.
+//! A connection is opened on first use, and both ends read it. A sender writes to the first that it
+//! has with a peer, its own or the peer's, and keeps to that. So two ranks that dial at once have
+//! nothing to settle: each writes to its own.
 //!
 //! Whoever holds the transport reads and writes the sockets itself. What has to wait is left to the
 //! threads of `background`.
@@ -10,122 +10,132 @@
 mod background;
 mod inbound;
 mod outbound;
-#[cfg(all(test, not(loom)))]
-mod tests;
 
+use std::collections::VecDeque;
 use std::io;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::Sender;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use bootstrap::ProcessId;
 use bootstrap::network::Network;
+use bootstrap::switchboard::Line;
+use bootstrap::{JobId, ProcessId};
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::background::Sockets;
 use self::inbound::Inbound;
 use self::outbound::Outbound;
-use crate::{Frame, Label, shm};
+use crate::net::Station;
+use crate::{Frame, Label, Parcel, lock};
 
 /// What stands before a frame's bytes: its label and its length, as little-endian words.
-const HEADER: usize = size_of::<Label>() + size_of::<u64>();
+type Header = [u64; 4];
+const HEADER: usize = size_of::<Header>();
 
-/// While frames come through shared memory, one poll in this many pays for a system call.
-const POLLS_PER_LOOK: u32 = 32;
-
-/// Ends the job for a reason, when frames can no longer be delivered.
-pub type Abort = fn(&str) -> !;
+/// Marks the length of a piece of a parcel. The first word of its header is the ticket.
+const PIECE: u64 = 1 << 63;
 
 pub(crate) struct Endpoint {
-    pub(crate) shm: shm::Endpoint,
     sockets: Arc<Sockets>,
     dialler: Sender<Arc<Outbound>>,
     inbound: Inbound,
-    outbound: FxHashMap<u32, Arc<Outbound>>,
-    /// Whether the frame last found came from a socket.
-    from_socket: bool,
-    polls: u32,
+    outbound: FxHashMap<ProcessId, Arc<Outbound>>,
+    /// The frames that tell how parcels are getting on. They come before any other.
+    reports: VecDeque<Frame>,
+    /// How many bytes of parcels that were sent have yet to be reported.
+    unreported: usize,
 }
 
 impl Endpoint {
-    pub(crate) fn new(mut shm: shm::Endpoint, network: Network, abort: Abort) -> io::Result<Self> {
-        if network.tcp_only {
-            shm.host.forbid_reading();
-        }
-        let (sockets, dialler) =
-            Sockets::start(shm.identity().0, network, shm.host.porch(), abort)?;
-        shm.host.set_sockets(sockets.clone());
-        let (inbound, outbound) = (Inbound::new(), FxHashMap::default());
-        Ok(Self { shm, sockets, dialler, inbound, outbound, from_socket: true, polls: 0 })
+    pub(crate) fn new(station: Arc<Station>, line: Line) -> io::Result<Self> {
+        let (sockets, dialler) = Sockets::start(station, line)?;
+        let (inbound, outbound, reports) = (Inbound::new(), FxHashMap::default(), VecDeque::new());
+        Ok(Self { sockets, dialler, inbound, outbound, reports, unreported: 0 })
     }
 
-    #[inline(never)]
+    pub(crate) fn sockets(&self) -> Arc<Sockets> {
+        self.sockets.clone()
+    }
+
+    pub(crate) fn attach(&self, job: JobId, network: Arc<Network>) {
+        lock(&self.sockets.networks).insert(job, network);
+    }
+
+    fn outbound(&mut self, to: ProcessId) -> (&Arc<Outbound>, &Sockets) {
+        let outbound = self.outbound.entry(to).or_insert_with(|| {
+            let stream = self.inbound.stream_of(to, &self.sockets);
+            let is_connected = stream.is_some();
+            let outbound = self.sockets.enrol(to, stream);
+            if !is_connected {
+                self.dialler.send(outbound.clone()).expect("the dialler outlasts its channel");
+            }
+            outbound
+        });
+        (outbound, &self.sockets)
+    }
+
     pub(crate) fn try_send(
         &mut self,
         to: ProcessId,
-        path: &mut Option<shm::Path>,
         label: Label,
         len: usize,
         fill: impl FnOnce(*mut u8),
     ) -> bool {
-        let Sockets { me, network, .. } = &*self.sockets;
-        if to.job != me.job || !network.separates(me.rank, to.rank) {
-            return self.shm.try_send(to, path, label, len, fill);
+        let (outbound, sockets) = self.outbound(to);
+        outbound.try_send(sockets, label, len, fill)
+    }
+
+    pub(crate) fn expect(&mut self, parcel: Parcel) {
+        self.inbound.expect(parcel);
+    }
+
+    pub(crate) fn dispatch(&mut self, parcel: Parcel) {
+        self.unreported += parcel.len;
+        let (outbound, sockets) = self.outbound(parcel.peer);
+        outbound.dispatch(parcel, sockets);
+    }
+
+    /// Whether parcels are on the move, so that a poll is likely to find something.
+    pub(crate) fn is_under_way(&self) -> bool {
+        self.unreported > 0 || self.inbound.is_expecting()
+    }
+
+    /// Unless it `is_thorough`, it may look only at the connection that brought the last frame.
+    pub(crate) fn poll(&mut self, is_thorough: bool) -> bool {
+        if self.unreported > 0 && self.reports.is_empty() {
+            for report in self.sockets.write_parcels() {
+                self.unreported -= report.label[0] as usize;
+                self.reports.push_back(report);
+            }
         }
-        let outbound = self.outbound.entry(to.rank).or_insert_with(|| {
-            let outbound = Arc::new(Outbound::new(to.rank));
-            self.dialler.send(outbound.clone()).expect("the dialler lasts as long as its channel");
-            outbound
-        });
-        outbound.try_send(&self.sockets, label, len, fill)
-    }
-
-    #[inline(never)]
-    pub(crate) fn poll(&mut self) -> bool {
-        self.polls = self.polls.wrapping_add(1);
-        let is_due =
-            self.polls.is_multiple_of(POLLS_PER_LOOK) || self.sockets.stirred.load(Relaxed);
-        if !is_due && self.shm.poll() {
-            self.from_socket = false;
-            return true;
+        let found = self.inbound.poll(&self.sockets, is_thorough, &mut self.reports);
+        for peer in self.inbound.departed.drain(..) {
+            self.outbound.get(&peer).inspect(|outbound| outbound.give_up(&self.sockets));
         }
-        let found = self.inbound.has_frame()
-            || ((is_due || self.from_socket) && self.inbound.read(&self.sockets));
-        self.from_socket |= found;
-        if !found && is_due && self.shm.poll() {
-            self.from_socket = false;
-            return true;
-        }
-        found
+        found || !self.reports.is_empty()
     }
 
-    #[inline(always)]
-    pub(crate) fn frame(&mut self) -> Frame {
-        // Field by field, so that the caller's frame stays in registers when it is not ours.
-        let Frame { from, label: [a, b, c], data, len } = self.found();
-        Frame { from, label: [a, b, c], data, len }
+    pub(crate) fn frame(&self) -> Frame {
+        self.reports.front().copied().unwrap_or_else(|| self.inbound.frame())
     }
 
-    #[inline(never)]
-    fn found(&mut self) -> Frame {
-        if self.from_socket { self.inbound.frame(self.sockets.me.job) } else { self.shm.frame() }
-    }
-
-    #[inline(never)]
     pub(crate) fn release(&mut self) {
-        if self.from_socket { self.inbound.release() } else { self.shm.release() }
+        if self.reports.pop_front().is_none() {
+            self.inbound.release();
+        }
     }
 
     pub(crate) fn has_unsent(&self) -> bool {
         self.sockets.unsent.load(Relaxed) > 0
     }
 
+    pub(crate) fn has_unacknowledged(&self) -> bool {
+        self.outbound.values().any(|outbound| outbound.has_unacknowledged())
+    }
+
     pub(crate) fn close(&mut self) {
         self.sockets.close();
-        self.inbound = Inbound::new();
+        self.outbound.values().for_each(|outbound| outbound.give_up(&self.sockets));
+        self.inbound.close(&self.sockets);
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

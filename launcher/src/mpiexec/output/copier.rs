@@ -1,7 +1,8 @@
 //! The thread that copies the ranks' output to ours, in whole lines.
 
 use std::collections::{HashMap, VecDeque};
-use std::io::{self, ErrorKind, PipeReader, Read, Write};
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::sync::mpsc::Receiver;
@@ -28,7 +29,8 @@ const CHUNK: usize = 1 << 20;
 const BELL: StreamId = 0;
 
 struct Stream {
-    pipe: PipeReader,
+    pipe: File,
+    is_of_host: bool,
     sink: usize,
     label: Vec<u8>,
     /// The start of a line that is not showing yet, and when to show it.
@@ -44,6 +46,8 @@ pub(super) struct Copier {
     /// Standard output first and standard error last; one sink if they are the same file.
     sinks: Vec<Sink<Unbuffered<OwnedFd>>>,
     streams: HashMap<StreamId, Stream>,
+    /// How many of them are other hosts'.
+    of_hosts: usize,
     last_id: StreamId,
     prompts: VecDeque<(Instant, StreamId)>,
     finish_by: Option<Instant>,
@@ -69,6 +73,7 @@ impl Copier {
             poller,
             sinks,
             streams: HashMap::new(),
+            of_hosts: 0,
             last_id: BELL,
             prompts: VecDeque::new(),
             finish_by: None,
@@ -93,10 +98,14 @@ impl Copier {
 
     fn copy(&mut self) -> io::Result<()> {
         let mut chunk = vec![0; CHUNK];
-        while self.finish_by.is_none_or(|end| !self.streams.is_empty() && Instant::now() < end) {
+        loop {
+            let finish_by = self.finish_by.filter(|_| self.of_hosts == 0);
+            if finish_by.is_some_and(|end| self.streams.is_empty() || Instant::now() >= end) {
+                break;
+            }
             let holds = self.sinks.iter().filter_map(|sink| sink.deadline);
             let prompt = self.prompts.front().map(|(time, _)| *time);
-            match self.poller.next(holds.chain(prompt).chain(self.finish_by).min())? {
+            match self.poller.next(holds.chain(prompt).chain(finish_by).min())? {
                 Some(BELL) => self.take_orders(&mut chunk)?,
                 Some(id) => self.read(id, &mut chunk),
                 None => {}
@@ -133,8 +142,11 @@ impl Copier {
         for (pipe, sink) in pipes.into_iter().zip([0, error_sink]) {
             self.last_id += 1;
             self.poller.add(&pipe, self.last_id)?;
-            let label = self.style.label_for(seat);
-            let stream = Stream { pipe, sink, label, partial: Vec::new(), prompt_at: None };
+            let label = seat.map(|seat| self.style.label_for(seat)).unwrap_or_default();
+            let (pipe, is_of_host) = (pipe.into(), seat.is_none());
+            self.of_hosts += usize::from(is_of_host);
+            let stream =
+                Stream { pipe, is_of_host, sink, label, partial: Vec::new(), prompt_at: None };
             self.streams.insert(self.last_id, stream);
         }
         Ok(())
@@ -204,6 +216,7 @@ impl Copier {
     fn close(&mut self, id: StreamId) {
         if let Some(mut stream) = self.streams.remove(&id) {
             self.poller.remove(&stream.pipe);
+            self.of_hosts -= usize::from(stream.is_of_host);
             let sink = &mut self.sinks[stream.sink];
             if !stream.partial.is_empty() {
                 stream.show(id, &[], sink);

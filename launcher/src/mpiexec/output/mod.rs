@@ -3,19 +3,20 @@
 mod copier;
 mod sink;
 
-use std::io::{self, PipeReader, Write};
+use std::io::{self, Write};
 use std::net::Shutdown;
-use std::os::fd::{AsFd, BorrowedFd};
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::sync::mpsc::{Sender, channel};
 use std::thread::JoinHandle;
 
 use bootstrap::protocol::Seat;
+use serde::{Deserialize, Serialize};
 
 use super::options::Rejection;
 use copier::Copier;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Style {
     /// What goes before each line, with `%r` for the rank.
     pub label: Option<String>,
@@ -40,10 +41,11 @@ impl Style {
     }
 }
 
-/// A rank's standard output and error.
+/// The standard output and error of a rank, or of all ranks of another host.
 pub struct Source {
-    pub seat: Seat,
-    pub pipes: [PipeReader; 2],
+    /// A host has none. Its agent has put the labels on, and closes its streams when all is said.
+    pub seat: Option<Seat>,
+    pub pipes: [OwnedFd; 2],
 }
 
 enum Order {
@@ -54,7 +56,7 @@ enum Order {
     Finish(Vec<String>),
 }
 
-/// The supervisor's handle on the thread. It is readable once the thread has finished.
+/// An agent's handle on the thread. It is readable once the thread has finished.
 pub struct Output {
     orders: Option<Sender<Order>>,
     bell: UnixStream,

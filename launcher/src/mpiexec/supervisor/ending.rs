@@ -4,8 +4,10 @@ use std::time::Duration;
 
 use nix::sys::signal::{Signal, raise};
 
-use super::{Alarm, Supervisor, requests};
+use super::hangs::Purpose;
+use super::{Alarm, Supervisor};
 use crate::failure::{Failure, Result};
+use crate::mpiexec::orders::{Order, desertion};
 use crate::mpiexec::{NAME, signals};
 
 /// How long ranks may go on after one that had finalized exits with an error.
@@ -16,8 +18,6 @@ const FAILURE_GRACE: Duration = Duration::from_secs(1);
 const SIGNAL_GRACE: Duration = Duration::from_secs(5);
 /// How long a stalled reader of our output can keep us after we were told to stop.
 const READER_GRACE: Duration = Duration::from_secs(3);
-/// As for the `timeout` command.
-const TIMED_OUT: u8 = 124;
 
 impl Supervisor {
     /// Makes `failure` the outcome if it is the first, and starts ending the jobs after `delay`.
@@ -34,13 +34,13 @@ impl Supervisor {
 
     /// Ends a job that has failed, and all others if any could be waiting for it.
     pub(super) fn fail_job(&mut self, number: u32, failure: Failure) {
-        if let Some(spawner) = self.spawners.remove(&number) {
+        let Some(job) = self.jobs.get(&number) else { return };
+        if let Some(spawner) = job.spawner.filter(|spawner| !spawner.is_answered) {
             // Not all its ranks have joined, so this is only its spawner's error.
-            self.discard(number);
-            requests::answer_spawn(&spawner, Err(failure.text));
-        } else if self.verdict.is_none()
-            && self.jobs.get_mut(&number).is_some_and(|job| job.is_independent(&mut self.list))
-        {
+            self.kill(number);
+            self.order(spawner.host, Order::Answer(spawner.number, Err(failure.text)));
+            self.dismiss(number, false);
+        } else if self.verdict.is_none() && job.is_independent() {
             self.discard(number);
             self.note_loss(&failure);
         } else {
@@ -54,49 +54,57 @@ impl Supervisor {
         self.first_loss.get_or_insert(failure.status);
     }
 
-    fn discard(&mut self, number: u32) {
-        if let Some(mut job) = self.jobs.remove(&number) {
-            job.kill(&mut self.list);
-            for (pid, _) in job.processes() {
-                self.seats.remove(&pid);
-            }
-        }
+    pub(super) fn discard(&mut self, number: u32) {
+        self.kill(number);
+        self.dismiss(number, false);
+    }
+
+    fn kill(&mut self, number: u32) {
+        let hosts = self.jobs.get(&number).map(|job| job.hosts.clone()).unwrap_or_default();
+        self.order_all(&hosts, &Order::Kill(number));
     }
 
     fn condemn(&mut self, failure: Failure) {
         self.serving_parent = false;
         self.verdict.get_or_insert(failure);
+        self.jobs.retain(|_, job| job.draft.is_none());
     }
 
     pub(super) fn ring(&mut self, alarm: Alarm) -> Result<()> {
         match alarm {
-            Alarm::Timeout { seconds } => {
-                self.set_alarm(FAILURE_GRACE + READER_GRACE, Alarm::GiveUp);
-                return Err(Failure::new(
-                    TIMED_OUT,
-                    self.with_picture(format!("the job timed out after {seconds} s")),
-                ));
-            }
-            Alarm::Deserted { job: number, rank } => {
-                if let Some(job) = self.jobs.get(&number).filter(|job| job.is_deserted(rank)) {
-                    return self.settle(number, Err(job.desertion(rank)));
+            Alarm::Timeout { seconds } => self.survey(Purpose::Timeout { seconds }),
+            Alarm::Deserted(seat) => {
+                if self.jobs.get(&seat.job).is_some_and(|job| job.is_deserted(seat.rank)) {
+                    self.settle(seat.job, Err(desertion(seat)));
                 }
             }
-            Alarm::Watch => return self.look_for_deadlock(),
+            Alarm::Unanswered { host, seconds } => {
+                self.give_up_on(host, &format!("no answer in {seconds} s (OXMPI_START_TIMEOUT)"));
+            }
+            Alarm::Watch => self.look_for_deadlock(),
+            Alarm::Survey(number) => self.close_survey(number),
             Alarm::Terminate => self.stop_with(Signal::SIGTERM, FAILURE_GRACE),
             Alarm::Kill => {
-                self.jobs.values_mut().for_each(|job| job.kill(&mut self.list));
-                self.jobs.retain(|_, job| job.running > 0);
+                Vec::from_iter(self.jobs.keys().copied()).into_iter().for_each(|it| self.kill(it))
             }
-            Alarm::GiveUp => self.done = self.verdict.as_ref().map(|verdict| verdict.status),
+            Alarm::GiveUp => {
+                self.has_given_up = true;
+                self.status = self.status.or(self.verdict.as_ref().map(|verdict| verdict.status));
+            }
         }
         Ok(())
     }
 
+    /// Ends the jobs, and exits soon whatever the reader of our output does.
+    pub(super) fn fail_promptly(&mut self, failure: Failure) {
+        self.set_alarm(FAILURE_GRACE + READER_GRACE, Alarm::GiveUp);
+        self.fail(failure, Duration::ZERO);
+    }
+
     pub(super) fn take_signals(&mut self) -> Result<()> {
-        while let Some(received) = self.signals.read_signal()? {
-            match Signal::try_from(received.ssi_signo as i32)? {
-                Signal::SIGCHLD => self.reap()?,
+        while let Some(signal) = self.agent.signals.next()? {
+            match signal {
+                Signal::SIGCHLD => self.agent.reap(),
                 Signal::SIGINT if self.interrupted => self.set_alarm(Duration::ZERO, Alarm::Kill),
                 signal if signals::FATAL.contains(&signal) => self.interrupt(signal),
                 Signal::SIGTSTP => {
@@ -126,7 +134,7 @@ impl Supervisor {
         self.set_alarm(grace, Alarm::Kill);
     }
 
-    fn forward(&self, signal: Signal) {
-        self.jobs.values().for_each(|job| job.signal(signal));
+    fn forward(&mut self, signal: Signal) {
+        self.order_all(&self.fleet.manned(), &Order::Signal(signal as i32));
     }
 }

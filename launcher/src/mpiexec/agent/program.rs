@@ -7,32 +7,15 @@ use std::io::{self, Read};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use bootstrap::protocol::{Program, SEAT_VARIABLE};
+use bootstrap::protocol::Program;
 use nix::errno::Errno;
 use nix::unistd::{AccessFlags, access};
 
 use crate::failure::{Failure, Result, describe};
-use crate::prefix::Prefix;
 
-/// The names by which wrapper scripts written for any launcher learn their rank and the job's size.
-pub const RANK_VARIABLES: &[&str] = &[
-    "OXMPI_RANK",
-    "PMI_RANK",
-    "MPI_LOCALRANKID",
-    "OMPI_COMM_WORLD_RANK",
-    "OMPI_COMM_WORLD_LOCAL_RANK",
-    "OMPI_COMM_WORLD_NODE_RANK",
-];
-const SIZE_VARIABLES: &[&str] = &[
-    "OXMPI_SIZE",
-    "PMI_SIZE",
-    "MPI_LOCALNRANKS",
-    "OMPI_COMM_WORLD_SIZE",
-    "OMPI_COMM_WORLD_LOCAL_SIZE",
-];
 const DEFAULT_PATH: &str = "/usr/local/bin:/usr/bin:/bin";
 
-type Environment = BTreeMap<OsString, OsString>;
+pub type Environment = BTreeMap<OsString, OsString>;
 
 pub struct Executable {
     pub path: CString,
@@ -45,11 +28,14 @@ pub struct Executable {
 }
 
 impl Executable {
-    pub fn prepare(program: &Program, job_size: u32, prefix: &Prefix) -> Result<Self> {
+    /// `adjust` has the last word on the environment.
+    pub fn prepare(program: &Program, adjust: impl FnOnce(&mut Environment)) -> Result<Self> {
         let directory =
             program.directory.as_ref().map(|path| Path::new(&program.origin).join(path));
         let directory = directory.as_deref().map(working_directory).transpose()?;
-        let environment = environment(program, job_size, prefix, directory.as_deref());
+        let mut environment: Environment = program.environment.iter().cloned().collect();
+        environment.extend(directory.clone().map(|directory| ("PWD".into(), directory.into())));
+        adjust(&mut environment);
         let path = find(program, directory.as_deref(), &environment)
             .map_err(|error| Failure::cannot_run(&program.command, &error))?;
         let arguments = [&program.command].into_iter().chain(&program.arguments);
@@ -85,18 +71,6 @@ fn working_directory(path: &Path) -> Result<PathBuf> {
     };
     enter()
         .map_err(|error| Failure::usage(format!("cannot work in {path:?}: {}", describe(&error))))
-}
-
-fn environment(program: &Program, size: u32, prefix: &Prefix, wdir: Option<&Path>) -> Environment {
-    let mut environment: Environment = program.environment.iter().cloned().collect();
-    for name in RANK_VARIABLES.iter().chain([&SEAT_VARIABLE]) {
-        environment.remove(OsStr::new(name));
-    }
-    environment.extend(SIZE_VARIABLES.iter().map(|name| (name.into(), size.to_string().into())));
-    environment.extend(wdir.map(|directory| ("PWD".into(), directory.into())));
-    let ours = prefix.variables(|name| environment.get(OsStr::new(name)).cloned());
-    environment.extend(ours.into_iter().map(|(name, value)| (name.into(), value)));
-    environment
 }
 
 /// The outermost level of `OMP_NUM_THREADS`.

@@ -1,0 +1,144 @@
+//! The rounds and bytes of collectives among 4,096 ranks, against the costs in docs/collectives.md.
+
+use std::collections::HashMap;
+
+use datatype::{Builtin, Datatype, Operation, Predefined};
+use oxmpi_coll::{self as coll, Buffer, Rooted, Schedule};
+use pml::Channel;
+
+use crate::world::{World, forcing};
+
+const P: usize = 4096;
+const LOG_P: u32 = 12;
+/// In two levels, there are this many hosts with this many ranks each.
+const SIDE: usize = 64;
+const LOG_SIDE: u32 = 6;
+
+/// Writes one rank's schedule for a collective on `n` bytes, given two buffers of that length.
+type Writer = unsafe fn(&Channel, Buffer, Buffer) -> Schedule;
+
+fn rooted<'a>(channel: &Channel, own: Buffer<'a>, all: Buffer<'a>) -> Rooted<'a, Buffer<'a>> {
+    match channel.rank() {
+        0 => Rooted::Root { own: Some(own), all },
+        _ => Rooted::Member { own, root: 0 },
+    }
+}
+
+fn block(all: Buffer) -> Buffer {
+    Buffer { count: all.count / P, ..all }
+}
+
+fn writer(collective: &str) -> Writer {
+    const SUM: &Operation = &Operation::Builtin(Builtin::Sum);
+    // SAFETY: the caller keeps both buffers until the schedule has run.
+    unsafe {
+        match collective {
+            "barrier" => |channel, _, _| coll::barrier(channel),
+            "bcast" => |channel, data, _| coll::bcast(channel, data, 0.into()),
+            "gather" => |it, own, all| coll::gather(it, rooted(it, block(own), block(all))),
+            "scatter" => |it, own, all| coll::scatter(it, rooted(it, block(own), block(all))),
+            "allgather" => |it, own, all| coll::allgather(it, Some(block(own)), block(all)),
+            "alltoall" => |it, send, recv| coll::alltoall(it, Some(block(send)), block(recv)),
+            "reduce" => |it, own, all| coll::reduce(it, rooted(it, own, all), SUM),
+            "allreduce" => |it, send, recv| coll::allreduce(it, Some(send.base), recv, SUM),
+            "reduce_scatter" => |it, send, recv| {
+                coll::reduce_scatter(it, Some(send.base), block(recv), |_| recv.count / P, SUM)
+            },
+            "scan" => |it, send, recv| coll::scan(it, Some(send.base), recv, SUM),
+            _ => panic!("no such collective"),
+        }
+    }
+}
+
+/// The rounds, and the most bytes that enter or leave any group of `together` neighbouring ranks.
+fn measure(world: &mut World, collective: &str, n: usize, together: usize) -> (u32, usize) {
+    let datatype = Datatype::predefined(Predefined::Uint8);
+    let mut memory = vec![0_u8; 2 * P * n];
+    let base = memory.as_mut_ptr();
+    let buffer = |index: usize| Buffer { base: base.wrapping_add(index * n), count: n, datatype };
+    world.sim.network.go_in_lockstep();
+    let start = |rank: usize| {
+        let channel = &world.channels[rank];
+        // SAFETY: each rank has two buffers of its own, which outlive the run.
+        let schedule =
+            unsafe { writer(collective)(channel, buffer(2 * rank), buffer(2 * rank + 1)) };
+        world.start(rank as u32, schedule)
+    };
+    let requests: Vec<_> = (0..P).map(start).collect();
+    let rounds = world.sim.count_rounds();
+    for (rank, request) in (0..).zip(requests) {
+        assert!(world.sim.rank(rank).take(request).is_some_and(|status| status.error.is_none()));
+    }
+    let mut through = HashMap::<_, usize>::new();
+    for ((from, to), bytes) in world.sim.network.take_traffic() {
+        let (from, to) = (from as usize / together, to as usize / together);
+        for end in [(from, "out"), (to, "in")].into_iter().filter(|_| from != to) {
+            *through.entry(end).or_default() += bytes;
+        }
+    }
+    (rounds, through.into_values().max().unwrap_or(0))
+}
+
+/// The table leaves out a rank's own block, which is at most a part in 64.
+#[track_caller]
+fn check(name: &str, (rounds, bytes): (u32, usize), documented: (u32, usize)) {
+    assert_eq!(rounds, documented.0, "rounds of {name}");
+    assert!(
+        (documented.1 - documented.1 / SIDE..=documented.1).contains(&bytes),
+        "{name}: {bytes} bytes"
+    );
+}
+
+#[test]
+fn each_algorithm_costs_what_the_table_says() {
+    let (n, log) = (P, LOG_P as usize);
+    let mut world = World::new(P as u32);
+    for (choice, cost) in [
+        ("barrier=dissemination", (LOG_P, 0)),
+        ("barrier=binomial", (2 * LOG_P, 0)),
+        ("barrier=flat", (2, 0)),
+        ("bcast=binomial", (LOG_P, n * log)),
+        ("bcast=flat", (1, n * P)),
+        ("bcast=scatter_allgather", (2 * LOG_P, 2 * n)),
+        ("gather=binomial", (LOG_P, n)),
+        ("gather=flat", (1, n)),
+        ("scatter=binomial", (LOG_P, n)),
+        ("scatter=flat", (1, n)),
+        ("allgather=bruck", (LOG_P, n)),
+        ("allgather=flat", (2, n * P)),
+        ("alltoall=bruck", (LOG_P, n / 2 * log)),
+        ("reduce=binomial", (LOG_P, n * log)),
+        ("reduce=flat", (1, n * P)),
+        ("reduce=halving", (LOG_P + 1, 2 * n)),
+        ("allreduce=doubling", (LOG_P, n * log)),
+        ("allreduce=halving_doubling", (2 * LOG_P, 2 * n)),
+        ("allreduce=binomial", (2 * LOG_P, n * log)),
+        ("allreduce=flat", (2, n * P)),
+        ("reduce_scatter=halving", (LOG_P + 1, n)),
+        ("reduce_scatter=binomial", (2 * LOG_P, n * log)),
+        ("reduce_scatter=flat", (2, n * P)),
+        ("scan=doubling", (LOG_P, n * log)),
+        ("scan=chain", (P as u32 - 1, n)),
+    ] {
+        let (_turn, (collective, _)) = (forcing(choice), choice.split_once('=').unwrap());
+        check(choice, measure(&mut world, collective, n, 1), cost);
+    }
+}
+
+#[test]
+fn in_two_levels_a_host_sends_what_one_rank_among_the_hosts_would() {
+    let hosts: Vec<_> = (0..P as u32).map(|rank| rank / SIDE as u32).collect();
+    let (mut world, _turn) = (World::on_hosts(&hosts), forcing(""));
+    let (n, log) = (P, LOG_SIDE as usize);
+    for (collective, n, cost) in [
+        ("barrier", n, (3 * LOG_SIDE, 0)),
+        ("bcast", n, (2 * LOG_SIDE, n * log)),
+        ("allgather", n, (3 * LOG_SIDE, n)),
+        ("reduce", n, (2 * LOG_SIDE, n * log)),
+        ("allreduce", n, (3 * LOG_SIDE, n * log)),
+        ("allreduce", 4 * n, (4 * LOG_SIDE, 2 * 4 * n)),
+        ("reduce_scatter", n, (2 * LOG_SIDE + 2, n)),
+    ] {
+        check(collective, measure(&mut world, collective, n, SIDE), cost);
+    }
+}

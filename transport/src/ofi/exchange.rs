@@ -1,0 +1,467 @@
+//! The messages that endpoints exchange, and the operations that carry them.
+//!
+//! ```text
+//! frame     Frame   ─────►
+//! parcel    Region  ─────►           where the bytes are, and their key
+//!                   ◄─────  fi_read  one for each piece
+//!                   ◄─────  Fetched  once all of those have completed
+//! ```
+//!
+//! Nothing here rests on the order of two operations, so any provider's ordering will do.
+
+use std::collections::VecDeque;
+use std::io::{self, ErrorKind};
+use std::sync::Arc;
+use std::sync::mpsc::Sender;
+use std::time::{Duration, Instant};
+
+use bootstrap::{Key, ProcessId};
+use rustc_hash::{FxHashMap, FxHashSet};
+use zerocopy::{FromBytes, Immutable, IntoBytes};
+
+use super::fabric::{Action, Context, Fabric, Region, Span};
+use super::slots::{SLOT, Slots};
+use super::sys;
+use crate::net::Station;
+use crate::{FRAME_LIMIT, Frame, Label, Parcel};
+
+const RECEIVE_SLOTS: usize = 32;
+const SEND_SLOTS: usize = 64;
+/// How many operations one peer may have with the provider, and how many frames may wait behind them.
+const IN_FLIGHT: usize = 16;
+const WAITING: usize = 4;
+const LONGEST_READ: usize = 4 << 20;
+/// After this long with no completion, the switchboard is asked whether the peer has left.
+const OVERDUE: Duration = Duration::from_millis(200);
+/// How long a peer that has not left may take to do so after an operation has failed.
+const GRACE: Duration = Duration::from_secs(2);
+
+const FRAME: u32 = 0;
+const REGION: u32 = 1;
+const FETCHED: u32 = 2;
+
+#[derive(FromBytes, Immutable, IntoBytes)]
+#[repr(C)]
+struct Header {
+    /// The receiver's, which only holders of the job's secret can learn.
+    password: u64,
+    from: u32,
+    kind: u32,
+    /// For a parcel: its ticket, and then its address and key.
+    label: Label,
+}
+
+const HEADER: usize = size_of::<Header>();
+const _: () = assert!(HEADER + FRAME_LIMIT <= SLOT);
+
+/// What has yet to be given to the provider.
+enum Errand {
+    Message { kind: u32, label: Label, bytes: Vec<u8> },
+    Read { ticket: u32, span: Span, len: usize, address: u64, key: u64 },
+}
+
+#[repr(C)]
+struct Operation {
+    context: Context,
+    purpose: Purpose,
+}
+
+#[derive(Clone, Copy)]
+enum Purpose {
+    Receive { slot: usize },
+    Send { slot: usize, to: u32 },
+    Read { ticket: u32, len: usize, from: u32 },
+}
+
+#[derive(Default)]
+struct Peer {
+    /// Its address and its password, once the switchboard has told them.
+    whereabouts: Option<(u64, u64)>,
+    has_left: bool,
+    is_being_located: bool,
+    waiting: VecDeque<Errand>,
+    in_flight: usize,
+    /// Since when no operation has completed, as far as `review` has seen.
+    quiet_since: Option<Instant>,
+    failure: Option<(Instant, io::Error)>,
+}
+
+/// A frame, and what holds its bytes.
+pub(super) struct Arrival {
+    pub(super) frame: Frame,
+    slot: Option<usize>,
+    _copy: Vec<u8>,
+}
+
+pub(super) struct Exchange {
+    pub(super) fabric: Fabric,
+    station: Arc<Station>,
+    password: u64,
+    /// Looks up the ranks that it is sent.
+    locator: Sender<u32>,
+    inbox: Slots,
+    outbox: Slots,
+    peers: FxHashMap<u32, Peer>,
+    /// The peers that have errands waiting.
+    stuck: FxHashSet<u32>,
+    /// How many errands and operations there are, for peers that have not left.
+    pub(super) unfinished: usize,
+    /// By ticket: each with how many of its bytes have yet to come, and their registration.
+    expected: FxHashMap<u32, (Parcel, usize, Option<Region>)>,
+    /// By receiver and ticket.
+    dispatched: FxHashMap<(u32, u32), (Parcel, Region)>,
+    pub(super) arrivals: VecDeque<Arrival>,
+}
+
+impl Exchange {
+    /// Also gives what peers need for [`Exchange::located`].
+    pub(super) fn new(station: Arc<Station>, locator: Sender<u32>) -> io::Result<(Self, Vec<u8>)> {
+        let mut fabric = Fabric::open(station.network.size(), station.network.sites.len() == 1)?;
+        if fabric.longest < SLOT {
+            return Err(io::Error::other("the provider's messages are too short"));
+        }
+        let password = Key::random()?.fingerprint();
+        let name = [password.as_bytes(), &fabric.name()?].concat();
+        let mut exchange = Self {
+            inbox: Slots::new(&mut fabric, RECEIVE_SLOTS, sys::FI_RECV)?,
+            outbox: Slots::new(&mut fabric, SEND_SLOTS, sys::FI_SEND)?,
+            fabric,
+            station,
+            password,
+            locator,
+            peers: FxHashMap::default(),
+            stuck: FxHashSet::default(),
+            unfinished: 0,
+            expected: FxHashMap::default(),
+            dispatched: FxHashMap::default(),
+            arrivals: VecDeque::new(),
+        };
+        exchange.post_receives();
+        Ok((exchange, name))
+    }
+
+    fn fail(&self, what: &str, error: &io::Error) -> ! {
+        (self.station.abort)(&format!("libfabric: {what}: {error}"))
+    }
+
+    fn fail_with(&self, rank: u32, error: &io::Error) -> ! {
+        let host = &self.station.network.site_of(rank).name;
+        self.fail(&format!("cannot reach rank {rank} on {host}"), error)
+    }
+
+    fn start(&mut self, action: Action, span: Span, purpose: Purpose) -> io::Result<()> {
+        let context = Context { internal: [std::ptr::null_mut(); _] };
+        let operation = Box::into_raw(Box::new(Operation { context, purpose }));
+        // SAFETY: the span is a slot that nothing else has, or part of a parcel. The operation starts
+        // with its context, and is freed only if the provider does not take it or has given it back.
+        unsafe {
+            let started = self.fabric.start(action, span, operation.cast());
+            started.inspect_err(|_| drop(Box::from_raw(operation)))
+        }
+    }
+
+    fn post_receives(&mut self) {
+        while let Some(slot) = self.inbox.free.pop() {
+            match self.start(
+                Action::Receive,
+                self.inbox.span(slot, SLOT),
+                Purpose::Receive { slot },
+            ) {
+                Ok(()) => {}
+                Err(error) if error.kind() == ErrorKind::WouldBlock => {
+                    return self.inbox.free.push(slot);
+                }
+                Err(error) => self.fail("cannot receive", &error),
+            }
+        }
+    }
+
+    pub(super) fn try_send(
+        &mut self,
+        to: u32,
+        label: Label,
+        len: usize,
+        fill: impl FnOnce(*mut u8),
+    ) -> bool {
+        let peer = self.peers.entry(to).or_default();
+        if peer.has_left || peer.waiting.len() >= WAITING {
+            return peer.has_left;
+        }
+        let is_clear =
+            peer.waiting.is_empty() && peer.whereabouts.is_some() && peer.in_flight < IN_FLIGHT;
+        let bytes = match self.outbox.free.last().copied().filter(|_| is_clear) {
+            Some(slot) => {
+                let body = self.outbox.address(slot).wrapping_add(HEADER);
+                fill(body);
+                self.unfinished += 1;
+                if self.send_slot(to, FRAME, label, len) {
+                    return true;
+                }
+                self.unfinished -= 1;
+                // SAFETY: `fill` has just written them.
+                unsafe { std::slice::from_raw_parts(body, len) }.into()
+            }
+            None => {
+                let mut bytes = vec![0; len];
+                fill(bytes.as_mut_ptr());
+                bytes
+            }
+        };
+        self.queue(to, Errand::Message { kind: FRAME, label, bytes });
+        true
+    }
+
+    /// Sends the next free slot, in which `len` bytes follow the room for a header.
+    fn send_slot(&mut self, to: u32, kind: u32, label: Label, len: usize) -> bool {
+        let (address, password) = self.peers[&to].whereabouts.expect("the caller has looked");
+        let slot = *self.outbox.free.last().expect("the caller has looked");
+        let header = Header { password, from: self.station.me.rank, kind, label };
+        // SAFETY: a free slot is ours, and has room for a header.
+        unsafe { self.outbox.address(slot).cast::<Header>().write_unaligned(header) };
+        let span = self.outbox.span(slot, HEADER + len);
+        let started =
+            self.start_for(to, Action::Send { to: address }, span, Purpose::Send { slot, to });
+        self.outbox.free.pop_if(|_| started);
+        started
+    }
+
+    fn start_for(&mut self, rank: u32, action: Action, span: Span, purpose: Purpose) -> bool {
+        let outcome = self.start(action, span, purpose);
+        let (peer, started) = (self.peers.entry(rank).or_default(), outcome.is_ok());
+        match outcome {
+            Ok(()) => peer.in_flight += 1,
+            Err(error) if error.kind() == ErrorKind::WouldBlock => {}
+            Err(error) => _ = peer.failure.get_or_insert((Instant::now(), error)),
+        }
+        started
+    }
+
+    fn queue(&mut self, to: u32, errand: Errand) {
+        let peer = self.peers.entry(to).or_default();
+        if !peer.has_left {
+            peer.waiting.push_back(errand);
+            self.unfinished += 1;
+            self.stuck.insert(to);
+            self.run_errands(to);
+        }
+    }
+
+    /// Returns whether any was started.
+    fn run_errands(&mut self, rank: u32) -> bool {
+        let peer = self.peers.entry(rank).or_default();
+        let Some((from, _)) = peer.whereabouts else {
+            self.locate(rank);
+            return false;
+        };
+        let mut waiting = std::mem::take(&mut peer.waiting);
+        let before = waiting.len();
+        while self.peers[&rank].in_flight < IN_FLIGHT
+            && waiting.front().is_some_and(|errand| match *errand {
+                Errand::Message { kind, label, ref bytes } => {
+                    let Some(&slot) = self.outbox.free.last() else { return false };
+                    let body = self.outbox.address(slot).wrapping_add(HEADER);
+                    // SAFETY: a free slot is ours, and has room for any frame.
+                    unsafe { body.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+                    self.send_slot(rank, kind, label, bytes.len())
+                }
+                Errand::Read { ticket, span, len, address, key } => {
+                    let purpose = Purpose::Read { ticket, len, from: rank };
+                    self.start_for(rank, Action::Read { from, address, key }, span, purpose)
+                }
+            })
+        {
+            waiting.pop_front();
+        }
+        if waiting.is_empty() {
+            self.stuck.remove(&rank);
+        }
+        let any_started = waiting.len() < before;
+        self.peers.entry(rank).or_default().waiting = waiting;
+        any_started
+    }
+
+    fn locate(&mut self, rank: u32) {
+        if !std::mem::replace(&mut self.peers.entry(rank).or_default().is_being_located, true) {
+            self.locator.send(rank).expect("the locator outlasts its channel");
+        }
+    }
+
+    /// Takes the switchboard's answer: the peer's name, or none if it has left.
+    pub(super) fn located(&mut self, rank: u32, answer: io::Result<Option<Vec<u8>>>) {
+        let mut peer = self.peers.remove(&rank).unwrap_or_default();
+        (peer.is_being_located, peer.quiet_since) = (false, None);
+        match (answer, &peer.failure) {
+            (Ok(Some(_)), Some((since, error))) if since.elapsed() > GRACE => {
+                self.fail_with(rank, error)
+            }
+            (Ok(Some(_)), _) if peer.whereabouts.is_some() => {}
+            (Ok(Some(name)), _) => {
+                let (password, name) =
+                    u64::read_from_prefix(&name).expect("the job has one transport");
+                let address =
+                    self.fabric.add_peer(name).unwrap_or_else(|error| self.fail_with(rank, &error));
+                peer.whereabouts = Some((address, password));
+            }
+            (Err(error), _) if peer.whereabouts.is_none() => self.fail_with(rank, &error),
+            // Its switchboard may have gone with it. If it did not mean to go, its launcher ends the job.
+            _ => {
+                self.unfinished -= peer.waiting.len() + peer.in_flight;
+                peer = Peer { has_left: true, ..Peer::default() };
+                self.stuck.remove(&rank);
+                let lost: Vec<_> = self.dispatched.extract_if(|(to, _), _| *to == rank).collect();
+                lost.into_iter().for_each(|(_, (parcel, _))| self.report(parcel));
+            }
+        }
+        self.peers.insert(rank, peer);
+    }
+
+    /// Asks after the peers that have long been silent, which may never complete what was sent them.
+    pub(super) fn review(&mut self, now: Instant) {
+        let is_overdue = |peer: &mut Peer| {
+            let is_owing = peer.in_flight > 0 || !peer.waiting.is_empty() || peer.failure.is_some();
+            is_owing && now - *peer.quiet_since.get_or_insert(now) > OVERDUE
+        };
+        let overdue =
+            self.peers.iter_mut().filter_map(|(&rank, it)| is_overdue(it).then_some(rank));
+        overdue.collect::<Vec<_>>().into_iter().for_each(|rank| self.locate(rank));
+    }
+
+    pub(super) fn expect(&mut self, parcel: Parcel) {
+        self.expected.insert(parcel.ticket, (parcel, parcel.len, None));
+    }
+
+    pub(super) fn dispatch(&mut self, parcel: Parcel) {
+        if self.peers.entry(parcel.peer.rank).or_default().has_left {
+            return self.report(parcel);
+        }
+        let region = self.register(parcel, sys::FI_REMOTE_READ);
+        let label = [parcel.ticket.into(), region.origin, region.key()];
+        self.dispatched.insert((parcel.peer.rank, parcel.ticket), (parcel, region));
+        self.queue(parcel.peer.rank, Errand::Message { kind: REGION, label, bytes: Vec::new() });
+    }
+
+    fn register(&mut self, parcel: Parcel, access: u32) -> Region {
+        // SAFETY: a parcel's bytes are ours until it is reported, and its region goes before that.
+        let region = unsafe { self.fabric.register(parcel.data, parcel.len, access) };
+        region
+            .unwrap_or_else(|error| self.fail(&format!("cannot use {} bytes", parcel.len), &error))
+    }
+
+    fn report(&mut self, mut parcel: Parcel) {
+        let frame = parcel.advance(parcel.len);
+        self.arrivals.push_back(Arrival { frame, slot: None, _copy: Vec::new() });
+    }
+
+    /// Whether the provider needs polling to get anything done.
+    pub(super) fn is_under_way(&self) -> bool {
+        self.unfinished > 0 || !self.expected.is_empty() || !self.dispatched.is_empty()
+    }
+
+    /// Takes in one completion and starts what now can be. Returns whether anything happened. A frame
+    /// that is `for_later` is copied, so that its slot can take the next.
+    pub(super) fn progress(&mut self, for_later: bool) -> bool {
+        let completion =
+            self.fabric.complete().unwrap_or_else(|error| self.fail("cannot poll", &error));
+        let mut is_busy = completion.is_some();
+        if let Some((context, outcome)) = completion {
+            // SAFETY: `start` leaked it, and the provider gives it back once.
+            let operation = unsafe { Box::from_raw(context.cast::<Operation>()) };
+            self.conclude(operation.purpose, outcome, for_later);
+        }
+        self.post_receives();
+        for rank in Vec::from_iter(self.stuck.iter().copied()) {
+            is_busy |= self.run_errands(rank);
+        }
+        is_busy
+    }
+
+    fn conclude(&mut self, purpose: Purpose, outcome: io::Result<usize>, for_later: bool) {
+        let rank = match purpose {
+            Purpose::Receive { slot } => {
+                return self.receive(slot, outcome.unwrap_or(0), for_later);
+            }
+            Purpose::Send { slot, to } => {
+                self.outbox.free.push(slot);
+                to
+            }
+            Purpose::Read { from, .. } => from,
+        };
+        let Some(peer) = self.peers.get_mut(&rank).filter(|peer| !peer.has_left) else { return };
+        (peer.in_flight, peer.quiet_since) = (peer.in_flight - 1, None);
+        self.unfinished -= 1;
+        match (outcome, purpose) {
+            (Err(error), _) => _ = peer.failure.get_or_insert((Instant::now(), error)),
+            (Ok(_), Purpose::Read { ticket, len, .. }) => self.note_read(ticket, len),
+            _ => {}
+        }
+    }
+
+    fn note_read(&mut self, ticket: u32, len: usize) {
+        let (parcel, missing, _) = self.expected.get_mut(&ticket).expect("a read has a parcel");
+        *missing -= len;
+        if let (parcel, 0) = (*parcel, *missing) {
+            self.expected.remove(&ticket);
+            let label = [ticket.into(), 0, 0];
+            self.queue(
+                parcel.peer.rank,
+                Errand::Message { kind: FETCHED, label, bytes: Vec::new() },
+            );
+            self.report(parcel);
+        }
+    }
+
+    fn receive(&mut self, slot: usize, len: usize, for_later: bool) {
+        // SAFETY: the provider has written that much of the slot, and has given it back.
+        let message =
+            unsafe { std::slice::from_raw_parts(self.inbox.address(slot), len.min(SLOT)) };
+        let message = Header::read_from_prefix(message).ok();
+        let mut is_kept = false;
+        match message.filter(|(header, _)| header.password == self.password) {
+            Some((Header { from, kind: FRAME, label, .. }, bytes)) => {
+                let copy = if for_later { bytes.to_vec() } else { Vec::new() };
+                let data = if for_later { copy.as_ptr() } else { bytes.as_ptr() };
+                let from = ProcessId { rank: from, ..self.station.me };
+                let frame = Frame { from, label, data, len: bytes.len() };
+                is_kept = !for_later;
+                self.arrivals.push_back(Arrival {
+                    frame,
+                    slot: is_kept.then_some(slot),
+                    _copy: copy,
+                });
+            }
+            Some((Header { from, kind: REGION, label: [ticket, origin, key], .. }, _)) => {
+                self.fetch(from, ticket as u32, origin, key);
+            }
+            Some((Header { from, kind: FETCHED, label: [ticket, ..], .. }, _)) => {
+                if let Some((parcel, _)) = self.dispatched.remove(&(from, ticket as u32)) {
+                    self.report(parcel);
+                }
+            }
+            // It is a stranger's.
+            _ => {}
+        }
+        self.inbox.free.extend((!is_kept).then_some(slot));
+    }
+
+    fn fetch(&mut self, from: u32, ticket: u32, origin: u64, key: u64) {
+        let (parcel, ..) = self.expected[&ticket];
+        let (region, longest) =
+            (self.register(parcel, sys::FI_READ), self.fabric.longest.min(LONGEST_READ));
+        for start in (0..parcel.len).step_by(longest) {
+            let (len, address) = (longest.min(parcel.len - start), origin + start as u64);
+            let span = region.span(parcel.data.wrapping_add(start), len);
+            self.queue(from, Errand::Read { ticket, span, len, address, key });
+        }
+        self.expected.insert(ticket, (parcel, parcel.len, Some(region)));
+    }
+
+    /// Takes back the room of a frame that has been used.
+    pub(super) fn release(&mut self, arrival: Arrival) {
+        self.inbox.free.extend(arrival.slot);
+        self.post_receives();
+    }
+
+    pub(super) fn close(self) {
+        self.fabric.close();
+    }
+}
