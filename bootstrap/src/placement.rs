@@ -87,7 +87,7 @@ mod tests {
 
     #[test]
     fn blocks_and_round_robins_take_a_run_a_host() {
-        for host_of in [|rank| rank / 100, |rank| rank % 1000, |rank| rank / 7 % 1000] {
+        for host_of in [|rank: u32| rank / 100, |rank| rank % 1000, |rank| rank / 7 % 1000] {
             let hosts: Vec<u32> = (0..100_000).map(host_of).collect();
             assert_eq!(Placement::new(&hosts).runs.len(), 1000);
         }

@@ -1,6 +1,6 @@
 //! What could set this process going again, other than another process.
 
-use std::fs;
+use crate::backend::read_proc;
 
 /// What the kernel says of this process.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,24 +16,26 @@ pub struct Activity {
 impl Activity {
     /// Asks the kernel.
     pub fn now() -> Self {
-        let status = fs::read("/proc/self/status").unwrap_or_default();
-        let status = String::from_utf8_lossy(&status);
+        let status = read_proc("self/status").unwrap_or_default();
         let field = |name: &str| {
             status.lines().find_map(|line| line.strip_prefix(name)?.trim().parse::<usize>().ok())
         };
         Self {
             threads: field("Threads:"),
             is_traced: field("TracerPid:").is_some_and(|pid| pid != 0),
-            has_timer: alarm_is_set()
-                || fs::read("/proc/self/timers").is_ok_and(|it| !it.is_empty()),
+            has_timer: alarm_is_set() || read_proc("self/timers").is_some_and(|it| !it.is_empty()),
         }
     }
+}
+
+unsafe extern "C" {
+    fn getitimer(which: libc::c_int, timer: *mut libc::itimerval) -> libc::c_int;
 }
 
 fn alarm_is_set() -> bool {
     let zero = libc::timeval { tv_sec: 0, tv_usec: 0 };
     let mut timer = libc::itimerval { it_interval: zero, it_value: zero };
     // SAFETY: the kernel writes only `timer`.
-    unsafe { libc::syscall(libc::SYS_getitimer, libc::ITIMER_REAL, &raw mut timer) };
+    unsafe { getitimer(libc::ITIMER_REAL, &raw mut timer) };
     timer.it_value.tv_sec != 0 || timer.it_value.tv_usec != 0
 }

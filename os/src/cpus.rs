@@ -4,19 +4,26 @@ use std::fs;
 use std::num::NonZero;
 use std::path::Path;
 
-use nix::sched::{CpuSet, sched_getaffinity};
-use nix::unistd::Pid;
 use serde::{Deserialize, Serialize};
 
 /// How many processes can run at once, given the affinity mask and any cgroup quota.
 pub fn usable() -> u32 {
-    std::thread::available_parallelism().map_or(1, NonZero::get) as u32
+    match allowed().len() {
+        // The quota is found through `/proc`.
+        count @ 1.. if !crate::backend::is_linux() => count as u32,
+        _ => std::thread::available_parallelism().map_or(1, NonZero::get) as u32,
+    }
 }
 
 /// The CPUs in the affinity mask, in order. Empty if the kernel does not say.
 pub fn allowed() -> Vec<usize> {
-    let mask = sched_getaffinity(Pid::from_raw(0)).unwrap_or_default();
-    (0..CpuSet::count()).filter(|&cpu| mask.is_set(cpu) == Ok(true)).collect()
+    cfg_select! {
+        target_os = "linux" => {
+            let mask = nix::sched::sched_getaffinity(nix::unistd::Pid::from_raw(0)).unwrap_or_default();
+            (0..nix::sched::CpuSet::count()).filter(|&cpu| mask.is_set(cpu) == Ok(true)).collect()
+        }
+        _ => Vec::new(),
+    }
 }
 
 /// A level of the machine's hierarchy.

@@ -6,6 +6,12 @@
 
 use libc::c_int;
 
+/// Commands of Linux's `membarrier`.
+const GLOBAL_EXPEDITED: c_int = 1 << 1;
+const REGISTER_GLOBAL_EXPEDITED: c_int = 1 << 2;
+const PRIVATE_EXPEDITED: c_int = 1 << 3;
+const REGISTER_PRIVATE_EXPEDITED: c_int = 1 << 4;
+
 /// Proof that the kernel will fence other threads on request, and fence ours on theirs.
 #[derive(Clone, Copy, Debug)]
 pub struct RemoteFence {
@@ -15,14 +21,12 @@ pub struct RemoteFence {
 impl RemoteFence {
     /// Reaches the threads of this process, if the kernel allows it.
     pub fn for_process() -> Option<Self> {
-        membarrier(libc::MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED)
-            .then_some(Self { command: libc::MEMBARRIER_CMD_PRIVATE_EXPEDITED })
+        membarrier(REGISTER_PRIVATE_EXPEDITED).then_some(Self { command: PRIVATE_EXPEDITED })
     }
 
     /// Reaches every process of the host that has made this call, if the kernel allows it.
     pub fn for_host() -> Option<Self> {
-        membarrier(libc::MEMBARRIER_CMD_REGISTER_GLOBAL_EXPEDITED)
-            .then_some(Self { command: libc::MEMBARRIER_CMD_GLOBAL_EXPEDITED })
+        membarrier(REGISTER_GLOBAL_EXPEDITED).then_some(Self { command: GLOBAL_EXPEDITED })
     }
 
     /// Returns once every thread in reach has passed a full fence. Takes microseconds.
@@ -32,6 +36,11 @@ impl RemoteFence {
 }
 
 fn membarrier(command: c_int) -> bool {
-    // SAFETY: the call takes no pointer.
-    unsafe { libc::syscall(libc::SYS_membarrier, command, 0, 0) == 0 }
+    #[cfg(target_os = "linux")]
+    if crate::backend::is_linux() {
+        // SAFETY: the call takes no pointer.
+        return unsafe { libc::syscall(libc::SYS_membarrier, command, 0, 0) == 0 };
+    }
+    let _ = command;
+    false
 }

@@ -1,4 +1,4 @@
-//! Shared segments, sleep and wake, and CPU topology.
+//! Shared segments, sleep and wake, sockets, processes and CPU topology, on either [`backend`].
 
 pub mod activity;
 pub mod backend;
@@ -9,12 +9,14 @@ pub mod cpus;
 mod fence;
 pub mod futex;
 pub mod host;
+mod launch;
 pub mod memory;
 pub mod poller;
 pub mod process;
 pub mod remote;
 mod segment;
 pub mod socket;
+#[cfg(target_os = "linux")]
 pub mod stack;
 pub mod stdio;
 pub mod tcp;
@@ -22,4 +24,14 @@ pub mod tether;
 pub mod thread;
 
 pub use fence::RemoteFence;
+pub use launch::Launch;
 pub use segment::Segment;
+
+/// Only ELF programs are looked into.
+#[cfg(not(target_os = "linux"))]
+pub mod stack {
+    /// The calls that this thread is known to be in.
+    pub fn calls() -> Vec<(std::path::PathBuf, u64)> {
+        Vec::new()
+    }
+}

@@ -5,6 +5,8 @@ use std::{fs, io};
 
 use memmap2::{MmapOptions, MmapRaw};
 
+use crate::backend::read_proc;
+
 /// Requests below this are not worth reading the kernel's accounts for.
 const TRIFLE: usize = 4 << 20;
 
@@ -30,13 +32,18 @@ fn field(text: &str, name: &str) -> Option<usize> {
 }
 
 fn machine_room() -> Option<usize> {
-    let accounts = fs::read_to_string("/proc/meminfo").ok()?;
+    let Some(accounts) = read_proc("meminfo") else {
+        // SAFETY: the calls have no precondition.
+        let [pages, size] =
+            [libc::_SC_PHYS_PAGES, libc::_SC_PAGESIZE].map(|it| unsafe { libc::sysconf(it) });
+        return usize::try_from(pages * size).ok();
+    };
     Some((field(&accounts, "MemAvailable:")? + field(&accounts, "SwapFree:").unwrap_or(0)) << 10)
 }
 
 /// The least room under any limit of our version 2 control group and its ancestors.
 fn group_room() -> Option<usize> {
-    let groups = fs::read_to_string("/proc/self/cgroup").ok()?;
+    let groups = read_proc("self/cgroup")?;
     let own = groups.lines().find_map(|line| line.strip_prefix("0::/"))?;
     Path::new(own)
         .ancestors()

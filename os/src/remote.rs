@@ -7,6 +7,17 @@ use std::io;
 /// # Safety
 /// `to` is valid to write `len` bytes.
 pub unsafe fn read(pid: u32, address: usize, to: *mut u8, len: usize) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    if crate::backend::is_linux() {
+        // SAFETY: the caller's.
+        return unsafe { read_by_kernel(pid, address, to, len) };
+    }
+    let _ = (pid, address, to, len);
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+#[cfg(target_os = "linux")]
+unsafe fn read_by_kernel(pid: u32, address: usize, to: *mut u8, len: usize) -> io::Result<()> {
     let mut done = 0;
     while done < len {
         let span =

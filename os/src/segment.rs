@@ -1,17 +1,19 @@
 //! Nameless shared memory, passed between processes as a descriptor.
 
+use std::env::temp_dir;
 use std::fs::File;
-use std::io;
+use std::io::{self, Read};
 use std::os::fd::{BorrowedFd, OwnedFd};
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::path::Path;
 
 use memmap2::{MmapOptions, MmapRaw};
-use nix::errno::Errno;
-use nix::fcntl::{OFlag, posix_fallocate};
-use nix::sys::memfd::{MFdFlags, memfd_create};
-use nix::sys::mman::{shm_open, shm_unlink};
 use nix::sys::resource::{Resource, getrlimit};
-use nix::sys::stat::Mode;
+use nix::sys::statvfs::statvfs;
+
+/// Where files are memory. Containers often have little of it, or none.
+const MEMORY_FOLDER: &str = "/dev/shm";
+/// The bytes that it must have free before sparse memory is put there.
+const ROOMY: u128 = 1 << 30;
 
 /// A mapping of shared memory. It starts as zeros, and outlives the descriptor it was made from.
 #[derive(Debug)]
@@ -22,7 +24,12 @@ impl Segment {
     ///
     /// memfd comes first because a small `/dev/shm` would answer a touch with SIGBUS.
     pub fn sparse() -> io::Result<OwnedFd> {
-        memfd().or_else(|_| posix_shm())
+        memfd()
+            .or_else(|error| {
+                if is_roomy(MEMORY_FOLDER) { nameless_file(MEMORY_FOLDER) } else { Err(error) }
+            })
+            .or_else(|_| nameless_file(temp_dir()))
+            .or_else(|_| nameless_file(MEMORY_FOLDER))
     }
 
     /// Makes `len` bytes whose pages all exist, so that a shortage is an error here and never a
@@ -31,15 +38,11 @@ impl Segment {
         crate::memory::require(len)?;
         require_within_file_limit(len)?;
         let len = i64::try_from(len.max(1)).map_err(|_| io::ErrorKind::OutOfMemory)?;
-        let reserve = |memory: OwnedFd| loop {
-            match posix_fallocate(&memory, 0, len) {
-                Err(Errno::EINTR) => {}
-                outcome => break outcome.map(|()| memory).map_err(io::Error::from),
-            }
-        };
+        let reserve = |memory| reserve(memory, len);
         // Older kernels start again after any signal, so a profiler's timer could hold this up for ever.
         crate::thread::without_signals(|| {
-            posix_shm().and_then(reserve).or_else(|_| memfd().and_then(reserve))
+            let anywhere = || memfd().or_else(|_| nameless_file(temp_dir()));
+            nameless_file(MEMORY_FOLDER).and_then(reserve).or_else(|_| anywhere().and_then(reserve))
         })
     }
 
@@ -71,23 +74,34 @@ fn require_within_file_limit(len: usize) -> io::Result<()> {
 }
 
 fn memfd() -> io::Result<OwnedFd> {
-    Ok(memfd_create(c"oxmpi", MFdFlags::MFD_CLOEXEC)?)
+    #[cfg(target_os = "linux")]
+    if crate::backend::is_linux() {
+        use nix::sys::memfd::{MFdFlags, memfd_create};
+        return Ok(memfd_create(c"oxmpi", MFdFlags::MFD_CLOEXEC)?);
+    }
+    Err(io::ErrorKind::Unsupported.into())
 }
 
-fn posix_shm() -> io::Result<OwnedFd> {
-    static SERIAL: AtomicU32 = AtomicU32::new(0);
-    let flags = OFlag::O_RDWR | OFlag::O_CREAT | OFlag::O_EXCL | OFlag::O_CLOEXEC;
-    loop {
-        let serial = SERIAL.fetch_add(1, Ordering::Relaxed);
-        let name = format!("/oxmpi-{}-{serial}", std::process::id());
-        match shm_open(name.as_str(), flags, Mode::S_IRUSR | Mode::S_IWUSR) {
-            // Another pid namespace can share this `/dev/shm`.
-            Err(Errno::EEXIST) => {}
-            opened => {
-                let memory = opened?;
-                shm_unlink(name.as_str())?;
-                return Ok(memory);
+fn nameless_file(folder: impl AsRef<Path>) -> io::Result<OwnedFd> {
+    tempfile::tempfile_in(folder).map(OwnedFd::from)
+}
+
+fn is_roomy(folder: &str) -> bool {
+    statvfs(folder)
+        .is_ok_and(|it| u128::from(it.blocks_available()) * u128::from(it.fragment_size()) >= ROOMY)
+}
+
+/// Gives `memory` all the pages of its first `len` bytes.
+fn reserve(memory: OwnedFd, len: i64) -> io::Result<OwnedFd> {
+    #[cfg(target_os = "linux")]
+    if crate::backend::is_linux() {
+        loop {
+            match nix::fcntl::posix_fallocate(&memory, 0, len) {
+                Err(nix::Error::EINTR) => {}
+                outcome => return Ok(outcome.map(|()| memory)?),
             }
         }
     }
+    let mut file = File::from(memory);
+    io::copy(&mut io::repeat(0).take(len.cast_unsigned()), &mut file).map(|_| file.into())
 }

@@ -2,7 +2,6 @@
 
 use std::io::{self, IoSlice, IoSliceMut};
 use std::os::fd::{AsFd, AsRawFd, BorrowedFd, FromRawFd, OwnedFd, RawFd};
-use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixListener, UnixStream};
 
 use nix::errno::Errno;
@@ -12,9 +11,22 @@ use nix::sys::socket::{
 
 pub(crate) const NO_SIGNAL: MsgFlags = MsgFlags::from_bits_retain(libc::MSG_NOSIGNAL);
 
-/// Listens, without blocking, on a name that disappears with the socket.
+/// Only Linux has sockets that are not files.
+fn address(name: &str) -> io::Result<SocketAddr> {
+    cfg_select! {
+        target_os = "linux" => <SocketAddr as std::os::linux::net::SocketAddrExt>::from_abstract_name(name),
+        _ => SocketAddr::from_pathname(std::env::temp_dir().join(name)),
+    }
+}
+
+/// Listens, without blocking, on a name that is free again once the socket has closed.
 pub fn listen(name: &str) -> io::Result<UnixListener> {
-    let listener = UnixListener::bind_addr(&SocketAddr::from_abstract_name(name)?)?;
+    let address = address(name)?;
+    if let Some(file) = address.as_pathname().filter(|_| connect(name).is_err()) {
+        // It is that of a process that has ended, if there is one.
+        let _ = std::fs::remove_file(file);
+    }
+    let listener = UnixListener::bind_addr(&address)?;
     listener.set_nonblocking(true)?;
     Ok(listener)
 }
@@ -26,9 +38,12 @@ pub fn is_taken(name: &str) -> bool {
 
 /// Connects to a name given to [`listen`].
 pub fn connect(name: &str) -> io::Result<UnixStream> {
-    let address = SocketAddr::from_abstract_name(name)?;
+    let address = address(name)?;
     loop {
         match UnixStream::connect_addr(&address) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {
+                return Err(io::ErrorKind::ConnectionRefused.into());
+            }
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             outcome => return outcome,
         }
@@ -46,9 +61,11 @@ pub struct Peer {
 
 /// Asks the kernel who is at the other end.
 pub fn peer(socket: &UnixStream) -> io::Result<Peer> {
-    let credentials = getsockopt(socket, sockopt::PeerCredentials)?;
-    let same_user = credentials.uid() == nix::unistd::geteuid().as_raw();
-    Ok(Peer { pid: credentials.pid(), same_user })
+    let (pid, user) = cfg_select! {
+        target_os = "linux" => getsockopt(socket, sockopt::PeerCredentials).map(|it| (it.pid(), it.uid()))?,
+        _ => (getsockopt(socket, sockopt::LocalPeerPid)?, nix::unistd::getpeereid(socket)?.0.as_raw()),
+    };
+    Ok(Peer { pid, same_user: user == nix::unistd::geteuid().as_raw() })
 }
 
 /// Sends all of `bytes`, and `attached` with the first of them. Never raises SIGPIPE.
@@ -75,7 +92,10 @@ pub fn send(
 pub fn receive(socket: &UnixStream, bytes: &mut [u8]) -> io::Result<(usize, Option<OwnedFd>)> {
     let mut control = nix::cmsg_space!(RawFd);
     let mut data = [IoSliceMut::new(bytes)];
-    let flags = MsgFlags::MSG_DONTWAIT | MsgFlags::MSG_CMSG_CLOEXEC;
+    let flags = cfg_select! {
+        target_os = "linux" => MsgFlags::MSG_DONTWAIT | MsgFlags::MSG_CMSG_CLOEXEC,
+        _ => MsgFlags::MSG_DONTWAIT,
+    };
     let message = recvmsg::<()>(socket.as_raw_fd(), &mut data, Some(&mut control), flags)?;
     let mut attached = None;
     // The kernel cuts the control data short when it has no room for the descriptor.
@@ -87,6 +107,8 @@ pub fn receive(socket: &UnixStream, bytes: &mut [u8]) -> io::Result<(usize, Opti
             }
         }
     }
+    #[cfg(not(target_os = "linux"))]
+    attached.iter().try_for_each(|fd| socket2::SockRef::from(fd).set_cloexec(true))?;
     Ok((message.bytes, attached))
 }
 

@@ -6,8 +6,19 @@ use std::os::fd::{AsFd, AsRawFd};
 use nix::sys::stat::fstat;
 
 unsafe extern "C" {
+    #[cfg_attr(target_vendor = "apple", link_name = "__stdoutp")]
     static stdout: *mut libc::FILE;
+    #[cfg(target_os = "linux")]
     fn __fbufsize(stream: *mut libc::FILE) -> usize;
+}
+
+/// The size of the buffer of `stdout`, or 0 if it has none yet or the C library does not tell.
+fn buffer_size() -> usize {
+    cfg_select! {
+        // SAFETY: the C library keeps `stdout` valid, even once it is closed.
+        target_os = "linux" => unsafe { __fbufsize(stdout) },
+        _ => 0,
+    }
 }
 
 /// Puts `/dev/null` in the place of each standard stream that is closed. Otherwise our shared memory
@@ -26,8 +37,7 @@ pub fn fill_closed_streams() {
 pub fn write_lines_at_once() {
     let Ok(file) = fstat(std::io::stdout().as_fd()) else { return };
     let usual = file.st_blksize as usize;
-    // SAFETY: the C library keeps `stdout` valid, even once it is closed.
-    let is_default = [0, usual].contains(&unsafe { __fbufsize(stdout) });
+    let is_default = [0, usual].contains(&buffer_size());
     if is_default && file.st_mode & libc::S_IFMT == libc::S_IFIFO {
         // Without a new buffer, a stream that is in use would go on filling its old one.
         let buffer = vec![0; usual].leak();

@@ -3,11 +3,11 @@
 use std::io::{self, IoSlice};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, TcpStream};
 use std::os::fd::{AsFd, AsRawFd};
+use std::time::Duration;
 
 use nix::net::if_::InterfaceFlags;
-use nix::sys::socket::{
-    self, AddressFamily, Backlog, SockFlag, SockType, SockaddrStorage, setsockopt, sockopt,
-};
+use nix::sys::socket::{self, SockaddrStorage};
+use socket2::{Domain, SockRef, Socket, TcpKeepalive, Type};
 
 /// Who can call a listener.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -37,14 +37,14 @@ pub fn listen(reach: Reach) -> io::Result<(TcpListener, Vec<SocketAddr>)> {
 }
 
 fn bind(ip: IpAddr) -> io::Result<TcpListener> {
-    let family = if ip.is_ipv6() { AddressFamily::Inet6 } else { AddressFamily::Inet };
-    let flags = SockFlag::SOCK_CLOEXEC | SockFlag::SOCK_NONBLOCK;
-    let listener = socket::socket(family, SockType::Stream, flags, None)?;
+    let address = SocketAddr::new(ip, 0);
+    let listener = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
     if ip.is_ipv6() {
-        setsockopt(&listener, sockopt::Ipv6V6Only, &false)?;
+        listener.set_only_v6(false)?;
     }
-    socket::bind(listener.as_raw_fd(), &SockaddrStorage::from(SocketAddr::new(ip, 0)))?;
-    socket::listen(&listener, Backlog::MAXCONN)?;
+    listener.set_nonblocking(true)?;
+    listener.bind(&address.into())?;
+    listener.listen(i32::MAX)?;
     Ok(listener.into())
 }
 
@@ -65,11 +65,15 @@ fn own_addresses(with_ipv6: bool) -> io::Result<Vec<IpAddr>> {
 /// Has `socket` fail once the other host has been silent for about `seconds`, idle or not. It is
 /// not for bulk data, since a reader that pauses for that long would count as silent too.
 pub fn fail_on_silence(socket: &impl AsFd, seconds: u32) -> io::Result<()> {
-    let interval = (seconds / 5).max(1);
-    setsockopt(socket, sockopt::KeepAlive, &true)?;
-    setsockopt(socket, sockopt::TcpKeepIdle, &interval)?;
-    setsockopt(socket, sockopt::TcpKeepInterval, &interval)?;
-    Ok(setsockopt(socket, sockopt::TcpUserTimeout, &(seconds * 1000))?)
+    const PROBES: u32 = 4;
+    let (socket, limit) = (SockRef::from(socket), Duration::from_secs(seconds.into()));
+    let interval = limit / (PROBES + 1);
+    let probes =
+        TcpKeepalive::new().with_time(interval).with_interval(interval).with_retries(PROBES);
+    socket.set_tcp_keepalive(&probes)?;
+    #[cfg(target_os = "linux")]
+    socket.set_tcp_user_timeout(Some(limit))?;
+    Ok(())
 }
 
 /// Whether the other host has yet to acknowledge bytes that were written to `socket`. They would be

@@ -20,7 +20,11 @@ fn job(id: u64, size: u32) -> (OwnedFd, Vec<Rank>) {
     let segment = Segment::sparse().unwrap();
     let join = |rank| {
         let me = ProcessId { job: JobId::new(id, false), rank };
-        Rank { endpoint: Endpoint::new(me, size, segment.as_fd()).unwrap(), path: None, sent: 0 }
+        Rank {
+            endpoint: Endpoint::new(me, super::Roster::All(size), segment.as_fd()).unwrap(),
+            path: None,
+            sent: 0,
+        }
     };
     let ranks = (0..size).map(join).collect();
     (segment, ranks)
@@ -108,8 +112,16 @@ fn a_finished_job_is_forgotten_after_its_last_frame_and_its_lane_is_used_again()
     for id in 2..u64::from(LANES) + 4 {
         let (child_segment, mut children) = job(id, 1);
         let child = &mut children[0];
-        child.endpoint.host.attach(parent.id().job, 1, segment.as_fd()).unwrap();
-        parent.endpoint.host.attach(child.id().job, 1, child_segment.as_fd()).unwrap();
+        child
+            .endpoint
+            .host
+            .attach(parent.id().job, super::Roster::All(1), segment.as_fd())
+            .unwrap();
+        parent
+            .endpoint
+            .host
+            .attach(child.id().job, super::Roster::All(1), child_segment.as_fd())
+            .unwrap();
         assert!((0..2 * FRAMES_BEFORE_LANE).all(|_| child.send(parent.id(), 100)));
         child.endpoint.close();
         for number in 0..child.sent {

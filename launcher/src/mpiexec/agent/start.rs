@@ -13,8 +13,9 @@ use bootstrap::switchboard::Site;
 use nix::errno::Errno;
 use nix::fcntl::{FcntlArg, fcntl};
 use nix::unistd::Pid;
+use os::Launch;
 use os::backend::{self, Backend};
-use os::process::{DescriptorLimit, Launch};
+use os::process::DescriptorLimit;
 
 use super::crew::Crew;
 use super::program::{Environment, Executable, c_string};
