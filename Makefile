@@ -14,7 +14,7 @@ VENV := .cache/venv
 TOOLS := $(VENV)/requirements.txt
 PYTHON := PYTHONPATH=tests python3
 
-.PHONY: all demo test soak lint drop-in drop-in-quick mpich-testsuite mpi4py-testsuite hdf5-testsuite imb instructions tool-costs clean
+.PHONY: all demo test soak lint cluster-test drop-in drop-in-quick mpich-testsuite mpi4py-testsuite hdf5-testsuite imb instructions tool-costs clean
 
 all:
 	cargo xtask stage $(PROFILE) $(ABIS)
@@ -37,6 +37,9 @@ lint: $(TOOLS)
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy
+
+cluster-test: all $(TOOLS)
+	$(VENV)/bin/pytest --numprocesses auto -m cluster $(OPTIONS)
 
 drop-in: all $(TOOLS)
 	$(VENV)/bin/pytest -v -m drop_in $(OPTIONS)

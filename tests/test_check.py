@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from harness.jobs import Outcome, run
+from harness.c_tests import directive
 from harness.marks import site
 from harness.prefix import C_TESTS, MPICH, PREFIX, Abi
-from test_c import directive
 
 C, FORTRAN, PYTHON = (
     Path(__file__).parent / f"programs/mistakes.{it}" for it in ("c", "f90", "py")

@@ -12,13 +12,9 @@ from harness.cache import cached
 from harness.downloads import X86_WHEEL, Download, from_pypi
 from harness.header import Header, evaluate, included
 from harness.jobs import run
+from harness.mpich import WHEEL as MPICH_WHEEL
 from harness.prefix import MPICH, PREFIX, STANDARD, Abi
 
-MPICH_WHEEL = Download(
-    "mpich-5.0.2-py3-none-manylinux_2_28_x86_64.whl",
-    "8fed465ebff269ea2ebac179a25de02671ddf8df476e0f115be089015015cfd4",
-    from_pypi("mpich==5.0.2", *X86_WHEEL),
-)
 INTEL_WHEEL = Download(
     "impi_devel-2021.19.0-py2.py3-none-manylinux_2_28_x86_64.whl",
     "50efbbc6eb3c41681fac95d2e9443af128d73b6bfbb61d827d894f93bab4b6ad",

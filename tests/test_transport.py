@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from harness.prefix import PREFIX, Abi
+from harness.c_tests import SOURCES
+from harness.prefix import MPICH, PREFIX, Abi
 
 SOCKETS = Path(__file__).parent / "programs/sockets.c"
 
@@ -16,13 +17,25 @@ def test_ranks_of_one_host_hold_no_network_socket(flags: list[str], abi: Abi) ->
     assert job.checked() == "shm 0\n" * 3
 
 
-def test_a_ring_over_tcp_opens_few_sockets(abi: Abi) -> None:
-    ranks, rounds_of_a_barrier = 32, 5
-    job = PREFIX.mpiexec("-n", ranks, PREFIX.build(SOCKETS, abi), env={"OXMPI_TRANSPORT": "tcp"})
+def test_a_ring_over_tcp_opens_few_sockets() -> None:
+    ranks, rounds_of_a_barrier = 256, 8
+    job = PREFIX.mpiexec("--transport", "tcp", "-n", ranks, PREFIX.build(SOCKETS, MPICH))
     lines = [line.split() for line in job.checked().splitlines()]
     assert [transport for transport, _ in lines] == ["tcp"] * ranks
-    # Peers may be in MPI_Finalize already, whose barrier can gather at one rank.
-    assert sum(int(sockets) for _, sockets in lines) <= ranks * (4 + rounds_of_a_barrier)
+    # Each peer may have dialled just as this rank did.
+    assert max(int(sockets) for _, sockets in lines) <= 2 * (2 + 2 * rounds_of_a_barrier)
+
+
+def test_intercommunicators_churn_at_128_ranks_over_tcp() -> None:
+    program = PREFIX.build(SOURCES["coll/intercomm_churn"], MPICH)
+    assert PREFIX.mpiexec("--transport", "tcp", "-n", 128, program).checked() == "passed\n" * 128
+
+
+def test_a_provider_that_does_not_exist_is_named() -> None:
+    program = PREFIX.build(SOCKETS, MPICH)
+    job = PREFIX.mpiexec("--transport", "ofi", "-n", 2, program, env={"FI_PROVIDER": "pigeon"})
+    assert job.status not in (0, None)
+    assert "cannot use the network: libfabric" in job.output
 
 
 def test_an_unknown_transport_is_refused() -> None:

@@ -61,7 +61,7 @@ pub static TIMEOUT: Setting<u32> = Setting {
 pub static UNIVERSE_SIZE: Setting<u32> = Setting {
     name: "OXMPI_UNIVERSE_SIZE",
     alias: Some("MPIEXEC_UNIVERSE_SIZE"),
-    default: "the usable CPUs, and at least one more than the job's ranks",
+    default: "the usable CPUs or the hosts' slots, and at least one more than the job's ranks",
     help: "The value of MPI_UNIVERSE_SIZE",
     kind: POSITIVE,
 };

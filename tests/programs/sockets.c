@@ -15,6 +15,7 @@ int main(void) {
     MPI_Sendrecv(out, BYTES, MPI_BYTE, next, 0, in, BYTES, MPI_BYTE, previous, 0, MPI_COMM_WORLD,
                  MPI_STATUS_IGNORE);
     CHECK(in[0] == previous && in[BYTES - 1] == previous);
+    MPI_Barrier(MPI_COMM_WORLD);
     uint64_t received = 0;
     for (int fd = 3; fd < DESCRIPTORS; fd++) {
         struct tcp_info info;
@@ -24,6 +25,8 @@ int main(void) {
             received += info.tcpi_bytes_received;
         }
     }
+    /* A peer that exits takes its connections with it. */
+    MPI_Barrier(MPI_COMM_WORLD);
     printf("%s %d\n", received >= BYTES ? "tcp" : "shm", sockets);
     return MPI_Finalize();
 }

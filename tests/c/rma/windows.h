@@ -13,7 +13,11 @@ struct window {
     MPI_Aint *starts;
 };
 
+/* Ranks on several hosts get an allocated window in place of a shared one. */
 static inline struct window open_window(enum flavour flavour, size_t length) {
+    int *is_one_host, found;
+    MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_WTIME_IS_GLOBAL, &is_one_host, &found);
+    if (flavour == SHARED && !*is_one_host) flavour = ALLOCATED;
     static const char *const names[] = {"created", "dynamic", "allocated", "by messages", "shared"};
     CASE("%s", names[flavour]);
     struct window w = {.flavour = flavour, .length = length};
