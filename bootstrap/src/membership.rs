@@ -1,6 +1,6 @@
 //! A process's place in its job.
 
-use std::io::{self, Write};
+use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -237,7 +237,7 @@ impl Membership {
             pact.end(abort_status(code), &format!("rank {} aborted the job: {text}", self.rank));
         }
         if !self.report(&Report::Abort { code, text: text.into() }) {
-            let _ = io::stderr().write_all(format!("oxmpi: {text}\n").as_bytes());
+            os::stdio::complain(text);
         }
         os::process::exit_at_once(abort_status(code))
     }

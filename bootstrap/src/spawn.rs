@@ -1,6 +1,6 @@
 //! Having a launcher start a new job, and starting a launcher for a process that has none.
 
-use std::io::{self, Write};
+use std::io;
 use std::net::Shutdown;
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
@@ -92,8 +92,7 @@ fn follow(input: &Link, dismissed: &Arc<AtomicBool>) -> io::Result<JoinHandle<()
         let status = input.receive::<u8>();
         if !dismissed.load(SeqCst) {
             os::process::exit_at_once(status.unwrap_or_else(|_| {
-                let _ = io::stderr()
-                    .write_all(b"oxmpi: the launcher of the spawned processes has died\n");
+                os::stdio::complain("the launcher of the spawned processes has died");
                 1
             }));
         }

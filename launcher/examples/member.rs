@@ -6,7 +6,7 @@ use std::process::Command;
 
 fn main() -> std::io::Result<()> {
     let member = bootstrap::join().unwrap_or_else(|error| {
-        eprintln!("{error}");
+        os::stdio::complain(error);
         std::process::exit(1)
     });
     let mut words = std::env::args().skip(1);

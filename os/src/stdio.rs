@@ -1,6 +1,8 @@
 //! The program's standard streams.
 
+use std::fmt::Display;
 use std::fs::File;
+use std::io::Write;
 use std::os::fd::{AsFd, AsRawFd};
 
 use nix::sys::stat::fstat;
@@ -44,4 +46,10 @@ pub fn write_lines_at_once() {
         // SAFETY: the buffer is the stream's alone, for ever. `setvbuf` flushes the old one.
         unsafe { libc::setvbuf(stdout, buffer.as_mut_ptr(), libc::_IOLBF, usual) };
     }
+}
+
+/// Prints a line of ours to standard error in one write, so that no other process's cuts into it.
+pub fn complain(text: impl Display) {
+    // With standard error gone, the exit status is all that we can give.
+    let _ = std::io::stderr().write_all(format!("oxmpi: {text}\n").as_bytes());
 }

@@ -198,7 +198,7 @@ pub(crate) fn abort(code: i32, reason: &str) -> ! {
     match INSTANCE.get() {
         Some(instance) => instance.membership.abort(code, reason),
         None => {
-            eprintln!("oxmpi: {reason}");
+            os::stdio::complain(reason);
             std::process::exit(code)
         }
     }

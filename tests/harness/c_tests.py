@@ -9,7 +9,6 @@ SOURCES = {f"{path.parent.name}/{path.stem}": path for path in sorted(C_TESTS.gl
 DEFAULT_RANKS = "1 2 3 5"
 # They cover the ways in which ranks depend on their transport and launcher.
 SAMPLE = [
-    "coll/movement",
     "coll/overlap",
     "coll/six_floats",
     "comm/hosts",

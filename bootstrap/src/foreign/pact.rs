@@ -5,7 +5,7 @@
 //! word of an abort, the thread passes that on and ends its own process.
 
 use std::collections::HashMap;
-use std::io::{self, Write};
+use std::io;
 use std::net::SocketAddr;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -172,8 +172,7 @@ impl Pact {
 
     /// Ends the job with `status`, and says why.
     pub(crate) fn end(&self, status: u8, why: &str) -> ! {
-        // With standard error gone, the status is all that we can give.
-        let _ = io::stderr().write_all(format!("oxmpi: {why}\n").as_bytes());
+        os::stdio::complain(why);
         self.state().end(status)
     }
 

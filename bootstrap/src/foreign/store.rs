@@ -82,7 +82,7 @@ impl<S: Store + 'static> Exchange for Stored<S> {
 
     fn give_up(&mut self, why: &str) {
         // The launcher may kill this process before it can say anything.
-        eprintln!("oxmpi: rank {} cannot join its job: {why}", self.identity().0);
+        os::stdio::complain(format!("rank {} cannot join its job: {why}", self.identity().0));
         self.store.abort("a rank cannot join its job");
     }
 }

@@ -71,7 +71,7 @@ impl Switchboard {
         os::thread::spawn_without_signals("oxmpi-switch", move || {
             // The lines close with it, which the ranks take for the end of the job.
             if let Err(error) = operator.run() {
-                eprintln!("oxmpi: cannot take connections any more: {error}");
+                os::stdio::complain(format!("cannot take connections any more: {error}"));
             }
         })?;
         Ok(Self { tenants, stop })

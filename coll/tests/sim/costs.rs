@@ -79,10 +79,11 @@ fn measure(world: &mut World, collective: &str, n: usize, together: usize) -> (u
     (rounds, through.into_values().max().unwrap_or(0))
 }
 
-/// The table leaves out a rank's own block, which is at most a part in 64.
+/// The table's figures are bounds. Two phases can share a round, and a rank's or a host's own block
+/// does not travel.
 #[track_caller]
 fn check(name: &str, (rounds, bytes): (u32, usize), documented: (u32, usize)) {
-    assert_eq!(rounds, documented.0, "rounds of {name}");
+    assert!((documented.0 - 1..=documented.0).contains(&rounds), "{name}: {rounds} rounds");
     assert!(
         (documented.1 - documented.1 / SIDE..=documented.1).contains(&bytes),
         "{name}: {bytes} bytes"

@@ -13,11 +13,7 @@ struct window {
     MPI_Aint *starts;
 };
 
-/* Ranks on several hosts get an allocated window in place of a shared one. */
 static inline struct window open_window(enum flavour flavour, size_t length) {
-    int *is_one_host, found;
-    MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_WTIME_IS_GLOBAL, &is_one_host, &found);
-    if (flavour == SHARED && !*is_one_host) flavour = ALLOCATED;
     static const char *const names[] = {"created", "dynamic", "allocated", "by messages", "shared"};
     CASE("%s", names[flavour]);
     struct window w = {.flavour = flavour, .length = length};
@@ -48,7 +44,9 @@ static inline void close_window(struct window *w) {
 }
 
 static inline void on_every_flavour(size_t length, void (*test)(struct window)) {
-    for (enum flavour flavour = 0; flavour < FLAVOURS; flavour++) {
+    int *is_one_host, found;
+    MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_WTIME_IS_GLOBAL, &is_one_host, &found);
+    for (enum flavour flavour = 0; flavour < (*is_one_host ? FLAVOURS : SHARED); flavour++) {
         struct window w = open_window(flavour, length);
         test(w);
         close_window(&w);

@@ -48,9 +48,15 @@ impl Supervisor {
                         self.order(host, Order::Start(commission.clone(), site));
                     }
                 }
-                Err(failure) => self.fail_job(number, failure),
+                Err(failure) => self.fail_to_start(number, failure),
             }
         }
+    }
+
+    /// Some of its ranks have never started, and so would never be heard of.
+    pub(super) fn fail_to_start(&mut self, number: u32, failure: Failure) {
+        self.fail_job(number, failure);
+        self.discard(number);
     }
 
     fn commission(&mut self, number: u32) -> Result<Arc<Commission>> {

@@ -54,9 +54,7 @@ impl Supervisor {
                 self.note_exit(seat, ExitStatus::from_raw(status), host, call)
             }
             News::Failed(number, failure) if self.jobs.contains_key(&number) => {
-                self.fail_job(number, of_host(failure));
-                // Some of its ranks may never have started, and so would never be heard of.
-                self.discard(number);
+                self.fail_to_start(number, of_host(failure));
             }
             News::Broke(failure) => self.fail(of_host(failure), Duration::ZERO),
             News::Spawn(number, programs, port) if self.verdict.is_none() => {
