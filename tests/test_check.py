@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from harness.jobs import Outcome, run
 from harness.c_tests import directive
+from harness.jobs import Outcome, run
 from harness.marks import site
 from harness.prefix import C_TESTS, MPICH, PREFIX, Abi
 

@@ -82,7 +82,7 @@ def test_on_odd_networks(name: str, odd_hosts: Cluster, tmp_path: Path) -> None:
 
 
 @pytest.mark.parametrize("provider", ["tcp", "udp;ofi_rxd"])
-@pytest.mark.parametrize("name", ["coll/movement", "pt2pt/modes", "pt2pt/progress"])
+@pytest.mark.parametrize("name", ["coll/overlap", "pt2pt/flood", "pt2pt/progress"])
 def test_libfabric_between_hosts(name: str, provider: str, hosts: Cluster, tmp_path: Path) -> None:
     passes(hosts, name, tmp_path, MPIEXEC, *LAYOUT, "--transport=shm+ofi", FI_PROVIDER=provider)
 
@@ -179,7 +179,9 @@ def test_srun_with_no_interface_is_refused(slurm: Cluster) -> None:
 def test_in_a_batch_job(slurm: Cluster, tmp_path: Path) -> None:
     script = f"unset OXMPI_SSH; {build('where')}; {MPIEXEC} {build('where')} h4 | sort"
     allocation = ("--nodelist=h[2-4]", "--ntasks-per-node=2", "--ntasks=6")
-    slurm.run("sbatch", "--wait", "-o", "log", *allocation, "--wrap", script, cwd=tmp_path).checked()
+    slurm.run(
+        "sbatch", "--wait", "-o", "log", *allocation, "--wrap", script, cwd=tmp_path
+    ).checked()
     ranks = [f"rank {rank}/6 h{2 + rank // 2}" for rank in range(6)]
     children = ["child 0/2 h4", "child 1/2 h4"]
     assert (tmp_path / "log").read_text().splitlines() == ["rank 0/1 h2", *children, *ranks]

@@ -19,7 +19,8 @@ const SCHEME: &str = "oxmpi:";
 const LONGEST: usize = 255;
 
 /// Finds a port and opens it. As text, it is what `MPI_Open_port` returns: `oxmpi:KEY`, and then
-/// `/MACHINE/PORT/ADDRESS,ADDRESS` if other hosts can call.
+/// `/MACHINE/PORT/ADDRESS,ADDRESS/CHECK` if other hosts can call. Those would wait in vain at a port
+/// whose name was damaged, since it answers only when it accepts.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct PortName {
     key: Key,
@@ -29,10 +30,13 @@ pub struct PortName {
 
 impl fmt::Display for PortName {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{SCHEME}{}", self.key)?;
-        let Some((Machine(machine), addresses)) = &self.outside else { return Ok(()) };
+        let Some((Machine(machine), addresses)) = &self.outside else {
+            return write!(out, "{SCHEME}{}", self.key);
+        };
         let hosts: Vec<_> = addresses.iter().map(|address| address.ip().to_string()).collect();
-        write!(out, "/{machine:x}/{}/{}", addresses[0].port(), hosts.join(","))
+        let (key, port) = (self.key, addresses[0].port());
+        let text = format!("{SCHEME}{key}/{machine:x}/{port}/{}", hosts.join(","));
+        write!(out, "{text}/{:04x}", Key::from_text(text.as_bytes()).fingerprint() as u16)
     }
 }
 
@@ -45,7 +49,7 @@ impl FromStr for PortName {
             let fields: Vec<_> = text.trim().strip_prefix(SCHEME)?.split('/').collect();
             let outside = match fields[1..] {
                 [] => None,
-                [machine, port, hosts] => {
+                [machine, port, hosts, _check] => {
                     let port = port.parse().ok()?;
                     let address = |host: &str| Some((host.parse::<IpAddr>().ok()?, port).into());
                     let addresses = hosts.split(',').map(address).collect::<Option<_>>()?;
@@ -54,6 +58,7 @@ impl FromStr for PortName {
                 _ => return None,
             };
             Some(Self { key: fields[0].parse().ok()?, outside })
+                .filter(|it| it.to_string() == text.trim())
         };
         parse().ok_or_else(|| io::Error::new(ErrorKind::InvalidInput, "malformed port name"))
     }

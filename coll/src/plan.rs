@@ -83,8 +83,14 @@ impl<'a> Plan<'a> {
         self.channel.is_inter()
     }
 
+    /// Whether ranks take turns on CPUs and talk through shared memory. Over a network, the forms that
+    /// suit them would cost one rank a connection to every other.
     pub fn is_crowded(&self) -> bool {
+        let is_this_host =
+            |hosts: &Hosts| self.members.is_some_and(|it| std::ptr::eq(it, &*hosts.neighbours));
         self.channel.is_crowded()
+            && !self.channel.shuns_memory()
+            && self.channel.hosts().is_none_or(is_this_host)
     }
 
     /// How many ranks can be sent to.

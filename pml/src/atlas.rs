@@ -37,3 +37,10 @@ pub fn machines(group: &Group) -> Option<Vec<Machine>> {
     let machines: Vec<_> = machines.collect::<Option<_>>()?;
     machines.iter().any(|&machine| machine != machines[0]).then_some(machines)
 }
+
+/// Whether any member of `group` has been told to send no messages through shared memory.
+pub fn any_shuns_memory(group: &Group) -> bool {
+    let maps = maps();
+    let shuns = |job| maps.get(&job).is_some_and(|network| network.shuns_memory());
+    maps.keys().copied().any(shuns) && group.iter().any(|member| shuns(member.job))
+}

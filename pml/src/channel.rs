@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use bootstrap::ProcessId;
 
-use crate::{Context, Envelope, Group, Hosts};
+use crate::{Context, Envelope, Group, Hosts, atlas};
 
 /// The salt of an intercommunicator's local channel. No sequence number reaches it.
 const LOCAL_SALT: u64 = u64::MAX;
@@ -23,8 +23,9 @@ pub struct Channel {
     local: Option<Box<Channel>>,
     sequence: AtomicU64,
     nonblocking_sequence: AtomicU64,
-    /// Worked out on first use.
+    /// These are worked out on first use.
     hosts: OnceLock<Option<Arc<Hosts>>>,
+    shuns_memory: OnceLock<bool>,
 }
 
 /// Where a message goes, and what it is matched by.
@@ -40,8 +41,17 @@ impl Channel {
     /// A channel within `group`, in which this process has `rank`.
     pub fn intra(context: Context, group: Group, rank: u32) -> Self {
         let (sequence, nonblocking_sequence) = (0.into(), FIRST_NONBLOCKING.into());
-        let hosts = OnceLock::new();
-        Self { context, rank, peers: group, local: None, sequence, nonblocking_sequence, hosts }
+        let (hosts, shuns_memory) = (OnceLock::new(), OnceLock::new());
+        Self {
+            context,
+            rank,
+            peers: group,
+            local: None,
+            sequence,
+            nonblocking_sequence,
+            hosts,
+            shuns_memory,
+        }
     }
 
     /// A channel between `local`, in which this process has `rank`, and `remote`.
@@ -135,6 +145,12 @@ impl Channel {
     #[inline]
     pub fn hosts(&self) -> Option<&Hosts> {
         self.hosts.get_or_init(|| Hosts::of(self.group(), self.rank).map(Arc::new)).as_deref()
+    }
+
+    /// Whether members of this process's own group use a network even within a host.
+    #[inline]
+    pub fn shuns_memory(&self) -> bool {
+        *self.shuns_memory.get_or_init(|| atlas::any_shuns_memory(self.group()))
     }
 
     /// The route of a point-to-point message.

@@ -16,7 +16,7 @@ SAMPLE = [
     "init/finalize_from_clone",
     "init/sessions",
     "pt2pt/flood",
-    "pt2pt/modes",
+    "pt2pt/receives",
     "pt2pt/progress",
     "rma/progress",
     "threads/wake",

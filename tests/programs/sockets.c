@@ -14,7 +14,7 @@ int main(void) {
     memset(out, rank, BYTES);
     MPI_Sendrecv(out, BYTES, MPI_BYTE, next, 0, in, BYTES, MPI_BYTE, previous, 0, MPI_COMM_WORLD,
                  MPI_STATUS_IGNORE);
-    CHECK(in[0] == previous && in[BYTES - 1] == previous);
+    CHECK(in[0] == (char)previous && in[BYTES - 1] == (char)previous);
     MPI_Barrier(MPI_COMM_WORLD);
     uint64_t received = 0;
     for (int fd = 3; fd < DESCRIPTORS; fd++) {

@@ -1,4 +1,5 @@
 /* Each way to make a communicator gives the right members, and a context of its own. */
+/* hosts: one */
 #include "check.h"
 
 enum { MANY = 20000 };

@@ -1,6 +1,7 @@
 /* Spawn, merge, allgather and share a window, with and without freeing anything.
  * The arguments may be a number of children and "tidy" or "untidy". With none, several jobs follow one another. */
 /* ranks: 1 3 */
+/* hosts: one */
 #include "spawning.h"
 
 enum { SHARED_BYTES = 100 };

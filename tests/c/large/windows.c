@@ -1,5 +1,6 @@
 /* The large-count form of every call on windows. */
 /* ranks: 1 3 */
+/* hosts: one */
 #include "check.h"
 
 #define TWO(buffer) buffer, 2, MPI_INT

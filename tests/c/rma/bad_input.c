@@ -1,4 +1,5 @@
 /* Access outside a window or an epoch, and bad arguments, give their class and touch no memory. */
+/* hosts: one */
 #include "windows.h"
 
 enum { INTS = 20000, BYTES = INTS * sizeof(int) };

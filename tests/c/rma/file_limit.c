@@ -1,5 +1,6 @@
 /* A window that is larger than `ulimit -f` allows is an error on all ranks, and no SIGXFSZ. */
 /* ranks: 1 3 */
+/* hosts: one */
 #include "check.h"
 #include <sys/resource.h>
 

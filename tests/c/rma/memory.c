@@ -1,5 +1,6 @@
 /* Where a window's memory lies, what it says of itself, and what it leaves behind. */
 /* ranks: 1 2 5 130 */
+/* hosts: one */
 #include "windows.h"
 
 #include <dirent.h>

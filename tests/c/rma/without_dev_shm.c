@@ -1,6 +1,7 @@
 /* A shared window lies in /dev/shm, or in a memfd when that is missing or too small. The test stands
    in for two calls of the C library. */
 /* ranks: 1 3 */
+/* hosts: one */
 #include "check.h"
 #include <dlfcn.h>
 #include <errno.h>

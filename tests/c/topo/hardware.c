@@ -1,3 +1,4 @@
+/* hosts: one */
 #include "check.h"
 #include <sched.h>
 
