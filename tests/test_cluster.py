@@ -134,27 +134,28 @@ def test_a_rendezvous_spans_hosts(hosts: Cluster, tmp_path: Path) -> None:
 
 @pytest.mark.parametrize("how", ["unknown", "cut-before", "cut", "killed"])
 def test_a_host_that_fails_is_named_and_nothing_is_left(how: str, tmp_path: Path) -> None:
-    def is_clean(host: str) -> bool:
-        return not any("churn" in line or "mpiexec" in line for line in hosts.commands(host))
+    def is_clean() -> bool:
+        commands = (command for host in HOSTS for command in made.commands(host))
+        return not any("churn" in command or "mpiexec" in command for command in commands)
 
-    with cluster(tmp_path) as hosts, ThreadPoolExecutor() as pool:
+    with cluster(tmp_path) as made, ThreadPoolExecutor() as pool:
         victim = "h5" if how == "unknown" else "h3"
         if how == "cut-before":
-            hosts.set_link(victim, "down")
-        running = pool.submit(hosts.mpiexec, "-hosts", f"h1,h2:2,{victim}:2,h4", build("churn"))
+            made.set_link(victim, "down")
+        running = pool.submit(made.mpiexec, "-hosts", f"h1,h2:2,{victim}:2,h4", build("churn"))
         if how in ("cut", "killed"):
             wait_for("the job", (tmp_path / "running").exists)
             if how == "cut":
-                hosts.set_link(victim, "down")
+                made.set_link(victim, "down")
             else:
                 # It has a process table of its own, so this is all that runs on it.
-                hosts.run("sh", "-c", "kill -KILL -1", host=victim)
+                made.run("sh", "-c", "kill -KILL -1", host=victim)
         # The time is the promise that is being tested.
         deadline = time.monotonic() + 30
         job = running.result(timeout=30)
         assert job.status == 1
         assert f"host {victim}: " in job.output
-        wait_for("all to end", lambda: all(map(is_clean, HOSTS)), deadline - time.monotonic())
+        wait_for("all to end", is_clean, deadline - time.monotonic())
 
 
 @pytest.mark.parametrize("interface", ["pmi2", "pmix"])

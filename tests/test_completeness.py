@@ -3,11 +3,12 @@
 import re
 from pathlib import Path
 
+from harness import mpich
 from harness.cache import cached
 from harness.header import Header
 from harness.jobs import run
 from harness.prefix import C_TESTS, MPICH, PREFIX, STANDARD, Abi
-from test_headers import MPICH_WHEEL, VENDORS
+from test_headers import mpich.WHEEL, VENDORS
 
 # The Forum's header has these, and the vendor's does not.
 PARTITIONED = {"MPI_Psend_init_c", "MPI_Precv_init_c"}
@@ -40,8 +41,8 @@ def test_the_standard_library_has_every_standard_function() -> None:
 
 def test_our_libmpi_has_every_function_of_mpichs() -> None:
     top = cached(
-        f"libraries/{MPICH_WHEEL.name}",
-        lambda draft: MPICH_WHEEL.unpack(draft, r"/libmpi\.so\.12$"),
+        f"libraries/{mpich.WHEEL.name}",
+        lambda draft: mpich.WHEEL.unpack(draft, r"/libmpi\.so\.12$"),
     )
     theirs = symbols(next(top.rglob("libmpi.so.12")), "TW")
     assert len(theirs) > 2 * STANDARD_FUNCTIONS

@@ -14,7 +14,7 @@ from harness.prefix import MPICH, OPENMPI, PREFIX
 from outside.mpi4py_suite import mpi4py_for
 
 PROGRAMS = Path(__file__).parent / "programs"
-OXMPI_RUN = (PREFIX.program("oxmpi"), "run")
+OXMPI_RUN: tuple[Word, ...] = (PREFIX.program("oxmpi"), "run")
 
 
 def programs_of(wheel: Download) -> Path:
@@ -55,7 +55,7 @@ def test_an_abort_gives_its_code(launcher: list[Word]) -> None:
 
 
 def test_multiprocessing_makes_a_job_by_rendezvous(tmp_path: Path) -> None:
-    command = [*OXMPI_RUN, sys.executable, PROGRAMS / "pool.py", tmp_path]
+    command: list[Word] = [*OXMPI_RUN, sys.executable, PROGRAMS / "pool.py", tmp_path]
     lines = run(command, env={"PYTHONPATH": str(mpi4py_for(MPICH))}).checked().splitlines()
     assert sorted(lines) == [f"{method} 0 0 0 0" for method in ("fork", "forkserver", "spawn")]
     assert not list(tmp_path.iterdir())

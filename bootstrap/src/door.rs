@@ -236,7 +236,11 @@ fn call_at(key: &Key, address: SocketAddr, deadline: Option<Instant>) -> io::Res
             None => TcpStream::connect(address),
             Some(left) => TcpStream::connect_timeout(&address, left.ok_or(ErrorKind::TimedOut)?),
         };
-        if let Some(link) = knock(as_link_socket(stream?)?, key, deadline)? {
+        let socket = as_link_socket(stream?)?;
+        if deadline.is_none() {
+            os::tcp::fail_on_silence(&socket, crate::link::SILENCE)?;
+        }
+        if let Some(link) = knock(socket, key, deadline)? {
             return Ok(link);
         }
         let refused = || io::Error::new(ErrorKind::PermissionDenied, "another listener answers");

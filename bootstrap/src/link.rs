@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 /// The seconds after which a host that sends nothing, not even to a probe, counts as lost.
-const SILENCE: u32 = 15;
+pub(crate) const SILENCE: u32 = 15;
 
 /// A connection to a trusted process. Each message is a 32-bit length and that much postcard.
 #[derive(Debug)]
@@ -43,6 +43,15 @@ impl Link {
     /// Sends a message and a descriptor, for [`Link::take_attached`].
     pub fn send_with(&self, message: &impl Serialize, fd: BorrowedFd<'_>) -> io::Result<()> {
         os::socket::send(&self.socket, &frame(message)?, Some(fd))
+    }
+
+    /// Like [`Link::send_with`] for a short message, but fails with `WouldBlock` if that would wait.
+    pub(crate) fn try_send_with(
+        &self,
+        message: &impl Serialize,
+        fd: BorrowedFd<'_>,
+    ) -> io::Result<()> {
+        os::socket::try_pass(&self.socket, &frame(message)?, fd)
     }
 
     /// Waits for the next message.

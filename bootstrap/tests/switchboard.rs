@@ -79,3 +79,14 @@ fn a_job_can_be_fetched_and_watched_until_it_ends() {
         assert_eq!((watch.wait(), site.fetch(JOB).is_ok()), (ends_well, false));
     }
 }
+
+#[test]
+fn a_rank_that_does_not_answer_holds_up_no_other() {
+    const CALLS: u32 = 400;
+    let (_board, mut site) = host();
+    let mut lines = [0, 1].map(|to| site.listen(rank(to), Vec::new()).unwrap());
+    (0..CALLS).for_each(|from| drop(site.connect(rank(from), rank(0)).unwrap()));
+    site.connect(rank(7), rank(1)).unwrap();
+    assert_eq!(next_call(&mut lines[1]).0, 7);
+    assert_eq!((0..CALLS).map(|_| next_call(&mut lines[0]).0).sum::<u32>(), (0..CALLS).sum());
+}

@@ -87,6 +87,17 @@ pub fn send(
     Ok(())
 }
 
+/// Sends a descriptor with a few bytes, which the kernel takes whole or not at all. Fails with
+/// `WouldBlock` while too much, or too many descriptors, wait to be read.
+pub fn try_pass(socket: &UnixStream, bytes: &[u8], fd: BorrowedFd<'_>) -> io::Result<()> {
+    let (fds, flags) = ([fd.as_raw_fd()], NO_SIGNAL | MsgFlags::MSG_DONTWAIT);
+    let rights = [ControlMessage::ScmRights(&fds)];
+    match sendmsg::<()>(socket.as_raw_fd(), &[IoSlice::new(bytes)], &rights, flags, None) {
+        Err(Errno::ETOOMANYREFS) => Err(io::ErrorKind::WouldBlock.into()),
+        outcome => Ok(outcome.map(drop)?),
+    }
+}
+
 /// Takes the bytes that have arrived, and the descriptor among them if there is one. Never blocks;
 /// zero bytes mean that the other end has closed.
 pub fn receive(socket: &UnixStream, bytes: &mut [u8]) -> io::Result<(usize, Option<OwnedFd>)> {

@@ -69,6 +69,10 @@ pub(super) fn open(path: PathBuf) -> io::Result<Box<dyn Exchange>> {
 }
 
 impl Folder {
+    fn patience(&self) -> Duration {
+        Duration::from_secs(self.seconds.into())
+    }
+
     fn name(&self, rank: u32) -> String {
         format!("oxmpi-{:016x}-{}-{rank}", self.run, self.round)
     }
@@ -82,8 +86,13 @@ impl Folder {
 
     /// A file that is garbled, or another user's, counts as none.
     fn read<T: serde::de::DeserializeOwned>(&self, name: &str) -> io::Result<Option<T>> {
+        use ErrorKind::{NotFound, PermissionDenied, StaleNetworkFileHandle};
         let mut file = match File::open(self.path.join(name)) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            Err(error)
+                if [NotFound, PermissionDenied, StaleNetworkFileHandle].contains(&error.kind()) =>
+            {
+                return Ok(None);
+            }
             file => file?,
         };
         let mut bytes = Vec::new();
@@ -112,6 +121,8 @@ impl Folder {
     ) -> io::Result<Option<T>> {
         let mut pause = Duration::from_micros(500);
         loop {
+            // Over NFS, this ends the client's belief that a file is missing.
+            File::open(&self.path)?;
             match look(self)? {
                 None if Instant::now() < self.deadline => std::thread::sleep(pause),
                 found => return Ok(found),
@@ -134,7 +145,8 @@ impl Folder {
         if self.round == 1
             && let Some(run) = self.read(CALL)?.filter(|&run| run != self.run)
         {
-            self.run = run;
+            // Rank 0 counts its time from about now.
+            (self.run, self.deadline) = (run, Instant::now() + self.patience() + GRACE);
             self.answer()?;
         }
         let Some((numbers, outcome)): Option<Reply> = self.read(&self.name(0))? else {

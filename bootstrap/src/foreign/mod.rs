@@ -86,7 +86,9 @@ pub(crate) fn join() -> Result<Option<Seat>> {
     type Open = Box<dyn FnOnce() -> io::Result<Box<dyn Exchange>>>;
     let (means, open): (_, Open) = if let Some(path) = RENDEZVOUS.get()? {
         (format!("the rendezvous folder {path:?}"), Box::new(|| folder::open(path.into())))
-    } else if pmix::is_offered() {
+    } else if pmix::is_offered() && (!pmi::is_offered() || number("OMPI_COMM_WORLD_SIZE").is_some())
+    {
+        // Both are offered where one launcher runs under another, and Slurm is the outer one.
         ("its launcher's PMIx".into(), Box::new(pmix::open))
     } else if pmi::is_offered() {
         ("its launcher's PMI".into(), Box::new(pmi::open))

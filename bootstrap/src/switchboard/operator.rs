@@ -6,7 +6,7 @@ use std::net::SocketAddr;
 use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use os::poller::{Poller, wait_readable};
 use os::tcp::Reach;
@@ -17,6 +17,7 @@ use crate::{Door, Key, Link, ProcessId, names};
 /// The tokens after this one are those of the doors, and then those of links.
 const STOP: u64 = 0;
 const MOST_DOORS: u64 = 3;
+const HOLD_TIME: Duration = Duration::from_millis(10);
 
 enum Extension {
     /// The process has yet to join, and these calls wait for it.
@@ -38,6 +39,9 @@ pub(super) struct Operator {
     links: HashMap<u64, Link>,
     last_token: u64,
     extensions: HashMap<ProcessId, Extension>,
+    /// Calls for processes that are slow to answer, such as one in a debugger, and when to try again.
+    on_hold: Vec<(Call, Link)>,
+    retry_at: Option<Instant>,
 }
 
 impl Operator {
@@ -60,6 +64,8 @@ impl Operator {
             links: HashMap::new(),
             last_token: MOST_DOORS,
             extensions: HashMap::new(),
+            on_hold: Vec::new(),
+            retry_at: None,
         };
         operator.add_door(Door::open(key)?)?;
         Ok(operator)
@@ -73,8 +79,13 @@ impl Operator {
 
     pub(super) fn run(&mut self) -> io::Result<()> {
         loop {
-            match self.poller.next(None)? {
-                None | Some(STOP) => return Ok(()),
+            if self.retry_at.take_if(|time| *time <= Instant::now()).is_some() {
+                let calls = std::mem::take(&mut self.on_hold);
+                calls.into_iter().try_for_each(|(call, link)| self.put_through(call, link))?;
+            }
+            match self.poller.next(self.retry_at)? {
+                None => {}
+                Some(STOP) => return Ok(()),
                 Some(door @ ..=MOST_DOORS) => {
                     if let Some(link) = self.doors[door as usize - 1].try_admit()? {
                         self.last_token += 1;
@@ -148,7 +159,12 @@ impl Operator {
             return link.send(&line.map(|_| name)).or(Ok(()));
         };
         let is_gone = |kind| matches!(kind, ErrorKind::BrokenPipe | ErrorKind::ConnectionReset);
-        match line.map(|line| line.send_with(&from, link.as_fd())) {
+        match line.map(|line| line.try_send_with(&from, link.as_fd())) {
+            Some(Err(error)) if error.kind() == ErrorKind::WouldBlock => {
+                self.on_hold.push((call, link));
+                self.retry_at.get_or_insert_with(|| Instant::now() + HOLD_TIME);
+                Ok(())
+            }
             Some(Err(error)) if !is_gone(error.kind()) => Err(error),
             _ => Ok(()),
         }

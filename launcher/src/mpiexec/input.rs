@@ -1,7 +1,7 @@
 //! Standard input for the one rank that reads it.
 
 use std::fs::File;
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Read, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::time::Duration;
 
@@ -32,7 +32,13 @@ pub fn open() -> io::Result<OwnedFd> {
 
 /// Copies `from` to `to` on a thread of its own, and then closes both.
 pub fn relay(from: OwnedFd, to: OwnedFd) -> io::Result<()> {
-    // A reader that leaves early has had all that it wants.
-    let copy = move || drop(io::copy(&mut File::from(from), &mut File::from(to)));
+    let (mut from, mut to, mut chunk) = (File::from(from), File::from(to), vec![0; 64 << 10]);
+    // `io::copy` would splice, which keeps a pipe locked while it waits for a socket. A reader that
+    // leaves early has had all that it wants.
+    let copy = move || {
+        while let Ok(count @ 1..) = from.read(&mut chunk)
+            && to.write_all(&chunk[..count]).is_ok()
+        {}
+    };
     std::thread::Builder::new().spawn(copy).map(drop)
 }

@@ -36,6 +36,7 @@ fn other_launchers_scripts_work() {
 fn mistakes_get_one_line() {
     fails("mpiexec --timout 3 true", 2, "unknown flag -timout; did you mean -timeout?");
     fails("mpiexec -n 0 true", 2, "-n: \"0\" is not a whole number from 1");
+    fails("mpiexec -n 2000000000 true", 2, "more than the limit");
     fails("mpiexec -n", 2, "-n needs N");
     fails("mpiexec -n 2", 2, "no program");
     fails("mpiexec true : -n 2", 2, "no program");

@@ -53,6 +53,7 @@ fn agents_start_as_a_tree() {
 #[test]
 fn streams_work_as_on_one_host() {
     prints(&format!("head -c 20000000 /dev/urandom > in; {SPREAD} cat < in | cmp - in"), "");
+    prints(&format!("mkfifo f; exec 3<> f; echo a > f; {SPREAD} head -1 < f"), "a\n");
     let rank = "sh -c 'echo out; echo err >&2'";
     prints(
         &format!("{SPREAD} -l -n 3 {rank} 2> err | sort | xargs; sort err | xargs"),

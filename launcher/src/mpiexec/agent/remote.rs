@@ -1,7 +1,7 @@
 //! An agent as a process of its own, on another host than the supervisor's.
 
-use std::fs::File;
 use std::io::{self, Read};
+use std::net::{Shutdown, TcpStream};
 use std::os::fd::{AsFd, OwnedFd};
 use std::sync::mpsc::{Sender, channel};
 use std::time::{Duration, Instant};
@@ -32,6 +32,8 @@ enum Event {
     Signal,
     /// All output has been written.
     Drained,
+    /// The supervisor has read all of this stream.
+    Received(usize),
 }
 
 struct Remote {
@@ -44,15 +46,16 @@ pub fn serve() -> Result<()> {
     let mut remote = Remote::read()?;
     let said =
         [io::stdout().as_fd().try_clone_to_owned()?, io::stderr().as_fd().try_clone_to_owned()?];
-    redirect(&[remote.open_output(0)?, remote.open_output(1)?])?;
+    let streams = [remote.open_output(0)?, remote.open_output(1)?];
+    redirect(&streams)?;
     let is_confined = remote.briefing.means == Means::Fork;
     let agent = Agent::new(0, remote.briefing.style.clone(), is_confined);
-    let outcome = agent.and_then(|agent| remote.run(agent));
+    let outcome = agent.and_then(|agent| remote.run(agent, &streams));
     // A failure goes to the command that started us, whose last words the supervisor may show.
     redirect(&said).and(outcome)
 }
 
-fn redirect([out, err]: &[OwnedFd; 2]) -> Result<()> {
+fn redirect([out, err]: &[impl AsFd; 2]) -> Result<()> {
     Ok(dup2_stdout(out).and_then(|()| dup2_stderr(err))?)
 }
 
@@ -81,10 +84,10 @@ impl Remote {
         Ok(link)
     }
 
-    fn open_output(&mut self, stream: usize) -> Result<OwnedFd> {
+    fn open_output(&mut self, stream: usize) -> Result<TcpStream> {
         let mut link = self.call(&Greeting::Output(stream))?;
         link.receive::<()>()?;
-        Ok(link.into_descriptor())
+        Ok(link.into_descriptor().into())
     }
 
     /// A pipe, because a socket cannot be opened as `/dev/stdin`.
@@ -94,7 +97,7 @@ impl Remote {
         Ok(reader.into())
     }
 
-    fn run(&mut self, mut agent: Agent) -> Result<()> {
+    fn run(&mut self, mut agent: Agent, streams: &[TcpStream; 2]) -> Result<()> {
         agent.site.open(Reach::Everywhere)?;
         let (site, capacity, epoch) = (agent.site.clone(), Capacity::own(), os::clock::epoch());
         let mut link = self.call(&Greeting::Agent(Introduction { site, capacity, epoch }))?;
@@ -104,23 +107,33 @@ impl Remote {
         list.nest(agent.events(), Event::Ranks)?;
         list.watch(&agent.signals, Event::Signal)?;
         list.watch(&agent.output, Event::Drained)?;
-        let mut is_drained = false;
-        // An agent that outlived its ssh might be killed with that session.
-        while !is_drained || agent.has_summonses() {
+        let mut streams_open = streams.len();
+        // The kernel soon drops what a process that has exited has yet to send. And an agent that
+        // outlived its ssh might be killed with that session.
+        while streams_open > 0 || agent.has_summonses() {
             let outcome = match list.next(None)? {
                 Some(Event::Orders) => {
                     let Ok(orders) = link.arrivals().collect::<io::Result<Vec<_>>>() else {
                         return Ok(());
                     };
-                    orders.into_iter().try_for_each(|order| self.obey(order, &mut agent))
+                    Vec::from_iter(orders.into_iter().map(|it| self.obey(it, &mut agent)))
+                        .into_iter()
+                        .collect()
                 }
                 None | Some(Event::Ranks) => agent.step(),
                 Some(Event::Signal) => take_signals(&mut agent),
                 Some(Event::Drained) => {
                     list.poller.remove(&agent.output);
-                    is_drained = true;
-                    let null = || File::options().write(true).open("/dev/null").map(OwnedFd::from);
-                    redirect(&[null()?, null()?])
+                    streams.iter().enumerate().try_for_each(|(number, stream)| {
+                        // It fails only if the supervisor has closed it already.
+                        let _ = stream.shutdown(Shutdown::Write);
+                        Ok(list.watch(stream, Event::Received(number))?)
+                    })
+                }
+                Some(Event::Received(number)) => {
+                    list.poller.remove(&streams[number]);
+                    streams_open -= 1;
+                    Ok(())
                 }
             };
             let news =
@@ -135,7 +148,13 @@ impl Remote {
         if let Order::Start(job, host) = &order
             && job.reader.is_some_and(|rank| job.network.placement.host_of(rank) == *host)
         {
-            agent.input = Some(self.open_input()?);
+            match self.open_input() {
+                Ok(input) => agent.input = Some(input),
+                Err(failure) => {
+                    agent.desk.news.push_back(News::Failed(job.number, failure));
+                    return Ok(());
+                }
+            }
         }
         agent.obey(order)
     }

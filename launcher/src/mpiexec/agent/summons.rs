@@ -73,7 +73,7 @@ fn command(means: &Means, hosts: &[String]) -> Result<Vec<OsString>> {
             let (count, list) = (hosts.len(), hosts.join(","));
             // An agent takes all that the job has on its host, beside whatever else runs there.
             let words = format!(
-                "srun --mpi=none --overlap --whole --cpu-bind=none --input=all --kill-on-bad-exit=0 \
+                "srun --mpi=none --overlap --whole --cpu-bind=none --input=all --kill-on-bad-exit=1 \
                  --ntasks-per-node=1 --nodes={count} --ntasks={count} --nodelist={list}"
             );
             words.split_whitespace().map(OsString::from).chain(agent).collect()

@@ -59,11 +59,20 @@ pub fn name_in_slurm() -> Option<String> {
     slurm::own_name()
 }
 
-/// The same slots, one of each host in turn.
+/// How many ranks the programs have, unless that is too many to keep a record of each.
+pub fn count_ranks(programs: &[Program]) -> Result<u64> {
+    const MOST: u64 = 1 << 24;
+    match programs.iter().map(|program| u64::from(program.count)).sum() {
+        ranks @ ..=MOST => Ok(ranks),
+        ranks => Err(Failure::usage(format!("{ranks} ranks are more than the limit of {MOST}"))),
+    }
+}
+
+/// The same slots, one of each host in turn. No host has more than a few thousand that matter.
 pub fn interleave(hosts: &[Slots]) -> Vec<Slots> {
     let (least, most) =
         (hosts.iter().map(|it| it.count).min(), hosts.iter().map(|it| it.count).max());
-    let rounds = if least == most { 1 } else { most.unwrap_or(0) };
+    let rounds = if least == most { 1 } else { most.unwrap_or(0).min(1 << 12) };
     let round = |round| hosts.iter().filter(move |host| host.count > round);
     (0..rounds).flat_map(round).map(|host| Slots { name: host.name.clone(), count: 1 }).collect()
 }

@@ -19,7 +19,7 @@ use bootstrap::settings;
 use self::fleet::{Fleet, HERE};
 use self::job::{Draft, Job};
 use super::agent::Agent;
-use super::hosts::{Dealer, Means};
+use super::hosts::{Dealer, Means, count_ranks};
 use super::input;
 use super::options::Options;
 use super::orders::Order;
@@ -138,15 +138,8 @@ impl Supervisor {
 
     /// Starts the job that the command line describes.
     pub fn launch(options: &Options) -> Result<Self> {
-        /// More than any machine runs, and few enough to keep a record of each.
-        const MOST_RANKS: u64 = 1 << 24;
         settings::check()?;
-        let ranks: u64 = options.programs.iter().map(|program| u64::from(program.count)).sum();
-        if ranks > MOST_RANKS {
-            return Err(Failure::usage(format!(
-                "{ranks} ranks are more than the limit of {MOST_RANKS}"
-            )));
-        }
+        let ranks = count_ranks(&options.programs)?;
         if let Some(reader) = options.reader.filter(|&reader| u64::from(reader) >= ranks) {
             return Err(Failure::usage(format!("-stdin: a job of {ranks} has no rank {reader}")));
         }

@@ -12,6 +12,7 @@ use super::{Alarm, Supervisor, ending};
 use crate::diagnosis::mistakes;
 use crate::failure::{Failure, Result};
 use crate::mpiexec::binding::Binding;
+use crate::mpiexec::hosts::count_ranks;
 use crate::mpiexec::orders::{News, Order, name};
 
 /// How long a script has to pass on the status of an MPI program that died under it.
@@ -57,6 +58,10 @@ impl Supervisor {
                 self.fail_to_start(number, of_host(failure));
             }
             News::Broke(failure) => self.fail(of_host(failure), Duration::ZERO),
+            News::Spawn(number, programs, _) if let Err(failure) = count_ranks(&programs) => {
+                self.order(host, Order::Answer(number, Err(failure.text)));
+                self.order(host, Order::HangUp(number));
+            }
             News::Spawn(number, programs, port) if self.verdict.is_none() => {
                 let draft = Draft {
                     programs,
