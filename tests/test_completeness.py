@@ -8,7 +8,7 @@ from harness.cache import cached
 from harness.header import Header
 from harness.jobs import run
 from harness.prefix import C_TESTS, MPICH, PREFIX, STANDARD, Abi
-from test_headers import mpich.WHEEL, VENDORS
+from test_headers import VENDORS
 
 # The Forum's header has these, and the vendor's does not.
 PARTITIONED = {"MPI_Psend_init_c", "MPI_Precv_init_c"}

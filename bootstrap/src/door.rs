@@ -197,7 +197,8 @@ pub(crate) fn call(key: &Key, deadline: Option<Instant>) -> io::Result<Link> {
 }
 
 /// Calls all `addresses` side by side, and keeps the first that proves to be the door of `key`.
-/// If none does, the error says what happened at each, and is `TimedOut` if any did.
+/// If none does, the error says what happened at each, and is `TimedOut` if any did, or else
+/// `ConnectionRefused` if any was.
 pub fn dial(
     key: Key,
     addresses: &[SocketAddr],
@@ -220,7 +221,9 @@ pub fn dial(
         match outcome {
             Ok(link) => return Ok((link, address)),
             Err(error) => {
-                kind = if error.kind() == ErrorKind::TimedOut { error.kind() } else { kind };
+                let is_telling =
+                    [ErrorKind::TimedOut, ErrorKind::ConnectionRefused].contains(&error.kind());
+                kind = if is_telling && kind != ErrorKind::TimedOut { error.kind() } else { kind };
                 failures.push(format!("{address}: {error}"));
             }
         }

@@ -31,7 +31,7 @@ enum Call {
     Listen(ProcessId, Vec<u8>),
     /// The link is for `to` to have, after one byte in answer.
     Connect { from: ProcessId, to: ProcessId },
-    /// The answer is the process's name for libfabric once it has joined, or none if it has left.
+    /// The answer is the process's name for libfabric, if it has one yet. There is none if it has left.
     Locate(ProcessId),
     /// The link closes when the job ends, after an empty message if it has ended well.
     Watch(JobId),

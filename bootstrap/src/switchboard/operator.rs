@@ -121,7 +121,12 @@ impl Operator {
                 Ok(()) => return self.put_through(call, link),
                 gone => gone,
             },
-            Ok(call @ Call::Locate(_)) => return self.put_through(call, link),
+            Ok(Call::Locate(process)) => link.send(&match self.extensions.get(&process) {
+                Some(Extension::Joined(token, name)) => {
+                    self.links.contains_key(token).then_some(&name[..])
+                }
+                _ => Some(&[][..]),
+            }),
             Ok(Call::Watch(job)) => {
                 if let Some(tenant) = self.tenants.lock().get_mut(&job) {
                     tenant.watchers.retain(is_open);
@@ -147,16 +152,13 @@ impl Operator {
 
     /// A connection for a process that has gone is hung up on.
     fn put_through(&mut self, call: Call, link: Link) -> io::Result<()> {
-        let (Call::Connect { to, .. } | Call::Locate(to)) = call else { return Ok(()) };
-        let (line, name) = match self.extensions.entry(to).or_insert(Extension::Awaited(vec![])) {
+        let Call::Connect { from, to } = call else { return Ok(()) };
+        let line = match self.extensions.entry(to).or_insert(Extension::Awaited(vec![])) {
             Extension::Awaited(waiting) => {
                 waiting.push((call, link));
                 return Ok(());
             }
-            Extension::Joined(token, name) => (self.links.get(token), name),
-        };
-        let Call::Connect { from, .. } = call else {
-            return link.send(&line.map(|_| name)).or(Ok(()));
+            Extension::Joined(token, _) => self.links.get(token),
         };
         let is_gone = |kind| matches!(kind, ErrorKind::BrokenPipe | ErrorKind::ConnectionReset);
         match line.map(|line| line.try_send_with(&from, link.as_fd())) {

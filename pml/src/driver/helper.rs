@@ -134,7 +134,9 @@ impl Pml {
                 Next::Serve(limit)
             }
         };
-        engine.attendance.helper_on_duty = !matches!(next, Next::OffDuty);
+        // A call can take a network's news before the bell has heard of it, and leave work behind.
+        let may_miss_work = matches!(next, Next::Serve(_)) && engine.transport.is_wired();
+        engine.attendance.helper_on_duty = !matches!(next, Next::OffDuty) && !may_miss_work;
         self.porch.set_unattended(engine.is_unattended());
         next
     }

@@ -267,7 +267,10 @@ impl Engine {
 
     /// Wakes `process`, which may be this one, after a change to memory that it may be waiting on.
     pub fn wake(&mut self, process: ProcessId) {
-        if let Some(host) = self.host() {
+        if self.transport.is_distant(process) {
+            // Its bells may be out of reach, and any frame rings them.
+            self.send_control(process, Header::control(Kind::Credit, 0), &[]);
+        } else if let Some(host) = self.host() {
             host.wake(process);
         }
     }

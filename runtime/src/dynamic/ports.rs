@@ -66,7 +66,7 @@ pub fn connect(
         let patience = (seconds > 0).then(|| Duration::from_secs(seconds.into()));
         aside(Instance::get()?, move || name.connect(&greeting, patience)).or_else(|cause| {
             match cause.kind() {
-                ErrorKind::ConnectionRefused => fail!(Port, "{port:?} is not open"),
+                ErrorKind::ConnectionRefused => fail!(Port, "{port:?} is not open: {cause}"),
                 ErrorKind::TimedOut => {
                     fail!(Port, "nobody accepted at {port:?} in {seconds} s: {cause}")
                 }

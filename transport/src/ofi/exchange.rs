@@ -47,7 +47,7 @@ struct Header {
     password: u64,
     from: u32,
     kind: u32,
-    /// For a parcel: its ticket, and then its address and key.
+    /// For a parcel: its ticket below its serial number, and then its address and key.
     label: Label,
 }
 
@@ -78,12 +78,22 @@ struct Peer {
     /// Its address and its password, once the switchboard has told them.
     whereabouts: Option<(u64, u64)>,
     has_left: bool,
+    has_spoken: bool,
     is_being_located: bool,
+    /// Since when its switchboard has been out of reach.
+    unanswered_since: Option<Instant>,
     waiting: VecDeque<Errand>,
     in_flight: usize,
     /// Since when no operation has completed, as far as `review` has seen.
     quiet_since: Option<Instant>,
     failure: Option<(Instant, io::Error)>,
+}
+
+struct Expected {
+    parcel: Parcel,
+    missing: usize,
+    /// Once the sender has said where the bytes are: its serial number, and our registration.
+    source: Option<(u64, Region)>,
 }
 
 /// A frame, and what holds its bytes.
@@ -106,10 +116,11 @@ pub(super) struct Exchange {
     stuck: FxHashSet<u32>,
     /// How many errands and operations there are, for peers that have not left.
     pub(super) unfinished: usize,
-    /// By ticket: each with how many of its bytes have yet to come, and their registration.
-    expected: FxHashMap<u32, (Parcel, usize, Option<Region>)>,
-    /// By receiver and ticket.
-    dispatched: FxHashMap<(u32, u32), (Parcel, Region)>,
+    /// By ticket.
+    expected: FxHashMap<u32, Expected>,
+    /// By serial number. A ticket may be in use again before its last parcel is known to have arrived.
+    dispatched: FxHashMap<u32, (Parcel, Region)>,
+    serial: u32,
     pub(super) arrivals: VecDeque<Arrival>,
 }
 
@@ -134,6 +145,7 @@ impl Exchange {
             unfinished: 0,
             expected: FxHashMap::default(),
             dispatched: FxHashMap::default(),
+            serial: 0,
             arrivals: VecDeque::new(),
         };
         exchange.post_receives();
@@ -286,15 +298,23 @@ impl Exchange {
         }
     }
 
-    /// Takes the switchboard's answer: the peer's name, or none if it has left.
+    /// Takes the switchboard's answer: the peer's name, which is empty until it has joined, or none if
+    /// it has left.
     pub(super) fn located(&mut self, rank: u32, answer: io::Result<Option<Vec<u8>>>) {
         let mut peer = self.peers.remove(&rank).unwrap_or_default();
         (peer.is_being_located, peer.quiet_since) = (false, None);
+        let is_known = peer.whereabouts.is_some() || peer.has_spoken;
+        peer.unanswered_since =
+            answer.is_err().then(|| peer.unanswered_since.unwrap_or_else(Instant::now));
+        let has_gone = |error: &io::Error| {
+            use ErrorKind::{ConnectionRefused, ConnectionReset, UnexpectedEof};
+            matches!(error.kind(), ConnectionRefused | ConnectionReset | UnexpectedEof)
+        };
         match (answer, &peer.failure) {
             (Ok(Some(_)), Some((since, error))) if since.elapsed() > GRACE => {
                 self.fail_with(rank, error)
             }
-            (Ok(Some(_)), _) if peer.whereabouts.is_some() => {}
+            (Ok(Some(name)), _) if peer.whereabouts.is_some() || name.is_empty() => {}
             (Ok(Some(name)), _) => {
                 let (password, name) =
                     u64::read_from_prefix(&name).expect("the job has one transport");
@@ -302,13 +322,19 @@ impl Exchange {
                     self.fabric.add_peer(name).unwrap_or_else(|error| self.fail_with(rank, &error));
                 peer.whereabouts = Some((address, password));
             }
-            (Err(error), _) if peer.whereabouts.is_none() => self.fail_with(rank, &error),
+            (Err(error), _) if !is_known => self.fail_with(rank, &error),
+            (Err(error), _) if !has_gone(&error) => {
+                if peer.unanswered_since.is_some_and(|since| since.elapsed() > GRACE) {
+                    self.fail_with(rank, &error);
+                }
+            }
             // Its switchboard may have gone with it. If it did not mean to go, its launcher ends the job.
             _ => {
                 self.unfinished -= peer.waiting.len() + peer.in_flight;
                 peer = Peer { has_left: true, ..Peer::default() };
                 self.stuck.remove(&rank);
-                let lost: Vec<_> = self.dispatched.extract_if(|(to, _), _| *to == rank).collect();
+                let lost: Vec<_> =
+                    self.dispatched.extract_if(|_, (it, _)| it.peer.rank == rank).collect();
                 lost.into_iter().for_each(|(_, (parcel, _))| self.report(parcel));
             }
         }
@@ -327,7 +353,7 @@ impl Exchange {
     }
 
     pub(super) fn expect(&mut self, parcel: Parcel) {
-        self.expected.insert(parcel.ticket, (parcel, parcel.len, None));
+        self.expected.insert(parcel.ticket, Expected { parcel, missing: parcel.len, source: None });
     }
 
     pub(super) fn dispatch(&mut self, parcel: Parcel) {
@@ -335,8 +361,10 @@ impl Exchange {
             return self.report(parcel);
         }
         let region = self.register(parcel, sys::FI_REMOTE_READ);
-        let label = [parcel.ticket.into(), region.origin, region.key()];
-        self.dispatched.insert((parcel.peer.rank, parcel.ticket), (parcel, region));
+        self.serial = self.serial.wrapping_add(1);
+        let label =
+            [u64::from(self.serial) << 32 | u64::from(parcel.ticket), region.origin, region.key()];
+        self.dispatched.insert(self.serial, (parcel, region));
         self.queue(parcel.peer.rank, Errand::Message { kind: REGION, label, bytes: Vec::new() });
     }
 
@@ -387,21 +415,26 @@ impl Exchange {
             Purpose::Read { from, .. } => from,
         };
         let Some(peer) = self.peers.get_mut(&rank).filter(|peer| !peer.has_left) else { return };
+        if let Err(error) = outcome {
+            // It stays unfinished, so that the process cannot exit before it knows what that means.
+            peer.failure.get_or_insert((Instant::now(), error));
+            return;
+        }
         (peer.in_flight, peer.quiet_since) = (peer.in_flight - 1, None);
         self.unfinished -= 1;
-        match (outcome, purpose) {
-            (Err(error), _) => _ = peer.failure.get_or_insert((Instant::now(), error)),
-            (Ok(_), Purpose::Read { ticket, len, .. }) => self.note_read(ticket, len),
-            _ => {}
+        if let Purpose::Read { ticket, len, .. } = purpose {
+            self.note_read(ticket, len);
         }
     }
 
     fn note_read(&mut self, ticket: u32, len: usize) {
-        let (parcel, missing, _) = self.expected.get_mut(&ticket).expect("a read has a parcel");
-        *missing -= len;
-        if let (parcel, 0) = (*parcel, *missing) {
-            self.expected.remove(&ticket);
-            let label = [ticket.into(), 0, 0];
+        let expected = self.expected.get_mut(&ticket).expect("a read has a parcel");
+        expected.missing -= len;
+        if expected.missing == 0
+            && let Some(Expected { parcel, source: Some((serial, _)), .. }) =
+                self.expected.remove(&ticket)
+        {
+            let label = [serial, 0, 0];
             self.queue(
                 parcel.peer.rank,
                 Errand::Message { kind: FETCHED, label, bytes: Vec::new() },
@@ -422,6 +455,7 @@ impl Exchange {
                 let data = if for_later { copy.as_ptr() } else { bytes.as_ptr() };
                 let from = ProcessId { rank: from, ..self.station.me };
                 let frame = Frame { from, label, data, len: bytes.len() };
+                self.peers.entry(from.rank).or_default().has_spoken = true;
                 is_kept = !for_later;
                 self.arrivals.push_back(Arrival {
                     frame,
@@ -430,10 +464,10 @@ impl Exchange {
                 });
             }
             Some((Header { from, kind: REGION, label: [ticket, origin, key], .. }, _)) => {
-                self.fetch(from, ticket as u32, origin, key);
+                self.fetch(from, ticket as u32, ticket >> 32, origin, key);
             }
-            Some((Header { from, kind: FETCHED, label: [ticket, ..], .. }, _)) => {
-                if let Some((parcel, _)) = self.dispatched.remove(&(from, ticket as u32)) {
+            Some((Header { kind: FETCHED, label: [serial, ..], .. }, _)) => {
+                if let Some((parcel, _)) = self.dispatched.remove(&(serial as u32)) {
                     self.report(parcel);
                 }
             }
@@ -443,8 +477,8 @@ impl Exchange {
         self.inbox.free.extend((!is_kept).then_some(slot));
     }
 
-    fn fetch(&mut self, from: u32, ticket: u32, origin: u64, key: u64) {
-        let (parcel, ..) = self.expected[&ticket];
+    fn fetch(&mut self, from: u32, ticket: u32, serial: u64, origin: u64, key: u64) {
+        let parcel = self.expected[&ticket].parcel;
         let (region, longest) =
             (self.register(parcel, sys::FI_READ), self.fabric.longest.min(LONGEST_READ));
         for start in (0..parcel.len).step_by(longest) {
@@ -452,7 +486,10 @@ impl Exchange {
             let span = region.span(parcel.data.wrapping_add(start), len);
             self.queue(from, Errand::Read { ticket, span, len, address, key });
         }
-        self.expected.insert(ticket, (parcel, parcel.len, Some(region)));
+        self.expected.insert(
+            ticket,
+            Expected { parcel, missing: parcel.len, source: Some((serial, region)) },
+        );
     }
 
     /// Takes back the room of a frame that has been used.

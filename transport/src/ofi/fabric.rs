@@ -213,7 +213,11 @@ impl Fabric {
         len: usize,
         access: u32,
     ) -> io::Result<Region> {
-        let mut region = Region { handle: ptr::null_mut(), origin: 0 };
+        let mut region = Region {
+            handle: ptr::null_mut(),
+            origin: 0,
+            is_open_to_peers: access == sys::FI_REMOTE_READ,
+        };
         if access != sys::FI_REMOTE_READ && self.registration & sys::FI_MR_LOCAL == 0 {
             return Ok(region);
         }
@@ -343,6 +347,7 @@ pub(super) struct Region {
     handle: *mut fid_mr,
     /// What peers call its first byte.
     pub(super) origin: u64,
+    is_open_to_peers: bool,
 }
 
 // SAFETY: as for `Fabric`.
@@ -367,7 +372,8 @@ impl Drop for Region {
         let handle = self.handle.cast::<fid>();
         if !handle.is_null() {
             // SAFETY: it is open, and is not used again.
-            unsafe { call!(handle, ops.close()) };
+            let code = unsafe { call!(handle, ops.close()) };
+            assert!(code == 0 || !self.is_open_to_peers, "libfabric keeps a buffer registered");
         }
     }
 }

@@ -152,6 +152,10 @@ impl Shared {
             let site = network.site_of(rank);
             let site = sites.entry(site.key).or_insert_with(|| site.clone());
             let answer = site.locate(network.site_of(me.rank).machine, ProcessId { rank, ..*me });
+            if answer.as_ref().is_ok_and(|name| name.as_ref().is_some_and(Vec::is_empty)) {
+                // It has yet to join, and will be asked after again as soon as that is known.
+                std::thread::sleep(LONGEST_PAUSE);
+            }
             if let Some(exchange) = &mut *lock(&self.exchange) {
                 exchange.located(rank, answer);
                 exchange.progress(true);

@@ -9,6 +9,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use bootstrap::network::Network;
 use bootstrap::switchboard::{Line, Site};
@@ -24,6 +25,8 @@ use crate::{Frame, lock};
 /// The lookout's tokens. Lower ones are places in `outbound`, whose sockets have room again.
 const LINE: u64 = 1 << 32;
 const READABLE: u64 = LINE + 1;
+
+const TIME_TO_LEAVE: Duration = Duration::from_secs(3);
 
 /// A connection, its token in `readable`, and the process at its other end.
 pub(super) type Arrival = (u64, ProcessId, Arc<TcpStream>);
@@ -126,6 +129,29 @@ impl Sockets {
         let job = if peer.job == self.station.me.job { "" } else { " of another job" };
         let host = self.site_of(peer).map(|site| format!(" on {}", site.name)).unwrap_or_default();
         (self.station.abort)(&format!("{what} rank {}{job}{host}: {error}", peer.rank))
+    }
+
+    /// A process that exits may reset its connections, but so may a firewall. Ends the job unless
+    /// `peer` turns out to have left.
+    pub(super) fn suspect(&self, peer: ProcessId, error: &io::Error) {
+        let Some(mut site) =
+            self.site_of(peer).filter(|_| error.kind() == io::ErrorKind::ConnectionReset)
+        else {
+            return;
+        };
+        let Station { me, ref network, abort, .. } = *self.station;
+        let here = network.site_of(me.rank).machine;
+        let check = move || {
+            std::thread::sleep(TIME_TO_LEAVE);
+            if let Ok(Some(_)) = site.locate(here, peer) {
+                abort(&format!(
+                    "the connection with rank {} on {} was reset",
+                    peer.rank, site.name
+                ));
+            }
+        };
+        // Without the check, the job goes on as if the peer had left.
+        let _ = os::thread::spawn_without_signals("oxmpi-suspect", check);
     }
 
     /// Has a new connection read. There is none to write to if the transport has closed.

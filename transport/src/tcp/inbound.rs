@@ -218,6 +218,7 @@ impl Inbound {
         let wanted = self.header().map_or(0, |[.., len]| HEADER + len as usize);
         let end = if self.is_expecting() { wanted + PEEK } else { BUFFER };
         let Some((_, connection)) = &self.current else { return Ok(()) };
+        let peer = connection.peer;
         self.buffer.copy_within(self.unread.clone(), 0);
         self.unread = 0..self.unread.len();
         let (mut stream, room) = (&*connection.stream, &mut self.buffer[self.unread.end..end]);
@@ -241,7 +242,10 @@ impl Inbound {
             Err(error)
                 if [ErrorKind::WouldBlock, ErrorKind::Interrupted].contains(&error.kind()) => {}
             Err(error) if !is_hang_up(&error) => return Err(error),
-            _ => self.hang_up(sockets),
+            outcome => {
+                outcome.err().inspect(|error| sockets.suspect(peer, error));
+                self.hang_up(sockets);
+            }
         }
         Ok(())
     }

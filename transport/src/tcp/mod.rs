@@ -110,7 +110,8 @@ impl Endpoint {
         }
         let found = self.inbound.poll(&self.sockets, is_thorough, &mut self.reports);
         for peer in self.inbound.departed.drain(..) {
-            self.outbound.get(&peer).inspect(|outbound| outbound.give_up(&self.sockets));
+            let closed = || self.sockets.enrol(peer, None);
+            self.outbound.entry(peer).or_insert_with(closed).give_up(&self.sockets);
         }
         found || !self.reports.is_empty()
     }

@@ -139,7 +139,10 @@ impl Outbound {
 
     fn write(&self, state: &mut State, sockets: &Sockets) {
         match self.write_until_full(state, sockets) {
-            Err(error) if is_hang_up(&error) => self.drop_all(state, sockets),
+            Err(error) if is_hang_up(&error) => {
+                sockets.suspect(self.to, &error);
+                self.drop_all(state, sockets);
+            }
             Err(error) if error.kind() != ErrorKind::WouldBlock => {
                 sockets.fail("lost the connection to", self.to, &error)
             }
