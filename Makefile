@@ -14,7 +14,7 @@ VENV := .cache/venv
 TOOLS := $(VENV)/requirements.txt
 PYTHON := PYTHONPATH=tests python3
 
-.PHONY: all demo test soak lint cluster-test drop-in drop-in-quick mpich-testsuite mpi4py-testsuite hdf5-testsuite imb instructions tool-costs clean
+.PHONY: all demo test soak stress lint cluster-test drop-in drop-in-quick mpich-testsuite mpi4py-testsuite hdf5-testsuite imb instructions tool-costs clean
 
 all:
 	cargo xtask stage $(PROFILE) $(ABIS)
@@ -30,6 +30,9 @@ test: all $(TOOLS)
 
 soak: all $(TOOLS)
 	$(VENV)/bin/pytest -x -m soak
+
+stress: all $(TOOLS)
+	$(VENV)/bin/pytest -v -m stress $(OPTIONS)
 
 lint: $(TOOLS)
 	cargo fmt --all --check

@@ -1,28 +1,13 @@
 """Builds every program in c/<area>/ for each ABI, and runs it at several sizes."""
 
-import ctypes.util
 from pathlib import Path
 
 import pytest
 
 from harness.c_tests import SAMPLE, SOURCES, sizes, usual_size, variables
 from harness.prefix import MPICH, PREFIX, Abi
+from harness.setups import SETUPS
 
-needs_libfabric = pytest.mark.skipif(not ctypes.util.find_library("fabric"), reason="no libfabric")
-OFI = ["--transport", "ofi"]
-SETUPS = [
-    pytest.param(["--transport", "tcp"], {}, id="tcp"),
-    pytest.param(["-launcher", "fork", "-hosts", "localhost:2,a,b:2"], {}, id="hosts"),
-    pytest.param([], {"OXMPI_OS": "posix"}, id="posix"),
-    *(
-        pytest.param(OFI, {"FI_PROVIDER": name}, id=f"ofi-{name}", marks=needs_libfabric)
-        for name in ("tcp", "udp;ofi_rxd", "shm")
-    ),
-    # That back end asks libfabric for no wait object.
-    pytest.param(
-        OFI, {"FI_PROVIDER": "tcp", "OXMPI_OS": "posix"}, id="ofi-polled", marks=needs_libfabric
-    ),
-]
 CASES = [
     pytest.param(source, ranks, id=f"{name}-n{ranks}")
     for name, source in SOURCES.items()

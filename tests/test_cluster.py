@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from harness.c_tests import SAMPLE, SOURCES, needs_one_host, usual_size, variables
-from harness.cluster import HOSTS, Cluster, cluster, wait_for
-from harness.jobs import Outcome, Word
+from harness.cluster import HOSTS, Cluster, cluster
+from harness.jobs import Outcome, Word, wait_for
 from harness.prefix import MPICH, PREFIX
 
 pytestmark = pytest.mark.cluster

@@ -1,33 +1,22 @@
 """Dynamic processes with no launcher, and between jobs that were started separately."""
 
-import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from harness.jobs import Word, run
+from harness.jobs import Word, is_running, run, wait_for
 from harness.prefix import C_TESTS, MPICH, PREFIX, STANDARD
 
 MEET = Path(__file__).parent / "programs/meet.c"
 OUTLIVE = MEET.with_name("outlive.c")
 
 
-def is_running(pid: str) -> bool:
-    try:
-        return "State:\tZ" not in Path(f"/proc/{pid}/status").read_text()
-    except (FileNotFoundError, ProcessLookupError):
-        return False
-
-
 def await_end_of_children_and_launcher(folder: Path) -> None:
     pids = set((folder / "ids").read_text().split())
     assert len(pids) == 3
-    deadline = time.monotonic() + 60
-    while any(map(is_running, pids)):
-        assert time.monotonic() < deadline
-        time.sleep(0.01)
+    wait_for("them to end", lambda: not any(map(is_running, pids)))
 
 
 @pytest.mark.parametrize(

@@ -5,13 +5,12 @@ more namespace, so the machine's own network is never touched.
 """
 
 import subprocess
-import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from harness.jobs import CommandError, Outcome, Word, run
+from harness.jobs import CommandError, Outcome, Word, run, wait_for
 from harness.prefix import PREFIX
 
 HOSTS = ("h1", "h2", "h3", "h4")
@@ -50,14 +49,6 @@ MailProg=/bin/true
 NodeName=h[1-4] CPUs=4
 PartitionName=all Nodes=ALL Default=YES
 """
-
-
-def wait_for(what: str, condition: Callable[[], object], seconds: float = 60) -> None:
-    deadline = time.monotonic() + seconds
-    while not condition():
-        if time.monotonic() > deadline:
-            raise CommandError(f"waited {seconds} s in vain for {what}")
-        time.sleep(0.05)
 
 
 @dataclass

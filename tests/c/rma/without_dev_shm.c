@@ -10,9 +10,9 @@
 
 static enum { ROOMY, MISSING, FULL } dev_shm;
 
-int shm_open(const char *name, int flags, mode_t mode) {
-    int (*real)(const char *, int, mode_t) = dlsym(RTLD_NEXT, "shm_open");
-    if (dev_shm != MISSING) return real(name, flags, mode);
+int open64(const char *name, int flags, ...) {
+    int (*real)(const char *, int, mode_t) = dlsym(RTLD_NEXT, "open64");
+    if (dev_shm != MISSING || strstr(name, "/dev/shm") != name) return real(name, flags, 0600);
     errno = ENOENT;
     return -1;
 }

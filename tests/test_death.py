@@ -1,0 +1,64 @@
+"""SIGKILL of any process of a job ends all of it, and leaves nothing behind."""
+
+import os
+import signal
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from harness.jobs import is_running, run, wait_for
+from harness.prefix import MPICH, PREFIX
+
+VICTIM = Path(__file__).parent / "programs/victim.c"
+MOMENTS = ("start-up", "collective", "spawn", "lock")
+HOSTS = ("-launcher", "fork", "-hosts", "localhost,a:2")
+
+
+def processes(folder: Path) -> dict[int, int]:
+    """Each rank's parent."""
+    lines = (folder / "ids").read_text().splitlines()
+    return {int(line.split()[0]): int(line.split()[1]) for line in lines}
+
+
+def await_victim(folder: Path) -> int:
+    wait_for("the moment", (folder / "ready").is_symlink)
+    return int((folder / "ready").readlink().name)
+
+
+def check_nothing_is_left(folder: Path) -> None:
+    pids = {*processes(folder), *processes(folder).values()} - {os.getpid()}
+    wait_for("all processes to end", lambda: not any(map(is_running, pids)))
+    assert {path.name for path in folder.iterdir()} == {"ids", "ready"}
+
+
+@pytest.mark.parametrize("flags", [(), HOSTS], ids=["one-host", "agents"])
+@pytest.mark.parametrize("whom", ["rank", "its-parent"])
+@pytest.mark.parametrize("moment", MOMENTS)
+def test_under_mpiexec(moment: str, whom: str, flags: tuple[str, ...], tmp_path: Path) -> None:
+    arguments = (*flags, "-n", 3, PREFIX.build(VICTIM, MPICH), moment)
+    with ThreadPoolExecutor() as pool:
+        env = {"TMPDIR": str(tmp_path)}
+        running = pool.submit(PREFIX.mpiexec, *arguments, cwd=tmp_path, env=env)
+        rank = await_victim(tmp_path)
+        os.kill(rank if whom == "rank" else processes(tmp_path)[rank], signal.SIGKILL)
+        job = running.result()
+    if whom == "rank":
+        assert (job.status, "was killed by signal 9" in job.output) == (137, True), job.output
+    else:
+        assert job.status == (1 if flags else -9), job.output
+    check_nothing_is_left(tmp_path)
+
+
+@pytest.mark.parametrize("moment", MOMENTS[1:])
+def test_by_rendezvous(moment: str, tmp_path: Path) -> None:
+    def status(rank: int) -> int | None:
+        env = {"OXMPI_RENDEZVOUS": ".", "OXMPI_SIZE": "3", "OXMPI_RANK": str(rank)}
+        return run([program, moment], cwd=tmp_path, env=env).status
+
+    program = PREFIX.build(VICTIM, MPICH)
+    with ThreadPoolExecutor() as pool:
+        statuses = pool.map(status, range(3))
+        os.kill(await_victim(tmp_path), signal.SIGKILL)
+        assert all(status not in (0, None) for status in statuses)
+    check_nothing_is_left(tmp_path)
