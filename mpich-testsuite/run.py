@@ -98,7 +98,7 @@ def execute(entry: Entry, builder: Builder, options: argparse.Namespace) -> Resu
     limit = options.time_limit or entry.time_limit
     env = dict(setting.partition("=")[::2] for setting in entry.env)
     if entry.name == TESTS_THE_LIMIT:
-        env["MPIEXEC_TIMEOUT"], limit = f"{limit:.0f}", 2 * limit
+        env["MPIEXEC_TIMEOUT"], limit = str(entry.time_limit), 2 * entry.time_limit
     with tempfile.TemporaryDirectory(prefix="mpich-test-") as folder:
         for alias, program in programs.items():
             Path(folder, alias).symlink_to(program)

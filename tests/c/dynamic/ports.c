@@ -38,7 +38,13 @@ static void check_names(void) {
     MPI_Barrier(MPI_COMM_WORLD);
     CHECK_CLASS(MPI_Lookup_name(service, MPI_INFO_NULL, found), MPI_SUCCESS);
     CHECK_STR(found, port);
-    CHECK_CLASS(MPI_Publish_name(service, MPI_INFO_NULL, port), MPI_ERR_SERVICE);
+    MPI_Comm host;
+    int lowest;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &host);
+    MPI_Allreduce(&rank, &lowest, 1, MPI_INT, MPI_MIN, host);
+    MPI_Comm_free(&host);
+    /* A name is taken only on the host of its publisher. */
+    if (lowest == 0) CHECK_CLASS(MPI_Publish_name(service, MPI_INFO_NULL, port), MPI_ERR_SERVICE);
     CHECK_CLASS(MPI_Unpublish_name(service, MPI_INFO_NULL, "other"), MPI_ERR_SERVICE);
     MPI_Barrier(MPI_COMM_WORLD);
     if (rank == 0) CHECK_CLASS(MPI_Unpublish_name(service, MPI_INFO_NULL, port), MPI_SUCCESS);
