@@ -31,10 +31,14 @@ impl Failure {
     }
 
     pub fn report(&self, command: &str) -> ExitCode {
-        // With standard error gone, the status is all that we can give.
-        let _ = io::stderr().write_all(format!("{command}: {}\n", self.text).as_bytes());
+        tell(command, &self.text);
         ExitCode::from(self.status)
     }
+}
+
+/// Prints a line on standard error, if that is still there.
+pub fn tell(command: &str, text: &str) {
+    let _ = io::stderr().write_all(format!("{command}: {text}\n").as_bytes());
 }
 
 /// The system's words for an error, without its number.

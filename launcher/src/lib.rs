@@ -7,6 +7,7 @@ pub mod mpiexec;
 mod needs;
 mod prefix;
 mod profile;
+mod spelling;
 pub mod tool;
 pub mod wrapper;
 

@@ -7,12 +7,13 @@ use std::process::ExitCode;
 use clap::{Arg, Command, value_parser};
 
 use crate::diagnosis::status;
-use crate::failure::{Failure, Result, answer};
+use crate::failure::{Failure, Result, answer, tell};
 use crate::prefix::Prefix;
-use crate::{VERSION, needs};
+use crate::{VERSION, needs, spelling};
 
 /// Runs the command.
 pub fn main() -> ExitCode {
+    warn_of_mistyped_settings();
     let outcome = match grammar().get_matches().subcommand() {
         Some(("run", matches)) => run(matches.get_many("command").into_iter().flatten()),
         Some(("info", matches)) if let Some(program) = matches.get_one::<OsString>("program") => {
@@ -60,6 +61,13 @@ fn info() -> Result<ExitCode> {
         text += &format!("  {name}{value}\n      {help}. Default: {default}.\n");
     }
     answer(text)
+}
+
+fn warn_of_mistyped_settings() {
+    let names: Vec<_> = std::env::vars_os().map(|(name, _)| name).collect();
+    for warning in spelling::mistyped_settings(names.iter().map(OsString::as_os_str)) {
+        tell("oxmpi", &warning);
+    }
 }
 
 fn run<'a>(mut words: impl Iterator<Item = &'a OsString>) -> Result<ExitCode> {

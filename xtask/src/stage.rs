@@ -95,6 +95,7 @@ pub fn run(root: &Path, profile: &str, abis: &[&str]) -> Result<()> {
             link(program, &prefix.join("bin").join(alias))?;
         }
     }
+    write(&manual_page(&prefix)?, &prefix.join("share/man/man1/mpiexec.1"), READABLE)?;
     let lib = prefix.join("lib");
     for library in LIBRARIES.iter().filter(|library| wanted(library.abi)) {
         let file = format!("lib{}.so", library.name);
@@ -115,6 +116,12 @@ pub fn run(root: &Path, profile: &str, abis: &[&str]) -> Result<()> {
     companions::stage(&lib)?;
     copy_tree(&root.join("include"), &prefix.join("include"))?;
     fortran::stage(&prefix)
+}
+
+fn manual_page(prefix: &Path) -> Result<Vec<u8>> {
+    let answer = Command::new(prefix.join("bin/mpiexec")).arg("--manual").output()?;
+    ensure!(answer.status.success(), "mpiexec did not print its manual page");
+    Ok(answer.stdout)
 }
 
 /// Returns the folder that holds what Cargo built.

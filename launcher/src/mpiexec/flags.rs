@@ -7,6 +7,7 @@ use bootstrap::settings::{Describe, INITIAL_ERRHANDLER, TRANSPORT};
 
 use super::options::{Parser, Question, Rejection, number, text};
 use crate::diagnosis::Policy;
+use crate::spelling;
 
 type Action = fn(&mut Parser, &[OsString]) -> Result<(), Rejection>;
 
@@ -14,8 +15,15 @@ pub struct Flag {
     names: &'static [&'static str],
     /// A placeholder for each value that follows.
     pub values: &'static [&'static str],
-    help: &'static str,
+    pub help: &'static str,
     pub action: Action,
+}
+
+impl Flag {
+    /// Its names and placeholders.
+    pub fn spelling(&self) -> String {
+        format!("-{} {}", self.names.join(", -"), self.values.join(" ")).trim_end().into()
+    }
 }
 
 const fn flag(
@@ -135,13 +143,18 @@ const FOR_THE_JOB: &[Flag] = &[
         |p, v| set(&mut p.options.universe_size, Some(number(&v[0], 1)?))),
     flag(&["help", "h"], &[], "Print this text",
         |p, _| set(&mut p.options.question, Some(Question::Help))),
+    flag(&["manual"], &[], "Print the source of the manual page",
+        |p, _| set(&mut p.options.question, Some(Question::Manual))),
     flag(&["version", "V", "info"], &[], "Print the version",
         |p, _| set(&mut p.options.question, Some(Question::Version))),
 ];
 
+pub const GROUPS: [(&str, &[Flag]); 2] =
+    [("For one program", FOR_ONE_PROGRAM), ("For the job", FOR_THE_JOB)];
+
 /// Flags of other launchers that ask for what we do anyway, or tune what we do not have.
 #[rustfmt::skip]
-const IGNORED: &[Flag] = &[
+pub const IGNORED: &[Flag] = &[
     flag(&["oversubscribe", "allow-run-as-root", "use-hwthread-cpus", "envall", "genvall", "quiet",
            "q", "verbose", "v", "noprefix", "enable-x", "disable-x", "ordered-output", "byslot", "bycore"],
         &[], "", |_, _| Ok(())),
@@ -162,24 +175,5 @@ pub fn find(name: &str) -> Option<&'static Flag> {
 
 /// The flag that `name` is probably a slip for.
 pub fn nearest(name: &str) -> Option<&'static str> {
-    let names = all().flat_map(|flag| flag.names);
-    let distances = names.map(|known| (strsim::damerau_levenshtein(name, known), *known));
-    let (distance, known) = distances.min_by_key(|(distance, _)| *distance)?;
-    (distance <= name.len().div_ceil(4) && distance < name.len()).then_some(known)
-}
-
-pub fn help() -> String {
-    let spelling = |flag: &Flag| format!("-{} {}", flag.names.join(", -"), flag.values.join(" "));
-    let mut text = String::from(
-        "Usage: mpiexec [FLAGS] PROGRAM [ARGUMENTS] [: [FLAGS] PROGRAM [ARGUMENTS]]...\n\
-         Runs an MPI job. Every flag takes one dash or two.\n",
-    );
-    for (title, flags) in [("For one program", FOR_ONE_PROGRAM), ("For the job", FOR_THE_JOB)] {
-        text += &format!("\n{title}:\n");
-        for flag in flags {
-            text += &format!("  {:<40} {}\n", spelling(flag), flag.help);
-        }
-    }
-    text += "\nAccepted and ignored:\n";
-    IGNORED.iter().fold(text, |text, flag| text + "  " + spelling(flag).trim_end() + "\n")
+    spelling::nearest(name, all().flat_map(|flag| flag.names).copied())
 }

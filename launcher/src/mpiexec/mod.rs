@@ -11,6 +11,7 @@ mod binding;
 mod flags;
 mod hosts;
 mod input;
+mod manual;
 mod options;
 mod orders;
 mod output;
@@ -22,8 +23,8 @@ use std::process::ExitCode;
 
 use bootstrap::protocol::ADOPT_FLAG;
 
-use crate::VERSION;
-use crate::failure::{Result, answer};
+use crate::failure::{Result, answer, tell};
+use crate::{VERSION, spelling};
 use options::{Options, Question};
 use supervisor::Supervisor;
 
@@ -44,8 +45,19 @@ fn run() -> Result<ExitCode> {
     }
     let options = Options::parse(arguments)?;
     match options.question {
-        Some(Question::Help) => answer(flags::help()),
+        Some(Question::Help) => answer(manual::help()),
+        Some(Question::Manual) => answer(manual::page()),
         Some(Question::Version) => answer(format!("{NAME} (oxmpi) {VERSION}\n")),
-        None => Supervisor::launch(&options)?.run().map(ExitCode::from),
+        None => {
+            warn_of_mistyped_settings(&options);
+            Supervisor::launch(&options)?.run().map(ExitCode::from)
+        }
+    }
+}
+
+fn warn_of_mistyped_settings(options: &Options) {
+    let variables = options.programs.iter().flat_map(|program| &program.environment);
+    for warning in spelling::mistyped_settings(variables.map(|(name, _)| name.as_os_str())) {
+        tell(NAME, &warning);
     }
 }

@@ -20,6 +20,7 @@ type Checked<T> = std::result::Result<T, Rejection>;
 #[derive(Clone, Copy, Debug)]
 pub enum Question {
     Help,
+    Manual,
     Version,
 }
 

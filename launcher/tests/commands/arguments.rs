@@ -54,8 +54,19 @@ fn mistakes_get_one_line() {
 }
 
 #[test]
+fn a_mistyped_setting_gets_one_suggestion_and_the_job_runs() {
+    prints(
+        "OXMPI_TRANSPOT=tcp OXMPI_MINE=1 mpiexec -x OXMPI_timeout=9 -n 2 true : echo ran 2>&1",
+        "mpiexec: \"OXMPI_TRANSPOT\" is no setting; did you mean OXMPI_TRANSPORT?\n\
+         mpiexec: \"OXMPI_timeout\" is no setting; did you mean OXMPI_TIMEOUT?\nran\n",
+    );
+    assert!(sh("OXMPI_SHH=rsh oxmpi info 2>&1").out.contains("did you mean OXMPI_SSH?"));
+}
+
+#[test]
 fn help_and_version_run_nothing() {
     assert!(sh("mpiexec --help false").out.contains("-bind-to"));
+    assert!(sh("mpiexec --manual false").out.contains(r"\-bind\-to"));
     prints("mpiexec --version false", &format!("mpiexec (oxmpi) {}\n", env!("CARGO_PKG_VERSION")));
 }
 
