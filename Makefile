@@ -8,13 +8,17 @@ ABI ?= mpich
 FOLDERS ?=
 RANKS ?=
 OPTIONS ?=
+# Where `make install` puts the prefix. The default is in no other MPI's way.
+PREFIX = /opt/oxmpi
+DESTDIR ?=
 
 BIN := target/prefix/bin
 VENV := .cache/venv
 TOOLS := $(VENV)/requirements.txt
 PYTHON := PYTHONPATH=tests python3
 
-.PHONY: all demo test soak stress lint cluster-test drop-in drop-in-quick mpich-testsuite mpi4py-testsuite hdf5-testsuite imb instructions tool-costs clean
+.PHONY: all demo install uninstall wheel deb test pip-test soak stress lint cluster-test drop-in drop-in-quick
+.PHONY: mpich-testsuite mpi4py-testsuite hdf5-testsuite imb instructions tool-costs clean
 
 all:
 	cargo xtask stage $(PROFILE) $(ABIS)
@@ -23,10 +27,29 @@ demo: all
 	$(BIN)/mpicc -O2 -Wall -Wextra -o target/heat examples/heat.c -lm
 	$(BIN)/mpiexec --timeout 120 -n 4 target/heat
 
+# Through the environment, so that the shell does not read the path.
+install uninstall: export DESTINATION = $(DESTDIR)$(PREFIX)
+
+# Under sudo, the user's build is installed as it is.
+install: $(if $(SUDO_USER),,all)
+	package/install.sh install target/prefix "$$DESTINATION"
+
+uninstall:
+	package/install.sh uninstall "$$DESTINATION"
+
+wheel: all
+	python3 package/backend.py target/prefix target/dist
+
+deb: all
+	python3 package/deb.py target/prefix target/dist
+
 test: all $(TOOLS)
 	cargo test --workspace
 	RUSTFLAGS="--cfg loom" cargo test -p oxmpi-transport --lib --target-dir target/loom
 	$(VENV)/bin/pytest --numprocesses auto --dist worksteal
+
+pip-test: $(TOOLS)
+	$(VENV)/bin/pytest -m from_git
 
 soak: all $(TOOLS)
 	$(VENV)/bin/pytest -x -m soak
