@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness.jobs import is_running, run, wait_for
+from harness.jobs import Word, is_running, run, wait_for
 from harness.prefix import MPICH, PREFIX
 
 VICTIM = Path(__file__).parent / "programs/victim.c"
@@ -36,7 +36,7 @@ def check_nothing_is_left(folder: Path) -> None:
 @pytest.mark.parametrize("whom", ["rank", "its-parent"])
 @pytest.mark.parametrize("moment", MOMENTS)
 def test_under_mpiexec(moment: str, whom: str, flags: tuple[str, ...], tmp_path: Path) -> None:
-    arguments = (*flags, "-n", 3, PREFIX.build(VICTIM, MPICH), moment)
+    arguments: list[Word] = [*flags, "-n", 3, PREFIX.build(VICTIM, MPICH), moment]
     with ThreadPoolExecutor() as pool:
         env = {"TMPDIR": str(tmp_path)}
         running = pool.submit(PREFIX.mpiexec, *arguments, cwd=tmp_path, env=env)
