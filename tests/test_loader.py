@@ -118,3 +118,11 @@ def test_valgrind_is_undisturbed(tmp_path: Path) -> None:
     moved = Prefix(shutil.copytree(PREFIX.path, tmp_path / "some where", symlinks=True))
     job = moved.mpiexec("-n", 2, "valgrind", "-q", PREFIX.build(RING, MPICH), limit=600)
     assert sorted(job.checked().split()) == RING_OF_TWO
+
+
+@pytest.mark.skipif(not shutil.which("valgrind"), reason="needs valgrind")
+@pytest.mark.parametrize("transport", ["shm", "tcp"])
+def test_valgrind_takes_received_data_as_defined(transport: str) -> None:
+    program = PREFIX.build(RING.with_name("defined.c"), MPICH)
+    job = PREFIX.mpiexec("-transport", transport, "-n", 2, "valgrind", "-q", program, limit=600)
+    assert job.checked() == "passed\n" * 2

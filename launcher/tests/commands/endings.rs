@@ -51,6 +51,19 @@ fn signals_reach_every_rank() {
 }
 
 #[test]
+fn ctrl_z_stops_every_rank_until_the_job_is_resumed() {
+    let script = r#"mpiexec -n 2 sh -c 'echo $$ > up$PMI_RANK; exec sleep 999' 2> err &
+        await up0 up1
+        all_are() {
+            for pid in $(cat up0 up1); do
+                until grep -q "^State:.$1" /proc/$pid/status; do sleep 0.01; done
+            done
+        }
+        kill -TSTP $!; all_are T; kill -CONT $!; all_are S; kill $!; wait $!; echo $?"#;
+    prints(script, "143\n");
+}
+
+#[test]
 fn everything_dies_with_the_launcher() {
     let script = "mpiexec sh -c 'sleep 999 & echo $! > a; echo $$ > b; wait' \
         : sh -c 'echo $$ > c; exec setsid sleep 999' : sh -c 'setsid member pid hang > d; :' &

@@ -11,7 +11,7 @@ fn lines_stay_whole() {
 
 #[test]
 fn bytes_pass_through_rank_zero_unchanged() {
-    prints("head -c 20000000 /dev/urandom > in; cat in | mpiexec -n 3 cat | cmp - in", "");
+    prints("head -c 100000000 /dev/urandom > in; cat in | mpiexec -n 3 cat | cmp - in", "");
     prints("echo x | mpiexec -l -stdin 1 -n 3 cat", "[1] x\n");
     prints("echo x | mpiexec -stdin none cat", "");
 }
