@@ -11,7 +11,11 @@ static void check_phase(bool initialized, bool finalized) {
     MPI_Finalized(&flag);
     CHECK_EQ(flag, finalized);
     MPI_Get_version(&major, &minor);
+#ifdef OPEN_MPI
+    CHECK(major == 4 && minor == 0);
+#else
     CHECK(major == MPI_VERSION && minor == MPI_SUBVERSION);
+#endif
     MPI_Get_library_version(text, &length);
     CHECK_EQ(length, strlen(text));
     CHECK(strstr(text, "oxmpi") == text);
