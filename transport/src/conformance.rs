@@ -19,7 +19,7 @@ type Setup = ([u32; 4], Option<settings::Transport>);
 /// Runs each test of the body on one setup.
 macro_rules! conforms {
     ($name:ident, $setup:expr $(, $more:ident)*) => {
-        conforms!(@ $name, $setup, all_send_at_once, frames_need_no_further_call, a_closed_peer_holds_nobody_up $(, $more)*);
+        conforms!(@ $name, $setup, all_send_at_once, frames_need_no_further_call, a_peer_that_does_not_poll_keeps_little, a_closed_peer_holds_nobody_up $(, $more)*);
     };
     (@ $name:ident, $setup:expr, $($test:ident),*) => {
         mod $name {
@@ -153,6 +153,23 @@ fn frames_need_no_further_call(setup: Setup) {
         try_receive(it, &mut received).then(|| received[0].len() == sent)
     });
     assert!(is_each_once(&received[0]));
+    transports.iter_mut().for_each(Transport::close);
+}
+
+fn a_peer_that_does_not_poll_keeps_little(setup: Setup) {
+    /// Frames of over 30 MB, which is more than the kernel keeps for a socket.
+    const TOO_MANY: u64 = 5 * FRAMES;
+    let Some((_boards, mut transports)) = job(setup) else { return };
+    let (mut link, mut sent, mut refusals) = (Link::default(), 0, 0);
+    while sent < TOO_MANY && refusals < 200 {
+        if try_send(&mut transports[0], &mut link, 1, sent) {
+            (sent, refusals) = (sent + 1, 0);
+        } else {
+            refusals += 1;
+            std::thread::sleep(std::time::Duration::from_millis(1));
+        }
+    }
+    assert!(sent < TOO_MANY);
     transports.iter_mut().for_each(Transport::close);
 }
 

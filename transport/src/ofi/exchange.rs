@@ -2,6 +2,7 @@
 //!
 //! ```text
 //! frame     Frame   ─────►
+//!                   ◄─────  Room     once enough frames have been released
 //! parcel    Region  ─────►           where the bytes are, and their key
 //!                   ◄─────  fi_read  one for each piece
 //!                   ◄─────  Fetched  once all of those have completed
@@ -30,6 +31,9 @@ const SEND_SLOTS: usize = 64;
 /// How many operations one peer may have with the provider, and how many frames may wait behind them.
 const IN_FLIGHT: usize = 16;
 const WAITING: usize = 4;
+/// How much of one peer's frames may wait to be released. Providers take in all that comes while they are
+/// polled, so nothing else holds a sender back.
+const WINDOW: usize = 512 << 10;
 const LONGEST_READ: usize = 4 << 20;
 /// After this long with no completion, the switchboard is asked whether the peer has left.
 const OVERDUE: Duration = Duration::from_millis(200);
@@ -39,6 +43,7 @@ const GRACE: Duration = Duration::from_secs(2);
 const FRAME: u32 = 0;
 const REGION: u32 = 1;
 const FETCHED: u32 = 2;
+const ROOM: u32 = 3;
 
 #[derive(FromBytes, Immutable, IntoBytes)]
 #[repr(C)]
@@ -53,6 +58,11 @@ struct Header {
 
 const HEADER: usize = size_of::<Header>();
 const _: () = assert!(HEADER + FRAME_LIMIT <= SLOT);
+
+/// What a frame of `len` bytes takes of the window: about what it costs to keep.
+fn weight(len: usize) -> usize {
+    len + 2 * size_of::<Arrival>()
+}
 
 /// What has yet to be given to the provider.
 enum Errand {
@@ -84,6 +94,10 @@ struct Peer {
     unanswered_since: Option<Instant>,
     waiting: VecDeque<Errand>,
     in_flight: usize,
+    /// The weight of our frames that it may still be keeping.
+    kept: usize,
+    /// The weight of its frames that we have released and not yet told it of.
+    released: usize,
     /// Since when no operation has completed, as far as `review` has seen.
     quiet_since: Option<Instant>,
     failure: Option<(Instant, io::Error)>,
@@ -99,6 +113,8 @@ struct Expected {
 /// A frame, and what holds its bytes.
 pub(super) struct Arrival {
     pub(super) frame: Frame,
+    /// Zero for a report on a parcel.
+    weight: usize,
     slot: Option<usize>,
     _copy: Vec<u8>,
 }
@@ -196,9 +212,10 @@ impl Exchange {
         fill: impl FnOnce(*mut u8),
     ) -> bool {
         let peer = self.peers.entry(to).or_default();
-        if peer.has_left || peer.waiting.len() >= WAITING {
+        if peer.has_left || peer.waiting.len() >= WAITING || peer.kept >= WINDOW {
             return peer.has_left;
         }
+        peer.kept += weight(len);
         let is_clear =
             peer.waiting.is_empty() && peer.whereabouts.is_some() && peer.in_flight < IN_FLIGHT;
         let bytes = match self.outbox.free.last().copied().filter(|_| is_clear) {
@@ -344,7 +361,10 @@ impl Exchange {
     /// Asks after the peers that have long been silent, which may never complete what was sent them.
     pub(super) fn review(&mut self, now: Instant) {
         let is_overdue = |peer: &mut Peer| {
-            let is_owing = peer.in_flight > 0 || !peer.waiting.is_empty() || peer.failure.is_some();
+            let is_owing = peer.in_flight > 0
+                || !peer.waiting.is_empty()
+                || peer.kept >= WINDOW
+                || peer.failure.is_some();
             is_owing && now - *peer.quiet_since.get_or_insert(now) > OVERDUE
         };
         let overdue =
@@ -377,7 +397,7 @@ impl Exchange {
 
     fn report(&mut self, mut parcel: Parcel) {
         let frame = parcel.advance(parcel.len);
-        self.arrivals.push_back(Arrival { frame, slot: None, _copy: Vec::new() });
+        self.arrivals.push_back(Arrival { frame, weight: 0, slot: None, _copy: Vec::new() });
     }
 
     /// Whether the provider needs polling to get anything done.
@@ -459,6 +479,7 @@ impl Exchange {
                 is_kept = !for_later;
                 self.arrivals.push_back(Arrival {
                     frame,
+                    weight: weight(frame.len),
                     slot: is_kept.then_some(slot),
                     _copy: copy,
                 });
@@ -470,6 +491,10 @@ impl Exchange {
                 if let Some((parcel, _)) = self.dispatched.remove(&(serial as u32)) {
                     self.report(parcel);
                 }
+            }
+            Some((Header { from, kind: ROOM, label: [released, ..], .. }, _)) => {
+                let peer = self.peers.entry(from).or_default();
+                peer.kept = peer.kept.saturating_sub(released as usize);
             }
             // It is a stranger's.
             _ => {}
@@ -496,6 +521,13 @@ impl Exchange {
     pub(super) fn release(&mut self, arrival: Arrival) {
         self.inbox.free.extend(arrival.slot);
         self.post_receives();
+        let from = arrival.frame.from.rank;
+        let peer = self.peers.entry(from).or_default();
+        peer.released += arrival.weight;
+        if peer.released >= WINDOW / 4 {
+            let label = [std::mem::take(&mut peer.released) as u64, 0, 0];
+            self.queue(from, Errand::Message { kind: ROOM, label, bytes: Vec::new() });
+        }
     }
 
     pub(super) fn close(self) {
