@@ -188,6 +188,15 @@ pub static OS: Setting<Backend> = Setting {
     kind: Kind { expected: "linux or posix", parse: Backend::parse },
 };
 
+/// The seed of delays that shake out races.
+pub static JITTER: Setting<u32> = Setting {
+    name: "OXMPI_JITTER",
+    alias: None,
+    default: "none",
+    help: "A seed for random delays at the protocols' decision points, to shake out races",
+    kind: POSITIVE,
+};
+
 /// A predefined error handler.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Errors {
@@ -230,6 +239,7 @@ pub static ALL: &[&dyn Describe] = &[
     &COLL_ALGORITHMS,
     &CONNECT_TIMEOUT,
     &INITIAL_ERRHANDLER,
+    &JITTER,
     &OS,
     &RENDEZVOUS,
     &RMA_PATH,

@@ -3,6 +3,9 @@
 //! Each constructor writes this rank's part of one collective as a [`Schedule`]. Running it with `Pml::run` is the
 //! blocking form, spawning it is the nonblocking form, and running it again is the persistent form.
 //!
+//! The commonest blocking collectives also have forms that work in shared memory with no messages. A [`Call`]
+//! describes one of those before its form is known.
+//!
 //! Every member must call the same constructors in the same order, because each takes the channel's next context.
 //! A send buffer of `None` means `MPI_IN_PLACE`, which only an intracommunicator allows.
 //!
@@ -13,6 +16,7 @@
 
 mod algorithms;
 mod buffer;
+mod call;
 mod movement;
 pub mod plain;
 mod plan;
@@ -21,16 +25,19 @@ mod reducer;
 mod reduction;
 mod schedule;
 mod scratch;
+mod shared;
 mod tree;
 mod tuning;
 
 pub use buffer::{Blocks, Buffer};
+pub use call::Call;
 pub use movement::{
     Edge, allgather, allgatherv, alltoall, alltoallv, barrier, bcast, exchange, gather, gatherv,
     scatter, scatterv,
 };
 pub use reduction::{allreduce, exscan, reduce, reduce_scatter, scan};
 pub use schedule::{Error, Schedule};
+pub use shared::Venue;
 pub use tuning::{UnknownAlgorithm, algorithms, force};
 
 /// Where the root of a collective is.

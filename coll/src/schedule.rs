@@ -26,6 +26,14 @@ pub enum Error {
         /// The bytes that this rank's arguments describe.
         expected: usize,
     },
+    /// A collective in shared memory found that its members are not doing the same.
+    #[error(
+        "the ranks disagree on which collective this is, on its root, or on its length, which is {bytes} bytes here"
+    )]
+    Disagreement {
+        /// The bytes of this rank's buffer, or of one block of it.
+        bytes: usize,
+    },
     /// A temporary buffer could not be allocated.
     #[error("there is no memory for the collective's temporary buffer")]
     OutOfMemory,

@@ -25,11 +25,12 @@ pub(crate) struct Child {
 pub(crate) struct Tree {
     pub parent: Option<u32>,
     /// Smallest first. Each subtree adjoins this rank and the subtrees before it.
-    pub children: SmallVec<[Child; 16]>,
+    pub children: SmallVec<[Child; 8]>,
     pub subtree: Range<u32>,
 }
 
 impl Tree {
+    #[inline]
     pub fn new(plan: &Plan, shape: Shape, root: u32) -> Tree {
         let (me, size) = (plan.me, plan.size);
         let mut tree = Tree { parent: None, children: SmallVec::new(), subtree: me..me + 1 };

@@ -179,6 +179,7 @@ predefined! {
 
 impl Predefined {
     /// Its bytes of data, without padding.
+    #[inline]
     pub const fn size(self) -> usize {
         match self.form() {
             Form::Real(scalar) => scalar.size(),

@@ -30,6 +30,43 @@ unsafe fn copy_any(from: *const u8, to: *mut u8, len: usize) {
     }
 }
 
+/// Copies past the caches, where the CPU can. Later stores are seen after these, as after any copy.
+///
+/// # Safety
+/// As for [`std::ptr::copy_nonoverlapping`], and `to` is the start of a cache line.
+pub unsafe fn stream(from: *const u8, to: *mut u8, len: usize) {
+    let whole = if cfg!(target_arch = "x86_64") { len - len % crate::cache::LINE } else { 0 };
+    #[cfg(target_arch = "x86_64")]
+    if whole > 0 {
+        // SAFETY: it copies the whole lines among the caller's bytes, to aligned addresses.
+        unsafe {
+            std::arch::asm!(
+                "2:",
+                "movdqu xmm0, [rsi + rcx]",
+                "movdqu xmm1, [rsi + rcx + 16]",
+                "movdqu xmm2, [rsi + rcx + 32]",
+                "movdqu xmm3, [rsi + rcx + 48]",
+                "movntdq [rdi + rcx], xmm0",
+                "movntdq [rdi + rcx + 16], xmm1",
+                "movntdq [rdi + rcx + 32], xmm2",
+                "movntdq [rdi + rcx + 48], xmm3",
+                "add rcx, 64",
+                "cmp rcx, rdx",
+                "jb 2b",
+                "sfence",
+                in("rsi") from,
+                in("rdi") to,
+                in("rcx") 0_usize,
+                in("rdx") whole,
+                clobber_abi("C"),
+                options(nostack),
+            );
+        }
+    }
+    // SAFETY: this is the rest of the caller's bytes.
+    unsafe { from.add(whole).copy_to_nonoverlapping(to.add(whole), len - whole) };
+}
+
 /// At these lengths glibc uses `rep movsb`, which on AMD's Zen 3 is eight times slower if the two
 /// addresses differ modulo 32. A buffer from `malloc` and a frame in a ring usually do.
 #[cfg(target_arch = "x86_64")]
@@ -106,6 +143,20 @@ mod tests {
             // SAFETY: the line above has checked both ranges.
             unsafe { copy(source[3..].as_ptr(), found[shift..].as_mut_ptr(), len) };
             assert_eq!(found, wanted, "{len} bytes to offset {shift}");
+        }
+    }
+
+    #[test]
+    fn streaming_writes_its_bytes_and_no_others() {
+        #[repr(align(64))]
+        struct Lines([u8; 256]);
+        let source: Vec<u8> = (1..=255).collect();
+        for len in 0..200 {
+            let mut found = Lines([0; 256]);
+            // SAFETY: both arrays are longer than that.
+            unsafe { super::stream(source[3..].as_ptr(), found.0.as_mut_ptr(), len) };
+            assert_eq!(found.0[..len], source[3..][..len]);
+            assert!(found.0[len..].iter().all(|&byte| byte == 0));
         }
     }
 

@@ -1,11 +1,10 @@
 //! The host's monotonic clock, which all of its processes share.
 
-use std::time::Duration;
-
 use nix::sys::time::TimeSpec;
 use nix::time::ClockId;
 
 /// Seconds since an arbitrary moment.
+#[inline]
 pub fn now() -> f64 {
     seconds(ClockId::CLOCK_MONOTONIC.now())
 }
@@ -22,8 +21,10 @@ pub fn tick() -> f64 {
     seconds(ClockId::CLOCK_MONOTONIC.res())
 }
 
+#[inline]
 fn seconds(reading: nix::Result<TimeSpec>) -> f64 {
-    Duration::from(reading.expect("POSIX requires a monotonic clock")).as_secs_f64()
+    let reading = reading.expect("POSIX requires a monotonic clock");
+    reading.tv_sec() as f64 + reading.tv_nsec() as f64 * 1e-9
 }
 
 /// The time of day at which [`nanoseconds`] was zero. Hosts compare their clocks by it.

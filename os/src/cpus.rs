@@ -63,6 +63,13 @@ pub fn sharing(cpu: usize, level: Level) -> Option<Vec<usize>> {
     parse_list(&read(&list)?)
 }
 
+/// The first CPU of the unit of `level` that this thread is confined to, if it is.
+pub fn home(level: Level) -> Option<usize> {
+    let allowed = allowed();
+    let unit = sharing(*allowed.first()?, level)?;
+    allowed.iter().all(|cpu| unit.contains(cpu)).then(|| unit[0])
+}
+
 /// Reads a list such as `0-3,8`.
 pub fn parse_list(text: &str) -> Option<Vec<usize>> {
     let mut cpus = Vec::new();

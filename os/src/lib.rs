@@ -9,6 +9,7 @@ pub mod cpus;
 mod fence;
 pub mod futex;
 pub mod host;
+pub mod jitter;
 mod launch;
 pub mod memory;
 pub mod poller;

@@ -18,6 +18,7 @@ mod task;
 mod wire;
 
 pub use bootstrap::{JobId, ProcessId};
+pub use transport::Desks;
 
 pub use channel::{Channel, Route};
 pub use context::Context;

@@ -30,6 +30,9 @@ pub const NOTICE_LIMIT: usize = 16 << 10;
 /// A shorter message is not worth a system call and a round trip, to save a copy.
 pub(crate) const SHORTEST_PULL: usize = 32 << 10;
 
+/// While two ranks with a CPU each send to each other, a shorter one is quicker through the rings.
+pub(crate) const SHORTEST_PULL_IN_EXCHANGE: usize = 512 << 10;
+
 /// A longer one would keep the receiver from all other progress for too long.
 pub(crate) const LONGEST_PULL: usize = 16 << 20;
 
@@ -37,7 +40,7 @@ pub(crate) const LONGEST_PULL: usize = 16 << 20;
 pub(crate) const SHORTEST_PARCEL: usize = FRAME_LIMIT;
 
 /// Messages up to this length are one frame.
-pub(crate) const SMALLEST_PIECE: usize = 4 << 10;
+const SMALLEST_PIECE: usize = 4 << 10;
 
 /// The length of the frames that a message of `len` bytes is cut into: several, so that the
 /// receiver copies out while the sender copies in, and whole cache lines, so that no element of a

@@ -154,7 +154,9 @@ impl From<pml::Failure> for Error {
             error.clone().into()
         } else if let Some(coll::Error::OutOfMemory) = failure.downcast_ref() {
             Self::new(Class::NoMem, failure)
-        } else if failure.is::<pml::Truncated>() {
+        } else if failure.is::<pml::Truncated>()
+            || matches!(failure.downcast_ref(), Some(coll::Error::Disagreement { .. }))
+        {
             Self::new(Class::Truncate, failure)
         } else {
             Self::new(Class::Other, failure)

@@ -95,6 +95,10 @@ impl Instance {
         let membership = bootstrap::join()
             .map_err(|cause| Error::new(Class::Other, cause).within("cannot join the job"))?;
         let (me, network) = (membership.process(), membership.network());
+        let jitter = bootstrap::settings::JITTER.get();
+        if let Some(seed) = jitter.map_err(|cause| Error::new(Class::Other, cause))? {
+            os::jitter::start(seed, me.rank);
+        }
         pml::atlas::record(me.job, network.clone());
         let transport = Transport::join(me, network, membership.segment(), lose_contact);
         let transport = transport.map_err(|cause| {

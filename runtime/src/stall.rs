@@ -4,7 +4,7 @@ use bootstrap::stall::{Communicator, Doubt, Role, Stall, Transfer};
 use pml::{Channel, Outstanding, Pattern, ProcessId, Route};
 
 use crate::dynamic::{jobs, ports};
-use crate::{check, comm, grequest};
+use crate::{Comm, check, comm, grequest};
 
 pub(crate) fn explain(Outstanding { pending, unmatched }: Outstanding, stall: &mut Stall) {
     let held = check::holds::routes();
@@ -16,6 +16,7 @@ pub(crate) fn explain(Outstanding { pending, unmatched }: Outstanding, stall: &m
     stall
         .pending
         .extend(pending.chain(held).map(|(role, pattern, to)| transfer(role, pattern, to)));
+    stall.pending.extend(comm::registry::filter_map(meeting));
     let arrived = unmatched.into_iter().map(|envelope| {
         let pattern = Pattern::new(envelope.context, Some(envelope.source), Some(envelope.tag));
         transfer(Role::Receive, pattern, None)
@@ -28,6 +29,23 @@ pub(crate) fn explain(Outstanding { pending, unmatched }: Outstanding, stall: &m
     stall.acquaintances = jobs::met();
 }
 
+fn describe(comm: &Comm) -> Communicator {
+    let channel = comm.channel();
+    Communicator { context: channel.context().bits(), name: comm.name.get(), size: channel.size() }
+}
+
+/// The wait of a collective in shared memory, which has no request.
+fn meeting(comm: &Comm) -> Option<Transfer> {
+    let peer = Some(comm.channel().group().process(comm.venue.absentee()?));
+    Some(Transfer {
+        role: Role::Receive,
+        peer,
+        tag: None,
+        comm: Some(describe(comm)),
+        is_collective: true,
+    })
+}
+
 fn transfer(role: Role, pattern: Pattern, to: Option<ProcessId>) -> Transfer {
     let context = pattern.context();
     let bare = Transfer { role, peer: to, tag: pattern.tag(), comm: None, is_collective: false };
@@ -38,11 +56,7 @@ fn transfer(role: Role, pattern: Pattern, to: Option<ProcessId>) -> Transfer {
         let source = pattern.source().filter(|&rank| rank < part.peers().size());
         Some(Transfer {
             peer: to.or(source.map(|rank| part.peers().process(rank))),
-            comm: Some(Communicator {
-                context: whole.context().bits(),
-                name: comm.name.get(),
-                size: whole.size(),
-            }),
+            comm: Some(describe(comm)),
             is_collective: context != whole.context(),
             ..bare
         })

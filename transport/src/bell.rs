@@ -30,6 +30,7 @@ pub struct Bell(AtomicU32);
 impl Bell {
     /// Announces the intent to sleep. Returns whether the bell was rung since it was last disarmed.
     pub fn arm(&self, drowse: Drowse) -> bool {
+        os::jitter::point();
         let before = self.0.swap(drowse as u32, AcqRel);
         // Pairs with the fence that a waker runs before `ring`.
         fence(SeqCst);
@@ -38,6 +39,7 @@ impl Bell {
 
     /// Sleeps unless the bell has rung since [`Bell::arm`]. It may return early.
     pub fn sleep(&self, drowse: Drowse, limit: Option<Duration>) {
+        os::jitter::point();
         futex::wait(&self.0, drowse as u32, limit);
     }
 
@@ -53,6 +55,7 @@ impl Bell {
 
     /// Withdraws the intent to sleep. Returns whether the bell was rung.
     pub fn disarm(&self) -> bool {
+        os::jitter::point();
         self.0.swap(AWAKE, AcqRel) == RUNG
     }
 
@@ -69,6 +72,7 @@ impl Bell {
     pub fn insist(&self) {
         // Pairs with the swaps in `arm` and `disarm`.
         if self.0.swap(RUNG, AcqRel) > RUNG {
+            os::jitter::point();
             futex::wake(&self.0);
         }
     }

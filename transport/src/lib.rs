@@ -30,10 +30,13 @@ use bootstrap::{JobId, Machine, ProcessId};
 pub use bell::{Bell, Drowse};
 pub use ring::Warmup;
 use shm::Roster;
-pub use shm::{Host, Porch, Readable};
+pub use shm::{Desks, Host, Porch, Readable};
 
 /// The most bytes that one frame carries.
 pub const FRAME_LIMIT: usize = 32 << 10;
+
+/// No [`Link`] prefers streaming for a message up to this long, which gains more from a [`Warmup`].
+pub const LONGEST_CACHED: usize = 2 << 10;
 
 /// The part of a frame that belongs to the protocol above.
 pub type Label = [u64; 3];
@@ -89,23 +92,34 @@ impl Parcel {
 
 /// What a sender keeps for one peer. It starts empty, and fills on the first frame.
 #[derive(Default)]
-pub struct Link(Option<shm::Path>);
+pub struct Link {
+    path: Option<shm::Path>,
+    /// While it is set, the sender promises to follow each frame with another at once.
+    pub is_followed: bool,
+}
 
 impl Link {
     /// The short way to send, for a busy peer. If it returns false, it has not called `fill`, and
     /// [`Transport::try_send`] may yet succeed.
     #[inline(always)]
     pub fn try_send(&mut self, label: Label, len: usize, fill: impl FnOnce(*mut u8)) -> bool {
-        match &mut self.0 {
+        match &mut self.path {
             Some(path) => path.try_send_in_lane(label, len, fill),
             None => false,
         }
     }
 
+    /// Whether the frames of a message of `len` bytes are best filled by [`os::bytes::stream`]. If so, each
+    /// frame of a cache line or more starts one.
+    #[inline]
+    pub fn prefers_streaming(&self, len: usize) -> bool {
+        self.path.as_ref().is_some_and(|path| path.prefers_streaming(len))
+    }
+
     /// The memory that the next `len` bytes to this peer would be written to, as far as it is known.
     #[inline]
     pub fn upcoming(&self, len: usize) -> Warmup {
-        self.0.as_ref().map(|path| path.upcoming(len)).unwrap_or_default()
+        self.path.as_ref().map(|path| path.upcoming(len)).unwrap_or_default()
     }
 }
 
@@ -213,8 +227,8 @@ impl Transport {
     ) -> bool {
         debug_assert!(len <= FRAME_LIMIT);
         match &mut self.0 {
-            Kind::Shm(shm) => shm.try_send(to, &mut link.0, label, len, fill),
-            Kind::Other(Other::Net(net)) => net.try_send(to, &mut link.0, label, len, fill),
+            Kind::Shm(shm) => shm.try_send(to, &mut link.path, label, len, fill),
+            Kind::Other(Other::Net(net)) => net.try_send(to, link, label, len, fill),
             Kind::Other(Other::Sim(sim)) => sim.try_send(to, label, len, fill),
         }
     }

@@ -30,6 +30,9 @@ const CELLS_AHEAD: u32 = 4;
 /// The most data that a sole writer takes back in advance.
 const BYTES_AHEAD: usize = 32 << 10;
 
+/// The most data that a reader polls along with the stamp, so that it does not wait for one and then the other.
+const BYTES_WITH_STAMP: u32 = 256;
+
 /// How many lines one step of a [`Warmup`] takes: about as many as a CPU fetches at once.
 const LINES_PER_STEP: usize = 8;
 
@@ -239,6 +242,15 @@ impl Writer {
         Warmup { next, end: end_of_area.min(next + len.min(BYTES_AHEAD)) }
     }
 
+    /// `len` bytes of the data area that a sole writer may scribble on until its next reservation. They
+    /// start a cache line, and lie past those that a [`Warmup`] may have taken.
+    pub(crate) fn idle_room(&mut self, len: u32) -> Option<*mut u8> {
+        let tail = self.sole_tail?;
+        let end = self.ring.after(self.ring.after(tail, BYTES_AHEAD as u32), len);
+        self.refresh_head();
+        self.fits(end).then(|| self.ring.data_at(end.bytes.wrapping_sub(len)))
+    }
+
     fn reserve_shared(&mut self, len: u32) -> Option<Reserved> {
         loop {
             // A remembered head could be 2^32 behind and look recent, and one read after the tail
@@ -250,6 +262,7 @@ impl Writer {
             if !self.fits(end) {
                 return None;
             }
+            os::jitter::point();
             if tail.compare_exchange(at.bits(), end.bits(), Relaxed, Relaxed).is_ok() {
                 return Some(Reserved { at, end, len });
             }
@@ -270,6 +283,7 @@ impl Writer {
 
     /// Asks the reader to report when it frees room. Try once more after this: it may just have.
     pub(crate) fn want_room(&self) {
+        os::jitter::point();
         let wanted = &self.ring.control().progress.wanted;
         // Orders what the caller has published about itself before the look at the flag.
         fence(SeqCst);
@@ -340,6 +354,8 @@ pub(crate) struct Reader {
     /// The end of the frame last peeked at.
     end: Position,
     published: Position,
+    /// The span of the last frame, if it was no longer than [`BYTES_WITH_STAMP`]. The next is likely the same.
+    likely_bytes: u32,
 }
 
 /// A frame in a ring, valid until [`Reader::release`].
@@ -354,14 +370,24 @@ impl Reader {
     /// Resumes where the ring's last reader retired.
     pub(crate) fn new(ring: Ring) -> Self {
         let at = Position::from_bits(ring.control().progress.head.load(Relaxed));
-        Self { ring, at, end: at, published: at }
+        Self { ring, at, end: at, published: at, likely_bytes: 0 }
     }
 
     /// Whether the oldest frame has been published.
     #[inline(always)]
     pub(crate) fn has_frame(&self) -> bool {
         // Pairs with the Release store in `Writer::publish`.
+        if self.likely_bytes > 0 {
+            self.fetch_likely_bytes();
+        }
         self.ring.cell(self.at).stamp.load(Acquire) == self.at.cells.wrapping_add(1)
+    }
+
+    #[inline(never)]
+    fn fetch_likely_bytes(&self) {
+        for offset in (0..self.likely_bytes).step_by(cache::LINE) {
+            cache::prefetch(self.ring.data_at(self.at.bytes.wrapping_add(offset)));
+        }
     }
 
     /// The spare bytes of the oldest frame, which must have been published.
@@ -383,6 +409,7 @@ impl Reader {
             Peeked { label, data: self.ring.bytes(spare.cast_mut(), end, len), len, spare }
         });
         self.end = end;
+        self.likely_bytes = if len <= BYTES_WITH_STAMP { end.since(self.at).bytes } else { 0 };
         cache::prefetch(from_ref(self.ring.cell(end)).cast());
         peeked
     }
@@ -408,6 +435,7 @@ impl Reader {
         progress.head.store(self.at.bits(), Release);
         // Pairs with the second fence in `Writer::want_room`.
         fence(SeqCst);
+        os::jitter::point();
         let wanted = progress.wanted.load(Relaxed) && progress.wanted.swap(false, AcqRel);
         if wanted {
             // Pairs with the first: a writer that still saw the flag set is seen by our caller.

@@ -17,7 +17,8 @@ struct Choice {
 
 fn choices() -> [Choice; 10] {
     fn of<A>(table: &'static Table<A>) -> Choice {
-        let names = table.algorithms.iter().map(|&(name, _)| name).collect();
+        let shared = (!table.media.is_empty()).then_some("shared");
+        let names = table.algorithms.iter().map(|&(name, _)| name).chain(shared).collect();
         Choice { collective: table.collective, names, forced: &table.forced }
     }
     [

@@ -7,7 +7,7 @@ mod force;
 mod rule;
 
 pub use force::{UnknownAlgorithm, algorithms, force};
-use rule::{Rule, Table, pick};
+use rule::{Medium, Rule, Table, pick};
 
 use crate::tree::Shape;
 
@@ -20,6 +20,21 @@ pub(crate) const CROWDED_WINDOW: usize = 256;
 
 /// Up to this size, the blocks that a group gathers to a root in the other group, or gets from one, travel together.
 pub(crate) const RELAYED_BLOCK_BYTES: usize = kib(1);
+
+/// How much a rank writes to shared memory between two meetings, so that it stays in its second-level cache.
+pub(crate) const TURN_BYTES: usize = kib(128);
+/// The same when ranks outnumber CPUs, where each meeting costs a context switch.
+pub(crate) const CROWDED_TURN_BYTES: usize = kib(256);
+/// The most ranks whose lines one rank polls in a step of a meeting: about as many as a CPU fetches at once.
+pub(crate) const WIDEST_TIER: usize = 8;
+
+const ALWAYS_IN_MEMORY: &[Rule<Medium>] = &[pick(Medium::Memory)];
+/// A short message lets its sender go on at once, where a meeting would hold it.
+const ROOTED_MEDIA: &[Rule<Medium>] = &[
+    pick(Medium::Messages).up_to_ranks(2),
+    pick(Medium::Messages).up_to(kib(4)),
+    pick(Medium::Memory),
+];
 
 const fn kib(count: usize) -> usize {
     count << 10
@@ -43,7 +58,8 @@ pub(crate) static BARRIER: Table<Barrier> = Table::new(
         pick(Barrier::Tree(Shape::Flat)).if_crowded(),
         pick(Barrier::Dissemination),
     ],
-);
+)
+.with_media(ALWAYS_IN_MEMORY);
 
 #[derive(Clone, Copy)]
 pub(crate) enum Bcast {
@@ -66,7 +82,8 @@ pub(crate) static BCAST: Table<Bcast> = Table::new(
         pick(Bcast::Tree(Shape::Binomial)).up_to(kib(64)),
         pick(Bcast::ScatterAllgather),
     ],
-);
+)
+.with_media(ROOTED_MEDIA);
 
 const SHAPES: &[(&str, Shape)] = &[("binomial", Shape::Binomial), ("flat", Shape::Flat)];
 const SHAPE_RULES: &[Rule<Shape>] = &[
@@ -105,7 +122,8 @@ pub(crate) static ALLGATHER: Table<Allgather> = Table::new(
         pick(Allgather::Bruck).up_to_per_rank(kib(16)),
         pick(Allgather::Ring),
     ],
-);
+)
+.with_media(ALWAYS_IN_MEMORY);
 
 #[derive(Clone, Copy)]
 pub(crate) enum Alltoall {
@@ -123,7 +141,8 @@ pub(crate) static ALLTOALL: Table<Alltoall> = Table::new(
         pick(Alltoall::Bruck).up_to(256),
         pick(Alltoall::Pairwise),
     ],
-);
+)
+.with_media(ALWAYS_IN_MEMORY);
 
 #[derive(Clone, Copy)]
 pub(crate) enum Reduce {
@@ -147,7 +166,8 @@ pub(crate) static REDUCE: Table<Reduce> = Table::new(
         pick(Reduce::Tree(Shape::Binomial)).up_to_per_rank(kib(1)),
         pick(Reduce::Halving),
     ],
-);
+)
+.with_media(ROOTED_MEDIA);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Allreduce {
@@ -176,7 +196,8 @@ pub(crate) static ALLREDUCE: Table<Allreduce> = Table::new(
         pick(Allreduce::Ring).unless_power_of_two(),
         pick(Allreduce::HalvingDoubling),
     ],
-);
+)
+.with_media(ALWAYS_IN_MEMORY);
 
 #[derive(Clone, Copy)]
 pub(crate) enum ReduceScatter {
@@ -200,7 +221,8 @@ pub(crate) static REDUCE_SCATTER: Table<ReduceScatter> = Table::new(
         pick(ReduceScatter::Halving).up_to_per_rank(kib(8)),
         pick(ReduceScatter::Pairwise),
     ],
-);
+)
+.with_media(ALWAYS_IN_MEMORY);
 
 #[derive(Clone, Copy)]
 pub(crate) enum Scan {

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicU8;
 use std::sync::atomic::Ordering::Relaxed;
 
-use pml::Hosts;
+use pml::{Channel, Hosts};
 
 use crate::plan::Plan;
 
@@ -51,13 +51,20 @@ impl<A: Copy> Rule<A> {
     }
 
     #[inline]
-    fn holds(&self, plan: &Plan, bytes: usize) -> bool {
+    fn holds(&self, size: u32, is_crowded: impl FnOnce() -> bool, bytes: usize) -> bool {
         bytes <= self.most_bytes
-            && bytes <= self.most_bytes_per_rank.saturating_mul(plan.size as usize)
-            && plan.size <= self.most_ranks
-            && (!self.crowded_only || plan.is_crowded())
-            && !(self.skip_powers_of_two && plan.size.is_power_of_two())
+            && bytes <= self.most_bytes_per_rank.saturating_mul(size as usize)
+            && size <= self.most_ranks
+            && (!self.crowded_only || is_crowded())
+            && !(self.skip_powers_of_two && size.is_power_of_two())
     }
+}
+
+/// What carries a blocking collective whose members could form a huddle.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Medium {
+    Messages,
+    Memory,
 }
 
 /// The algorithms of one collective.
@@ -66,7 +73,9 @@ pub(crate) struct Table<A: 'static> {
     pub(super) algorithms: &'static [(&'static str, A)],
     /// The first that holds wins, and the last always holds.
     rules: &'static [Rule<A>],
-    /// An index into `algorithms`, or one past any when the rules decide.
+    /// The same for the medium. There are none if the collective has no form in shared memory.
+    pub(super) media: &'static [Rule<Medium>],
+    /// An index into `algorithms`, the one after those for shared memory, or a greater when the rules decide.
     pub(super) forced: AtomicU8,
 }
 
@@ -76,7 +85,23 @@ impl<A: Copy> Table<A> {
         algorithms: &'static [(&'static str, A)],
         rules: &'static [Rule<A>],
     ) -> Self {
-        Table { collective: name, algorithms, rules, forced: AtomicU8::new(u8::MAX) }
+        Table { collective: name, algorithms, rules, media: &[], forced: AtomicU8::new(u8::MAX) }
+    }
+
+    pub(super) const fn with_media(self, media: &'static [Rule<Medium>]) -> Self {
+        Table { media, ..self }
+    }
+
+    /// Whether the blocking form is to run in shared memory, if it can.
+    #[inline(always)]
+    pub fn shares_memory(&self, channel: &Channel, bytes: usize) -> bool {
+        let holds = |rule: &&Rule<_>| rule.holds(channel.size(), || channel.is_crowded(), bytes);
+        match self.forced.load(Relaxed) {
+            u8::MAX => {
+                self.media.iter().find(holds).is_some_and(|it| it.algorithm == Medium::Memory)
+            }
+            forced => usize::from(forced) == self.algorithms.len(),
+        }
     }
 
     #[inline]
@@ -97,10 +122,9 @@ impl<A: Copy> Table<A> {
         match self.algorithms.get(usize::from(self.forced.load(Relaxed))) {
             Some(&(_, forced)) if allowed(forced) => forced,
             _ => {
-                let rule = self
-                    .rules
-                    .iter()
-                    .find(|rule| rule.holds(plan, bytes) && allowed(rule.algorithm));
+                let rule = self.rules.iter().find(|rule| {
+                    rule.holds(plan.size, || plan.is_crowded(), bytes) && allowed(rule.algorithm)
+                });
                 rule.expect("the last rule always holds").algorithm
             }
         }

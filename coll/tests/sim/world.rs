@@ -92,7 +92,12 @@ pub const LARGE: usize = 170_003;
 /// Calls `test` with worlds of many sizes and counts of many sizes, for the table's choice and each forced algorithm.
 pub fn each_algorithm(collective: &str, large: usize, test: impl Fn(&mut World, usize)) {
     let (_, names) = oxmpi_coll::algorithms().find(|&(name, _)| name == collective).unwrap();
-    for list in names.iter().map(|name| format!("{collective}={name}")).chain([String::new()]) {
+    for list in names
+        .iter()
+        .filter(|&&name| name != "shared")
+        .map(|name| format!("{collective}={name}"))
+        .chain([String::new()])
+    {
         let _turn = forcing(&list);
         for size in [1, 2, 3, 4, 5, 6, 7, 8, 13, 37] {
             let mut world = World::new(size);

@@ -29,6 +29,7 @@ pub fn operand<A: Abi>(buf: impl Pointer) -> Checked<Address> {
 }
 
 /// A buffer, a count and a datatype.
+#[inline(always)]
 pub unsafe fn block<A: Abi>(
     buf: impl Pointer,
     count: impl Integer,

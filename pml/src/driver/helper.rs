@@ -114,6 +114,7 @@ impl Pml {
     }
 
     fn visit(&self, application_has_polled: bool, slumber: &Slumber) -> Next {
+        os::jitter::point();
         let Some(mut engine) = self.engine.try_visit() else {
             return Next::OnCall(if application_has_polled { ROUND } else { RETRY });
         };
@@ -137,6 +138,7 @@ impl Pml {
         // A call can take a network's news before the bell has heard of it, and leave work behind.
         let may_miss_work = matches!(next, Next::Serve(_)) && engine.transport.is_wired();
         engine.attendance.helper_on_duty = !matches!(next, Next::OffDuty) && !may_miss_work;
+        os::jitter::point();
         self.porch.set_unattended(engine.is_unattended());
         next
     }

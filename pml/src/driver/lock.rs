@@ -104,7 +104,9 @@ impl<T> BiasedLock<T> {
 
     fn contest(&self, fence: RemoteFence) {
         self.contested.store(true, Relaxed);
+        os::jitter::point();
         fence.run();
+        os::jitter::point();
     }
 
     fn owner_is_inside(&self) -> bool {

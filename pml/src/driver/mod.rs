@@ -12,7 +12,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use datatype::Cursor;
-use transport::{Porch, Transport};
+use transport::{Desks, Porch, Transport};
 
 use self::helper::Helper;
 use self::lock::{BiasedLock, Held};
@@ -112,6 +112,11 @@ impl Pml {
     /// takes no lock, so a passing thread does not cost the application its bias.
     pub fn rouse(&self) {
         self.porch.application_bell().insist();
+    }
+
+    /// The desks that these ranks of this job and host have under these numbers.
+    pub fn desks(&self, ranks_and_numbers: impl IntoIterator<Item = (u32, u32)>) -> Desks {
+        self.porch.desks(ranks_and_numbers)
     }
 
     /// Runs a task to its end, without moving it to the heap.

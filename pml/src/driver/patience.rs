@@ -57,36 +57,51 @@ impl Patience {
 /// Notices when yielding does harm.
 ///
 /// A yield to a process that computes gives away a whole time slice, and the scheduler is in no hurry
-/// to return it, whereas it runs a woken sleeper at once. So after repeated long yields, waits go
-/// straight to sleep for a while.
+/// to return it, whereas it runs a woken sleeper at once. So after repeated long yields, some waits go
+/// straight to sleep. They are few at first, since it may have been a peer that is now done.
 pub(crate) struct Yields {
     /// Longer than it takes all of the job's ranks to poll once.
     long: Duration,
     /// Long yields raise it, and short ones wear it down.
     suspicion: u32,
-    shunned_until: Option<Instant>,
+    /// How many more yields are to be sleeps.
+    banned: u32,
+    /// How long the next ban is. It grows with each, and short yields wear it down.
+    next_ban: u32,
+    count: u32,
 }
 
 impl Yields {
     const STRIKE: u32 = 4;
-    const SHUN: Duration = Duration::from_millis(200);
+    const SAMPLING: u32 = 7;
+    const SHORTEST_BAN: u32 = 16;
+    const LONGEST_BAN: u32 = 16 << 10;
 
     pub(crate) fn new(ranks: u32) -> Self {
         let long = Duration::from_millis(1) + ranks * Duration::from_micros(50);
-        Self { long, suspicion: 0, shunned_until: None }
+        Self { long, suspicion: 0, banned: 0, next_ban: Self::SHORTEST_BAN, count: 0 }
     }
 
-    pub(super) fn are_shunned(&self, now: Instant) -> bool {
-        self.shunned_until.is_some_and(|until| now < until)
+    /// Whether to yield now, or else sleep.
+    pub(super) fn permit(&mut self) -> bool {
+        let is_permitted = self.banned == 0;
+        self.banned -= u32::from(!is_permitted);
+        is_permitted
     }
 
-    pub(super) fn record(&mut self, start: Instant, end: Instant) {
-        if end - start < self.long {
+    /// Whether to time the next yield. After a switch of processes, even the clock is slow to read.
+    pub(super) fn is_next_timed(&mut self) -> bool {
+        self.count = self.count.wrapping_add(1);
+        self.suspicion > 0 || self.count.is_multiple_of(Self::SAMPLING)
+    }
+
+    pub(super) fn record(&mut self, time: Duration) {
+        if time < self.long {
             self.suspicion = self.suspicion.saturating_sub(1);
-        } else if self.suspicion == 0 {
-            self.suspicion = Self::STRIKE;
-        } else {
-            (self.suspicion, self.shunned_until) = (Self::STRIKE, Some(end + Self::SHUN));
+            self.next_ban = (self.next_ban - self.next_ban / 16).max(Self::SHORTEST_BAN);
+        } else if std::mem::replace(&mut self.suspicion, Self::STRIKE) > 0 {
+            self.banned = self.next_ban;
+            self.next_ban = (4 * self.next_ban).min(Self::LONGEST_BAN);
         }
     }
 }
@@ -127,16 +142,20 @@ impl Slumber {
 mod tests {
     use super::*;
 
+    fn ban_after(yields: &mut Yields, times: &[Duration]) -> u32 {
+        times.iter().for_each(|&time| yields.record(time));
+        (0..).take_while(|_| !yields.permit()).count() as u32
+    }
+
     #[test]
-    fn yields_are_shunned_for_a_while_after_two_long_ones_close_together() {
-        let (mut yields, start) = (Yields::new(2), Instant::now());
-        let (short, long) = (start + yields.long / 2, start + yields.long * 2);
-        yields.record(start, long);
-        (0..Yields::STRIKE).for_each(|_| yields.record(start, short));
-        yields.record(start, long);
-        yields.record(start, short);
-        assert!(!yields.are_shunned(long));
-        yields.record(start, long);
-        assert!(yields.are_shunned(long) && !yields.are_shunned(long + Yields::SHUN));
+    fn long_yields_close_together_bring_bans_that_grow_until_yields_are_short_again() {
+        let yields = &mut Yields::new(2);
+        let (short, long) = (yields.long / 2, yields.long * 2);
+        assert_eq!(ban_after(yields, &[long, short, short, short, short, long]), 0);
+        assert_eq!(ban_after(yields, &[short, long]), Yields::SHORTEST_BAN);
+        assert_eq!(ban_after(yields, &[long]), 4 * Yields::SHORTEST_BAN);
+        assert_eq!(ban_after(yields, &[long; 9]), Yields::LONGEST_BAN);
+        assert_eq!(ban_after(yields, &[short; 200]), 0);
+        assert_eq!(ban_after(yields, &[long, long]), Yields::SHORTEST_BAN);
     }
 }

@@ -55,7 +55,7 @@ impl Pml {
                     Pause::Spin if engine.warmup.step() => {}
                     Pause::Spin => spin_loop(),
                     Pause::Stall => _ = stall(&mut engine, false),
-                    Pause::Yield if !engine.yields.are_shunned(Instant::now()) => {
+                    Pause::Yield if engine.yields.permit() => {
                         engine = self.yield_cpu(engine);
                     }
                     Pause::Yield | Pause::Sleep => {
@@ -121,10 +121,12 @@ impl Pml {
     }
 
     #[cold]
-    fn yield_cpu<'a>(&'a self, engine: Guard<'a>) -> Guard<'a> {
-        let start = Instant::now();
-        let mut engine = self.unlocked(engine, std::thread::yield_now);
-        engine.yields.record(start, Instant::now());
+    fn yield_cpu<'a>(&'a self, mut engine: Guard<'a>) -> Guard<'a> {
+        let start = engine.yields.is_next_timed().then(Instant::now);
+        engine = self.unlocked(engine, std::thread::yield_now);
+        if let Some(start) = start {
+            engine.yields.record(start.elapsed());
+        }
         engine
     }
 
@@ -163,6 +165,7 @@ impl Pml {
                 bell.disarm();
                 return engine;
             }
+            os::jitter::point();
             (engine.attendance.sentry, engine.news) = (true, false);
             engine = self.unlocked(engine, || match limit {
                 Some(_) => slumber.sleep(bell, limit),

@@ -43,12 +43,16 @@ impl Outgoing {
         to: ProcessId,
         counters: &mut Counters,
     ) -> bool {
+        let streaming = peer.link.prefers_streaming(self.payload.remaining());
         loop {
             let remaining = self.payload.remaining();
             let len = remaining.min(self.piece);
             // SAFETY: the transport gives room for `len` bytes, and that many remain.
-            let fill = |frame| unsafe { self.payload.pack(frame, len) };
-            if !peer.try_send(transport, to, self.header, len, fill) {
+            let fill = |frame| unsafe { self.payload.pack(frame, len, streaming) };
+            peer.link.is_followed = len < remaining;
+            let is_sent = peer.try_send(transport, to, self.header, len, fill);
+            peer.link.is_followed = false;
+            if !is_sent {
                 return false;
             }
             counters.frames_sent += 1;
@@ -114,9 +118,19 @@ impl Payload {
     }
 
     /// # Safety
-    /// `to` has room for `len` bytes, and at least that many remain.
-    unsafe fn pack(&mut self, to: *mut u8, len: usize) {
+    /// `to` has room for `len` bytes, and at least that many remain. If `streaming`, it is in a link that
+    /// prefers that.
+    unsafe fn pack(&mut self, to: *mut u8, len: usize, streaming: bool) {
         match self {
+            Self::Borrowed { data, .. }
+                if streaming
+                    && let Some((from, _)) = data.span()
+                    && len >= os::cache::LINE =>
+            {
+                // SAFETY: the caller's, and the cursor vouches for its bytes.
+                unsafe { os::bytes::stream(from, to, len) };
+                data.skip(len);
+            }
             // SAFETY: the caller's.
             Self::Borrowed { data, .. } => unsafe { data.pack(to, len) },
             Self::Copied { bytes, sent } => {

@@ -2,14 +2,13 @@
 
 use bootstrap::ProcessId;
 use datatype::Cursor;
+use transport::LONGEST_CACHED;
 use zerocopy::IntoBytes;
 
 use super::Engine;
 use super::backlog::Outgoing;
 use crate::request::Stage;
-use crate::wire::{
-    Acceptance, EAGER_LIMIT, Header, Kind, Offer, SHORTEST_PULL, SMALLEST_PIECE, eager_cost,
-};
+use crate::wire::{Acceptance, EAGER_LIMIT, Header, Kind, Offer, SHORTEST_PULL, eager_cost};
 use crate::{Envelope, Pattern, RequestId, Route};
 
 /// When a send may complete.
@@ -17,7 +16,7 @@ use crate::{Envelope, Pattern, RequestId, Route};
 pub enum Mode {
     /// As soon as its buffer is free.
     Standard,
-    /// Like `Standard`, but it waits for its receive if that may save a copy.
+    /// Like `Standard`, but among crowded ranks it waits for its receive if that may save a copy.
     Patient,
     /// Only once a receive has matched it.
     Synchronous,
@@ -48,7 +47,7 @@ impl Engine {
     #[inline(always)]
     unsafe fn send_short(&mut self, route: Route, bytes: *const u8, len: usize) -> bool {
         let Some(peer) = self.peers.known(route.to) else { return false };
-        if len > SMALLEST_PIECE || !peer.has_credit_for(len) || peer.stuck {
+        if len > LONGEST_CACHED || !peer.has_credit_for(len) || peer.stuck {
             return false;
         }
         let header = Header { kind: Kind::Eager, envelope: route.envelope, detail: len as u32 };
@@ -74,6 +73,7 @@ impl Engine {
             Mode::Standard => true,
             Mode::Patient => {
                 len < SHORTEST_PULL
+                    || !self.host().is_some_and(|host| host.is_crowded())
                     || data.span().is_none()
                     || self.peers.get(route.to).cannot_pull
                     || self.transport.is_distant(route.to)

@@ -67,7 +67,7 @@ impl<'a> Data<'a> {
         Self { address, count, ty }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check(self, names: &Names) -> Result<coll::Buffer<'a>> {
         self.displaced(0).map_err(|error| names.blame(error))
     }
@@ -106,7 +106,7 @@ impl<'a> Data<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn displaced(self, bytes: isize) -> Result<coll::Buffer<'a>> {
         let base = self.address.pointer()?.wrapping_offset(bytes);
         // SAFETY: the caller of `new` vouched for the memory.

@@ -10,7 +10,7 @@ mod reduction;
 use std::sync::{Arc, Mutex};
 
 use bootstrap::settings::{COLL_ALGORITHMS, Describe};
-use coll::Schedule;
+use coll::{Call, Schedule};
 use pml::{Engine, Step, Task};
 
 pub use arguments::{Address, Blocks, Data, Integers, Types};
@@ -34,20 +34,49 @@ pub(crate) fn apply_settings() -> Result<()> {
 #[must_use = "the other members wait for this rank"]
 pub struct Collective<'a> {
     comm: &'a Comm,
-    schedule: Schedule,
+    work: Work<'a>,
     /// There are some if the communicator is checked.
     terms: Option<Box<Terms>>,
+}
+
+enum Work<'a> {
+    Written(Schedule),
+    /// Its blocking form may need no schedule. Its maker has vouched for its buffers and operation.
+    Described(Call<'a>),
+}
+
+impl Work<'_> {
+    #[inline]
+    fn into_schedule(self, comm: &Comm) -> Schedule {
+        match self {
+            Self::Written(schedule) => schedule,
+            // SAFETY: see the variant's.
+            Self::Described(call) => unsafe { call.schedule(comm.channel()) },
+        }
+    }
 }
 
 impl<'a> Collective<'a> {
     #[inline]
     pub(crate) fn new(comm: &'a Comm, schedule: Schedule, terms: impl FnOnce() -> Terms) -> Self {
+        Self::with(comm, Work::Written(schedule), terms)
+    }
+
+    /// # Safety
+    /// The call keeps to the rules of `coll` until the collective has ended.
+    #[inline]
+    unsafe fn of(comm: &'a Comm, call: Call<'a>, terms: impl FnOnce() -> Terms) -> Self {
+        Self::with(comm, Work::Described(call), terms)
+    }
+
+    #[inline]
+    fn with(comm: &'a Comm, work: Work<'a>, terms: impl FnOnce() -> Terms) -> Self {
         #[cold]
         #[inline(never)]
         fn boxed(terms: impl FnOnce() -> Terms) -> Box<Terms> {
             Box::new(terms())
         }
-        Self { comm, schedule, terms: comm.is_checked().then(|| boxed(terms)) }
+        Self { comm, work, terms: comm.is_checked().then(|| boxed(terms)) }
     }
 
     #[cold]
@@ -56,35 +85,46 @@ impl<'a> Collective<'a> {
     }
 
     /// The blocking form.
-    #[inline]
+    #[inline(always)]
     pub fn run(mut self) -> Result<()> {
+        let comm = self.comm;
         if let Some(terms) = self.terms {
-            Self::audit(self.comm, *terms, Form::Blocking)?;
+            if matches!(self.work, Work::Described(_)) {
+                // A written schedule has taken one, and the audits of different calls must meet.
+                comm.channel().next_context();
+            }
+            Self::audit(comm, *terms, Form::Blocking)?;
         }
-        self.comm.run(&mut self.schedule)
+        match &mut self.work {
+            Work::Written(schedule) => comm.run(schedule),
+            // SAFETY: see the variant's.
+            Work::Described(call) => {
+                Ok(unsafe { call.run(comm.pml(), comm.channel(), &comm.venue) }?)
+            }
+        }
     }
 
     /// The nonblocking form.
     #[inline]
-    pub fn start(mut self) -> Result<Request> {
+    pub fn start(self) -> Result<Request> {
         let (comm, channel) = (self.comm, self.comm.channel());
+        let mut schedule = self.work.into_schedule(comm);
         let Some(terms) = self.terms else {
-            self.schedule.move_to(channel.trade_for_nonblocking_context());
-            return Ok(comm.spawn(Box::new(self.schedule)));
+            schedule.move_to(channel.trade_for_nonblocking_context());
+            return Ok(comm.spawn(Box::new(schedule)));
         };
         // It stays in the sequence of the blocking ones, so that it meets one that is called in its place.
-        let audited =
-            Box::new(Audited::new(channel, *terms, Form::Nonblocking, Some(self.schedule)));
+        let audited = Box::new(Audited::new(channel, *terms, Form::Nonblocking, Some(schedule)));
         let active = comm.pml().lock().spawn(channel.context(), audited);
         Ok(Request::rich(Some(comm), Counted, Some(active)))
     }
 
     /// The persistent form. No hint changes it.
     pub fn persistent(self, _info: Option<&Info>) -> Result<Request> {
+        let schedule = Arc::new(Mutex::new(self.work.into_schedule(self.comm)));
         if let Some(terms) = self.terms {
             Self::audit(self.comm, *terms, Form::Persistent)?;
         }
-        let schedule = Arc::new(Mutex::new(self.schedule));
         Ok(Request::persistent(self.comm, move |comm| {
             Ok(comm.pml().lock().spawn(comm.channel().context(), Box::new(Round(schedule.clone()))))
         }))

@@ -1,6 +1,6 @@
 //! The collectives that move data without changing it.
 
-use coll::Rooted;
+use coll::{Call, Rooted};
 
 use super::arguments::{ONLY, apart, apart_or_in_place};
 use super::{Address, Blocks, Collective, Data, Names, RECV, SEND};
@@ -94,11 +94,12 @@ fn symmetric(family: &'static str, send: coll::Buffer, recv: coll::Buffer, comm:
 /// `MPI_Barrier`.
 #[inline]
 pub fn barrier(comm: &Comm) -> Result<Collective<'_>> {
-    Ok(Collective::new(comm, coll::barrier(comm.channel()), || Terms::of("Barrier")))
+    // SAFETY: it has no buffers.
+    Ok(unsafe { Collective::of(comm, Call::Barrier, || Terms::of("Barrier")) })
 }
 
 /// `MPI_Bcast`.
-pub fn bcast<'c>(data: Data, root: Root, comm: &'c Comm) -> Result<Collective<'c>> {
+pub fn bcast<'c>(data: Data<'c>, root: Root, comm: &'c Comm) -> Result<Collective<'c>> {
     let place = checked_root(root, comm)?;
     let data = match place {
         coll::Root::Idle => coll::Buffer::bytes(std::ptr::null_mut(), 0),
@@ -106,7 +107,7 @@ pub fn bcast<'c>(data: Data, root: Root, comm: &'c Comm) -> Result<Collective<'c
     };
     let terms = || Terms::of("Bcast").root(root).each((root != Root::Null).then_some(data));
     // SAFETY: the maker of `data` vouched for the memory.
-    Ok(Collective::new(comm, unsafe { coll::bcast(comm.channel(), data, place) }, terms))
+    Ok(unsafe { Collective::of(comm, Call::Bcast(data, place), terms) })
 }
 
 /// `MPI_Gather`.
@@ -151,7 +152,7 @@ pub fn scatterv<'c>(
 }
 
 /// `MPI_Allgather`.
-pub fn allgather<'c>(send: Data, recv: Data, comm: &'c Comm) -> Result<Collective<'c>> {
+pub fn allgather<'c>(send: Data<'c>, recv: Data<'c>, comm: &'c Comm) -> Result<Collective<'c>> {
     let (mut send, recv) =
         (send.check_unless_in_place(SEND, is_intra(comm))?, recv.check_blocks(RECV, peers(comm))?);
     if is_intra(comm) {
@@ -159,7 +160,7 @@ pub fn allgather<'c>(send: Data, recv: Data, comm: &'c Comm) -> Result<Collectiv
     }
     let terms = || symmetric("Allgather", send.unwrap_or(recv), recv, comm);
     // SAFETY: the makers of the arguments vouched for the memory.
-    Ok(Collective::new(comm, unsafe { coll::allgather(comm.channel(), send, recv) }, terms))
+    Ok(unsafe { Collective::of(comm, Call::Allgather(send, recv), terms) })
 }
 
 /// `MPI_Allgatherv`.
@@ -178,13 +179,13 @@ pub fn allgatherv<'c>(send: Data, recv: Blocks, comm: &'c Comm) -> Result<Collec
 }
 
 /// `MPI_Alltoall`.
-pub fn alltoall<'c>(send: Data, recv: Data, comm: &'c Comm) -> Result<Collective<'c>> {
+pub fn alltoall<'c>(send: Data<'c>, recv: Data<'c>, comm: &'c Comm) -> Result<Collective<'c>> {
     let (send, recv) =
         (send.check_unless_in_place(SEND, is_intra(comm))?, recv.check_blocks(RECV, peers(comm))?);
     apart(send, recv)?;
     let terms = || symmetric("Alltoall", send.unwrap_or(recv), recv, comm);
     // SAFETY: the makers of the arguments vouched for the memory.
-    Ok(Collective::new(comm, unsafe { coll::alltoall(comm.channel(), send, recv) }, terms))
+    Ok(unsafe { Collective::of(comm, Call::Alltoall(send, recv), terms) })
 }
 
 /// `MPI_Alltoallv` and `MPI_Alltoallw`.

@@ -1,6 +1,6 @@
 //! The collectives that combine data. A send address shares the count and type of the `recv` beside it.
 
-use coll::Rooted;
+use coll::{Call, Rooted};
 use datatype::{Builtin, Operation};
 
 use super::arguments::{ONLY, apart, apart_or_in_place, valid};
@@ -19,7 +19,7 @@ fn bind(op: Option<&Op>, ty: Option<&Type>) -> Result<Operation> {
 }
 
 /// Checks an input of `count` elements and an output, and gives them as `coll` takes them.
-#[inline]
+#[inline(always)]
 fn operands<'a>(
     send: Address,
     count: i64,
@@ -42,7 +42,7 @@ fn operands<'a>(
 /// `MPI_Reduce`.
 pub fn reduce<'c>(
     send: Address,
-    recv: Data,
+    recv: Data<'c>,
     op: Option<&Op>,
     root: Root,
     comm: &'c Comm,
@@ -65,14 +65,14 @@ pub fn reduce<'c>(
         (Rooted::Idle, terms) => terms,
     };
     // SAFETY: the maker of `recv` vouched for both buffers, and `bind` for the operation.
-    Ok(Collective::new(comm, unsafe { coll::reduce(comm.channel(), part, &operation) }, terms))
+    Ok(unsafe { Collective::of(comm, Call::Reduce(part, operation), terms) })
 }
 
 /// `MPI_Allreduce`.
 #[inline]
 pub fn allreduce<'c>(
     send: Address,
-    recv: Data,
+    recv: Data<'c>,
     op: Option<&Op>,
     comm: &'c Comm,
 ) -> Result<Collective<'c>> {
@@ -80,11 +80,7 @@ pub fn allreduce<'c>(
         (operands(send, recv.count, recv, comm)?, bind(op, recv.ty)?);
     let terms = || Terms::of("Allreduce").op(op).each(Some(output));
     // SAFETY: the maker of `recv` vouched for both buffers, and `bind` for the operation.
-    Ok(Collective::new(
-        comm,
-        unsafe { coll::allreduce(comm.channel(), input, output, &operation) },
-        terms,
-    ))
+    Ok(unsafe { Collective::of(comm, Call::Allreduce(input, output, operation), terms) })
 }
 
 /// `MPI_Scan`.
@@ -136,7 +132,7 @@ pub fn exscan<'c>(
 /// `MPI_Reduce_scatter_block`.
 pub fn reduce_scatter_block<'c>(
     send: Address,
-    recv: Data,
+    recv: Data<'c>,
     op: Option<&Op>,
     comm: &'c Comm,
 ) -> Result<Collective<'c>> {
@@ -151,7 +147,7 @@ pub unsafe fn reduce_scatter<'c>(
     send: Address,
     recv: Address,
     counts: Integers,
-    ty: Option<&Type>,
+    ty: Option<&'c Type>,
     op: Option<&Op>,
     comm: &'c Comm,
 ) -> Result<Collective<'c>> {
@@ -169,7 +165,7 @@ pub unsafe fn reduce_scatter<'c>(
 
 fn scatter_shares<'c>(
     send: Address,
-    recv: Data,
+    recv: Data<'c>,
     (family, name, count): (&'static str, &str, impl Fn(u32) -> i64),
     op: Option<&Op>,
     comm: &'c Comm,
@@ -194,9 +190,12 @@ fn scatter_shares<'c>(
             .receives(ranks.map(|rank| (rank, output)))
     };
     // SAFETY: the maker of `recv` vouched for both buffers, and `bind` for the operation.
-    Ok(Collective::new(
-        comm,
-        unsafe { coll::reduce_scatter(comm.channel(), input, output, share, &operation) },
-        terms,
-    ))
+    Ok(unsafe {
+        if (0..comm.channel().size()).all(|rank| share(rank) == output.count) {
+            Collective::of(comm, Call::ReduceScatter(input, output, operation), terms)
+        } else {
+            let schedule = coll::reduce_scatter(comm.channel(), input, output, share, &operation);
+            Collective::new(comm, schedule, terms)
+        }
+    })
 }

@@ -35,6 +35,7 @@ pub struct Comm {
     pub(crate) topology: OnceLock<Arc<Topology>>,
     pub(crate) buffer: bsend::Slot,
     pub(crate) pairings: partitioned::Pairings,
+    pub(crate) venue: coll::Venue,
 }
 
 object!(Comm, Comm, "communicator", reserved: 2,
@@ -77,6 +78,7 @@ impl Heritage {
             topology: OnceLock::new(),
             buffer: bsend::Slot::new(),
             pairings: partitioned::Pairings::default(),
+            venue: coll::Venue::default(),
         }
     }
 

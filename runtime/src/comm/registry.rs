@@ -41,6 +41,11 @@ pub(crate) fn find_map<T>(likely: Context, look: impl Fn(&Comm) -> Option<T>) ->
     comms.get(&likely).into_iter().chain(comms.values()).find_map(|comm| look(comm))
 }
 
+/// All that `look` finds in the communicators, with the registry locked.
+pub(crate) fn filter_map<T>(look: impl Fn(&Comm) -> Option<T>) -> Vec<T> {
+    lock(&REGISTRY).comms.values().filter_map(|comm| look(comm)).collect()
+}
+
 /// Forgets a communicator once no request names it.
 pub(super) fn retire(pml: &Pml, context: Context) {
     let engine = pml.lock();

@@ -190,6 +190,7 @@ impl Shared {
                 (now.saturating_duration_since(quiet_since) / 8).clamp(SHORTEST_PAUSE, longest);
             let wait = exchange.fabric.try_wait();
             drop(guard);
+            os::jitter::point();
             match wait {
                 Some(fd) => {
                     // SAFETY: it is the completion queue's, which is never closed.

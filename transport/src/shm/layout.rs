@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use crossbeam_utils::CachePadded;
 use os::Segment;
 
+use super::desks::Desks;
 use super::pull::Whereabouts;
 use super::roster::Roster;
 use super::signature::Signature;
@@ -66,6 +67,8 @@ pub(super) struct JobMemory {
     lane_controls: usize,
     inboxes: Rings,
     lanes: Rings,
+    desk_heads: usize,
+    desk_areas: usize,
 }
 
 impl JobMemory {
@@ -85,8 +88,20 @@ impl JobMemory {
             cells: take(count * CELLS * size_of::<Cell>(), PAGE),
             data: take(count * DATA, PAGE),
         });
+        let [desk_heads, desk_areas] = [Desks::HEAD, Desks::AREA]
+            .map(|each| take(ranks * Desks::PER_RANK as usize * each, PAGE));
         let segment = Segment::map(memory, len)?;
-        Ok(Self { segment, roster, blocked, mailboxes, lane_controls, inboxes, lanes })
+        Ok(Self {
+            segment,
+            roster,
+            blocked,
+            mailboxes,
+            lane_controls,
+            inboxes,
+            lanes,
+            desk_heads,
+            desk_areas,
+        })
     }
 
     /// How many ranks share it.
@@ -140,6 +155,16 @@ impl JobMemory {
         let index = lane as usize * self.size() as usize + self.place_of(rank);
         // SAFETY: the index was just checked, and the caller minds the lifetime.
         unsafe { self.ring(self.at(self.lane_controls, index), self.lanes, index, 0) }
+    }
+
+    /// The head and the area of one of a rank's desks.
+    pub(super) fn desk(&self, rank: u32, number: u32) -> (*mut u8, *mut u8) {
+        assert!(number < Desks::PER_RANK);
+        let index = number as usize * self.size() as usize + self.place_of(rank);
+        (
+            self.at(self.desk_heads, index * Desks::HEAD),
+            self.at(self.desk_areas, index * Desks::AREA),
+        )
     }
 
     unsafe fn ring(&self, control: *const Control, of: Rings, index: usize, kept: usize) -> Ring {

@@ -4,12 +4,14 @@
 //! job. A sender that proves busy claims one of the receiver's few lanes, which spares it the
 //! atomic reservation, and says so through the inbox, which keeps its frames in order.
 
+mod desks;
 mod host;
 mod layout;
 mod path;
 mod pull;
 mod roster;
 mod signature;
+mod stores;
 #[cfg(all(test, not(loom)))]
 mod tests;
 
@@ -19,6 +21,7 @@ use std::sync::atomic::Ordering::{Release, SeqCst};
 
 use bootstrap::{JobId, ProcessId};
 
+pub use self::desks::Desks;
 pub use self::host::{Host, Porch};
 pub(crate) use self::path::Path;
 pub use self::pull::Readable;

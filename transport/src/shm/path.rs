@@ -8,8 +8,9 @@ use bootstrap::ProcessId;
 use super::Host;
 use super::layout::{Bells, LANES};
 use super::signature::{Signature, sign};
-use crate::Label;
+use super::stores::Stores;
 use crate::ring::{Reserved, Warmup, Writer};
+use crate::{LONGEST_CACHED, Label};
 
 /// How many frames go through a peer's inbox between attempts to get a lane.
 pub(super) const FRAMES_BEFORE_LANE: u32 = 32;
@@ -21,6 +22,7 @@ pub(crate) struct Path {
     /// Whether the peer's remote fence reaches this process.
     can_be_fenced: bool,
     inbox_frames: u32,
+    stores: Stores,
 }
 
 // SAFETY: `bells` is all atomics.
@@ -36,6 +38,7 @@ impl Path {
             bells: &raw const *memory.mailbox(to.rank).bells,
             can_be_fenced: host.porch.remote_fence.is_some(),
             inbox_frames: 0,
+            stores: Stores::default(),
         })
     }
 
@@ -66,7 +69,12 @@ impl Path {
 
     #[inline]
     pub(crate) fn upcoming(&self, len: usize) -> Warmup {
-        self.writer.upcoming(len)
+        if self.prefers_streaming(len) { Warmup::default() } else { self.writer.upcoming(len) }
+    }
+
+    #[inline]
+    pub(crate) fn prefers_streaming(&self, len: usize) -> bool {
+        len > LONGEST_CACHED && self.stores.are_streaming()
     }
 
     pub(super) fn try_send(
@@ -88,6 +96,7 @@ impl Path {
         else {
             return self.bells().closed.load(Relaxed);
         };
+        os::jitter::point();
         self.writer.publish(room, label, |data, spare| {
             fill(data);
             if self.writer.is_shared() {
@@ -95,6 +104,7 @@ impl Path {
             }
         });
         self.ring_bells();
+        self.stores.count(len as usize, &mut self.writer);
         true
     }
 
@@ -122,6 +132,7 @@ impl Path {
         let Ok(lane) = taken.fetch_update(AcqRel, Relaxed, claim).map(u32::trailing_ones) else {
             return;
         };
+        os::jitter::point();
         let Some(room) = self.writer.reserve(0) else {
             taken.fetch_and(!(1 << lane), Release);
             return;

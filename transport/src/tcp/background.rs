@@ -87,6 +87,7 @@ impl Sockets {
 
     /// Has the bells rung once, as soon as there is something to read or a parcel has moved on.
     pub(crate) fn ring_on_news(&self) {
+        os::jitter::point();
         self.check(self.lookout.nest_once(&self.readable, READABLE));
         let dispatching = lock(&self.dispatching).clone();
         dispatching.iter().for_each(|outbound| outbound.leave_to_lookout(self));
@@ -173,6 +174,7 @@ impl Sockets {
                 .connect(self.station.me, outbound.to)
                 .and_then(|stream| self.take_in(outbound.to, stream))
                 .unwrap_or_else(|error| self.fail("cannot reach", outbound.to, &error));
+            os::jitter::point();
             outbound.connect(stream, self);
             self.station.stir();
         }

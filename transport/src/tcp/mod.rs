@@ -79,10 +79,11 @@ impl Endpoint {
         to: ProcessId,
         label: Label,
         len: usize,
+        is_followed: bool,
         fill: impl FnOnce(*mut u8),
     ) -> bool {
         let (outbound, sockets) = self.outbound(to);
-        outbound.try_send(sockets, label, len, fill)
+        outbound.try_send(sockets, label, len, is_followed, fill)
     }
 
     pub(crate) fn expect(&mut self, parcel: Parcel) {

@@ -12,11 +12,12 @@ use super::background::is_hang_up;
 use super::{HEADER, Header, PIECE, Sockets};
 use crate::{FRAME_LIMIT, Label, Parcel, lock};
 
-/// Frames are refused while this many bytes wait for the connection, or for room in it.
+/// Frames are refused while this many bytes wait for the connection, or for room in it. It is also how
+/// much of one message is gathered for a system call.
 const QUEUE_LIMIT: usize = 4 * FRAME_LIMIT;
 
 /// Frames get their turn after this many bytes of a parcel.
-const LONGEST_PIECE: usize = 1 << 20;
+const LONGEST_PIECE: usize = 8 << 20;
 
 pub(super) struct Outbound {
     pub(super) to: ProcessId,
@@ -29,6 +30,8 @@ struct State {
     stream: Option<Arc<TcpStream>>,
     /// The frames that the kernel does not have yet. While there are any, a thread will write them.
     frames: Vec<u8>,
+    /// Whether that thread is the sender, with its next frame.
+    is_batching: bool,
     /// Whether it is among the `unsent` of the sockets.
     is_counted: bool,
     parcels: VecDeque<Parcel>,
@@ -58,6 +61,7 @@ impl Outbound {
         sockets: &Sockets,
         [first, second, third]: Label,
         len: usize,
+        is_followed: bool,
         fill: impl FnOnce(*mut u8),
     ) -> bool {
         let state = &mut *lock(&self.state);
@@ -73,8 +77,11 @@ impl Outbound {
         fill(state.frames.spare_capacity_mut().as_mut_ptr().cast());
         // SAFETY: there was room for `len` bytes after the header, and `fill` has written them.
         unsafe { state.frames.set_len(waiting + HEADER + len) };
-        if waiting == 0 {
-            self.write(state, sockets);
+        if waiting == 0 || state.is_batching {
+            state.is_batching = is_followed && state.frames.len() < QUEUE_LIMIT;
+            if !state.is_batching {
+                self.write(state, sockets);
+            }
         }
         true
     }

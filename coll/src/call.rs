@@ -1,0 +1,147 @@
+//! The collectives that can run either as a schedule or in shared memory.
+
+use datatype::Operation;
+use pml::{Channel, Failure, Pml};
+
+use crate::shared::{Huddle, Operands};
+use crate::tuning::{ALLGATHER, ALLREDUCE, ALLTOALL, BARRIER, BCAST, REDUCE, REDUCE_SCATTER};
+use crate::{Buffer, Root, Rooted, Schedule, Venue};
+
+/// One rank's arguments, as the constructor of the same name takes them.
+pub enum Call<'a> {
+    /// `MPI_Barrier`.
+    Barrier,
+    /// `MPI_Bcast`.
+    Bcast(Buffer<'a>, Root),
+    /// `MPI_Allgather`.
+    Allgather(Option<Buffer<'a>>, Buffer<'a>),
+    /// `MPI_Alltoall`.
+    Alltoall(Option<Buffer<'a>>, Buffer<'a>),
+    /// `MPI_Reduce`.
+    Reduce(Rooted<'a, Buffer<'a>>, Operation),
+    /// `MPI_Allreduce`.
+    Allreduce(Option<*const u8>, Buffer<'a>, Operation),
+    /// A reduce-scatter in which all shares are equal.
+    ReduceScatter(Option<*const u8>, Buffer<'a>, Operation),
+}
+
+impl Call<'_> {
+    /// Writes the next collective on `channel`.
+    ///
+    /// # Safety
+    /// See [the crate's rules](crate#safety).
+    pub unsafe fn schedule(&self, channel: &Channel) -> Schedule {
+        // SAFETY: the caller's.
+        unsafe {
+            match *self {
+                Self::Barrier => crate::barrier(channel),
+                Self::Bcast(data, root) => crate::bcast(channel, data, root),
+                Self::Allgather(send, recv) => crate::allgather(channel, send, recv),
+                Self::Alltoall(send, recv) => crate::alltoall(channel, send, recv),
+                Self::Reduce(part, ref operation) => crate::reduce(channel, part, operation),
+                Self::Allreduce(send, recv, ref operation) => {
+                    crate::allreduce(channel, send, recv, operation)
+                }
+                Self::ReduceScatter(send, recv, ref operation) => {
+                    crate::reduce_scatter(channel, send, recv, |_| recv.count, operation)
+                }
+            }
+        }
+    }
+
+    /// Runs the next collective on `channel` to its end. Every call on that channel gives the same `venue`.
+    ///
+    /// # Safety
+    /// See [the crate's rules](crate#safety).
+    pub unsafe fn run(&self, pml: &Pml, channel: &Channel, venue: &Venue) -> Result<(), Failure> {
+        if self.is_empty() && !channel.is_inter() {
+            return Ok(());
+        }
+        // SAFETY: the caller's.
+        unsafe {
+            match self.run_in_shared_memory(pml, channel, || venue.huddle(pml, channel)) {
+                Some(outcome) => outcome,
+                None => pml.run(&mut self.schedule(channel)).error.map_or(Ok(()), Err),
+            }
+        }
+    }
+
+    /// Whether there is nothing to move and nobody to wait for.
+    #[inline(always)]
+    fn is_empty(&self) -> bool {
+        match *self {
+            Self::Barrier | Self::Reduce(Rooted::Idle, _) => false,
+            Self::Allgather(Some(send), _) | Self::Alltoall(Some(send), _)
+                if send.packed_len() > 0 =>
+            {
+                false
+            }
+            Self::Bcast(data, _)
+            | Self::Allgather(_, data)
+            | Self::Alltoall(_, data)
+            | Self::Reduce(Rooted::Root { all: data, .. } | Rooted::Member { own: data, .. }, _)
+            | Self::Allreduce(_, data, _)
+            | Self::ReduceScatter(_, data, _) => data.packed_len() == 0,
+        }
+    }
+
+    /// Does nothing unless the table says so, the arguments allow it, and there is a huddle.
+    #[inline(always)]
+    unsafe fn run_in_shared_memory<'h>(
+        &self,
+        pml: &Pml,
+        channel: &Channel,
+        huddle: impl Fn() -> Option<&'h Huddle>,
+    ) -> Option<Result<(), Failure>> {
+        let huddle_if = |is_wanted: bool| if is_wanted { huddle() } else { None };
+        // With unequal blocks the call is wrong, and messages say how.
+        let block_len = |send: Option<Buffer>, recv: Buffer| {
+            let len = recv.packed_len();
+            send.is_none_or(|send| send.packed_len() == len).then_some(len)
+        };
+        // SAFETY: the caller's.
+        Some(unsafe {
+            match *self {
+                Self::Barrier => huddle_if(BARRIER.shares_memory(channel, 0))?.barrier(pml),
+                Self::Bcast(data, Root::Rank(root)) => {
+                    let len = block_len(None, data)?;
+                    huddle_if(BCAST.shares_memory(channel, len))?.bcast(pml, data, root)
+                }
+                Self::Allgather(send, recv) => {
+                    let total = block_len(send, recv)?.saturating_mul(channel.size() as usize);
+                    huddle_if(ALLGATHER.shares_memory(channel, total))?.allgather(pml, send, recv)
+                }
+                Self::Alltoall(send, recv) => {
+                    let len = block_len(send, recv)?;
+                    huddle_if(ALLTOALL.shares_memory(channel, len))?.alltoall(pml, send, recv)
+                }
+                Self::Reduce(part, ref operation) => {
+                    let (input, output, root) = match part {
+                        Rooted::Root { own, all } => (own, all, channel.rank()),
+                        Rooted::Member { own, root } => (None, own, root),
+                        Rooted::Idle => return None,
+                    };
+                    let input = input.map(|input| input.base.cast_const());
+                    let operands = Operands::new(input, output, operation)?;
+                    huddle_if(REDUCE.shares_memory(channel, operands.len))?.reduce(
+                        pml,
+                        operands,
+                        Some(root),
+                    )
+                }
+                Self::Allreduce(send, recv, ref operation) => {
+                    let operands = Operands::new(send, recv, operation)?;
+                    huddle_if(ALLREDUCE.shares_memory(channel, operands.len))?
+                        .reduce(pml, operands, None)
+                }
+                Self::ReduceScatter(send, recv, ref operation) => {
+                    let operands = Operands::new(send, recv, operation)?;
+                    let total = operands.len.saturating_mul(channel.size() as usize);
+                    huddle_if(REDUCE_SCATTER.shares_memory(channel, total))?
+                        .reduce_scatter(pml, operands)
+                }
+                Self::Bcast(..) => return None,
+            }
+        })
+    }
+}

@@ -1,0 +1,130 @@
+//! The head of a desk, and whether the desk is free.
+//!
+//! Members leave a huddle when they like, and a slow one may still be reading a quick one's desk. So each counts its
+//! departure at the desk of the huddle's rank 0, the *keeper*, and a desk is free once all have. That count only
+//! grows, so it answers for an old huddle while the keeper's desk serves a new one.
+
+use std::cell::UnsafeCell;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
+
+use pml::{Desks, Pml};
+
+/// The most bytes in a note.
+pub(super) const NOTE: usize = 1 << 10;
+
+/// What a rank says in one meeting. A short one is a single cache line.
+#[repr(C, align(128))]
+pub(super) struct Note {
+    /// The number of the meeting. It is stored last.
+    pub stamp: AtomicU64,
+    pub terms: AtomicU64,
+    bytes: UnsafeCell<[u8; NOTE]>,
+}
+
+impl Note {
+    #[inline(always)]
+    pub fn bytes(&self) -> *mut u8 {
+        self.bytes.get().cast()
+    }
+}
+
+#[repr(C)]
+pub(super) struct Head {
+    /// At the keeper, how many ranks have come to a meeting that has no tiers.
+    pub arrivals: AtomicU32,
+    departures: AtomicU64,
+    /// Whether a [`Claim`] stands. It guards the next four, which only the owner's process uses.
+    is_claimed: AtomicBool,
+    keeper_rank: AtomicU32,
+    keeper_desk: AtomicU32,
+    /// The keeper's count of departures at which the last huddle has left this desk.
+    free_at: AtomicU64,
+    last_meeting: AtomicU64,
+    /// For even and odd meetings, since a peer may still be reading the last.
+    reports: [Note; 2],
+    /// The outcome, for the ranks that have reported to this one.
+    pub verdict: Note,
+}
+
+const _: () = assert!(size_of::<Head>() <= Desks::HEAD);
+
+impl Head {
+    #[inline(always)]
+    pub fn of(desks: &Desks, place: u32) -> &Self {
+        // SAFETY: a head fits, is aligned, and is valid with any bits. `desks` keeps it mapped.
+        unsafe { &*desks.head(place).cast() }
+    }
+
+    #[inline(always)]
+    pub fn report(&self, meeting: u64) -> &Note {
+        &self.reports[meeting as usize % 2]
+    }
+}
+
+/// A desk of this rank's that nobody else in the process will take.
+pub(super) struct Claim {
+    number: u32,
+    desk: Desks,
+}
+
+/// A free desk of this process, which has `rank` in its job.
+pub(super) fn claim(pml: &Pml, rank: u32) -> Option<Claim> {
+    (0..Desks::PER_RANK).find_map(|number| {
+        let desk = pml.desks([(rank, number)]);
+        // Pairs with the store in `Claim::drop`.
+        let is_ours = !Head::of(&desk, 0).is_claimed.swap(true, Acquire);
+        is_ours.then(|| Claim { number, desk }).filter(|claim| claim.is_deserted(pml))
+    })
+}
+
+impl Claim {
+    fn head(&self) -> &Head {
+        Head::of(&self.desk, 0)
+    }
+
+    fn is_deserted(&self, pml: &Pml) -> bool {
+        let Head { keeper_rank, keeper_desk, free_at, .. } = self.head();
+        let keeper = || pml.desks([(keeper_rank.load(Relaxed), keeper_desk.load(Relaxed))]);
+        let free_at = free_at.load(Relaxed);
+        // Pairs with the increment in `Lease::end`.
+        free_at == 0 || Head::of(&keeper(), 0).departures.load(Acquire) >= free_at
+    }
+
+    pub fn number(&self) -> u32 {
+        self.number
+    }
+
+    /// The number of the last meeting at this desk, and of the departures from huddles that it has kept.
+    pub fn history(&self) -> (u64, u64) {
+        (self.head().last_meeting.load(Relaxed), self.head().departures.load(Relaxed))
+    }
+
+    /// Gives the desk to a huddle, until the count at the desk of its keeper is `free_at`.
+    pub fn lease(self, (keeper_rank, keeper_desk): (u32, u32), free_at: u64) -> Lease {
+        let head = self.head();
+        head.keeper_rank.store(keeper_rank, Relaxed);
+        head.keeper_desk.store(keeper_desk, Relaxed);
+        head.free_at.store(free_at, Relaxed);
+        Lease(self)
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        // Pairs with the swap in `claim`.
+        self.head().is_claimed.store(false, Release);
+    }
+}
+
+/// A desk that serves a huddle.
+pub(super) struct Lease(Claim);
+
+impl Lease {
+    /// This rank is done with all desks of the huddle.
+    pub fn end(&self, last_meeting: u64, keeper: &Head) {
+        self.0.head().last_meeting.store(last_meeting, Relaxed);
+        // Pairs with the load in `Claim::is_deserted`.
+        keeper.departures.fetch_add(1, Release);
+    }
+}

@@ -1,0 +1,134 @@
+//! Blocking collectives among ranks of one job and host, with no messages.
+//!
+//! The members of a channel form a *huddle*, to which each brings one of its [`Desks`]. Every collective is made of
+//! one step: write to the desks, *meet*, read. A meeting is a barrier that can also reduce a short vector.
+//!
+//! | File | Its job |
+//! |---|---|
+//! | `desk` | What lies in a desk's head, and when the desk can serve another huddle |
+//! | `tiers` | Who waits for whom when every rank has a CPU |
+//! | `meeting` | The barrier |
+//! | `turn` | Where data lies between two meetings |
+//! | `movement`, `reduction` | The collectives |
+
+mod desk;
+mod meeting;
+mod movement;
+mod reduction;
+mod tiers;
+mod turn;
+
+use std::sync::OnceLock;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+
+use pml::{Channel, Desks, Pml, ProcessId};
+use zerocopy::{FromBytes, Immutable, IntoBytes};
+
+use self::desk::{Head, Lease};
+pub(crate) use self::reduction::Operands;
+use self::tiers::{Location, Tiers};
+
+/// Where the members of one channel meet, once they have first wanted to.
+#[derive(Default)]
+pub struct Venue(OnceLock<Option<Box<Huddle>>>);
+
+impl Venue {
+    /// The first call is collective. All members get a huddle or none, and keep to that, so that a reduction gives the
+    /// same bits each time.
+    #[inline(always)]
+    pub(crate) fn huddle(&self, pml: &Pml, channel: &Channel) -> Option<&Huddle> {
+        self.0.get_or_init(|| Huddle::form(pml, channel)).as_deref()
+    }
+
+    /// If this rank is held up in a collective here, a rank that has not come to it.
+    pub fn absentee(&self) -> Option<u32> {
+        self.0.get()?.as_ref()?.absentee()
+    }
+}
+
+pub(crate) struct Huddle {
+    /// By rank.
+    desks: Desks,
+    me: u32,
+    size: u32,
+    /// There are none if ranks take turns on CPUs.
+    tiers: Option<Tiers>,
+    /// The numbers of the latest meeting and the latest turn. MPI has the caller order the collectives on a channel.
+    meeting: AtomicU64,
+    turn: AtomicU64,
+    lease: Lease,
+}
+
+/// What a member tells the others at first.
+#[derive(Clone, Copy, FromBytes, Immutable, IntoBytes)]
+#[repr(C)]
+struct Entry {
+    /// Tells an entry from the data of a rank that has called another collective.
+    context: u64,
+    /// The number of its desk, if it is less than [`Desks::PER_RANK`].
+    desk: u64,
+    last_meeting: u64,
+    departures: u64,
+    location: Location,
+}
+
+impl Huddle {
+    #[cold]
+    fn form(pml: &Pml, channel: &Channel) -> Option<Box<Self>> {
+        let (group, me, size) = (channel.group(), channel.rank(), channel.size());
+        let ProcessId { job, rank } = group.process(me);
+        let is_possible = !channel.is_inter()
+            && (2..=turn::MOST_RANKS).contains(&size)
+            && channel.hosts().is_none()
+            && !channel.shuns_memory()
+            && group.iter().all(|member| member.job == job);
+        if !is_possible {
+            return None;
+        }
+        let claim = desk::claim(pml, rank);
+        let (last_meeting, departures) = claim.as_ref().map_or((0, 0), desk::Claim::history);
+        let needs_tiers = !channel.is_crowded();
+        let own = Entry {
+            context: channel.context().bits(),
+            desk: claim.as_ref().map_or(Desks::PER_RANK, desk::Claim::number).into(),
+            last_meeting,
+            departures,
+            location: if needs_tiers { Location::own(size) } else { Location::default() },
+        };
+        let bytes = crate::plain::allgather(pml, channel, own.as_bytes()).ok()?;
+        let read = |bytes| Entry::read_from_bytes(bytes).ok();
+        let has_desk = |it: &Entry| it.context == own.context && it.desk < Desks::PER_RANK.into();
+        let entries = bytes.chunks(size_of::<Entry>()).map(|bytes| read(bytes).filter(has_desk));
+        let entries: Vec<_> = entries.collect::<Option<_>>()?;
+        let desks = || group.iter().zip(&entries).map(|(member, it)| (member.rank, it.desk as u32));
+        let locations: Vec<_> = entries.iter().map(|entry| entry.location).collect();
+        Some(Box::new(Self {
+            desks: pml.desks(desks()),
+            me,
+            size,
+            tiers: needs_tiers.then(|| Tiers::new(&locations, me)),
+            // So no stamp that is left in a desk can be taken for one of ours.
+            meeting: entries.iter().map(|entry| entry.last_meeting).max()?.into(),
+            turn: AtomicU64::new(0),
+            lease: claim?.lease(desks().next()?, entries[0].departures + u64::from(size)),
+        }))
+    }
+
+    #[inline(always)]
+    fn head(&self, rank: u32) -> &Head {
+        Head::of(&self.desks, rank)
+    }
+
+    /// Every other rank, starting from the next, so that all do not turn to the same one at once.
+    #[inline(always)]
+    fn others(&self) -> impl Iterator<Item = u32> + use<> {
+        (self.me + 1..self.size).chain(0..self.me)
+    }
+}
+
+impl Drop for Huddle {
+    fn drop(&mut self) {
+        self.lease.end(self.meeting.load(Relaxed), Head::of(&self.desks, 0));
+    }
+}

@@ -1,0 +1,68 @@
+//! Shared memory that each rank has for the layers above, to use as they agree.
+
+use std::sync::Arc;
+use std::sync::atomic::{Ordering::SeqCst, fence};
+
+use super::Porch;
+use super::layout::JobMemory;
+use crate::Bell;
+
+struct Desk {
+    head: *mut u8,
+    area: *mut u8,
+    owner: *const Bell,
+}
+
+/// A row of desks, of ranks of this job on this host. Each starts as zeros, and both of its parts start a page.
+pub struct Desks {
+    row: Box<[Desk]>,
+    _memory: Arc<JobMemory>,
+}
+
+// SAFETY: it only hands out addresses and rings bells, in memory that it keeps mapped.
+unsafe impl Send for Desks {}
+// SAFETY: as above.
+unsafe impl Sync for Desks {}
+
+impl Desks {
+    /// How many desks a rank has.
+    pub const PER_RANK: u32 = 16;
+    /// The bytes in the head of a desk. The heads of all ranks lie together.
+    pub const HEAD: usize = 4 << 10;
+    /// The bytes in the rest of it.
+    pub const AREA: usize = 512 << 10;
+
+    /// The head of the desk at this place of the row.
+    #[inline(always)]
+    pub fn head(&self, place: u32) -> *mut u8 {
+        self.row[place as usize].head
+    }
+
+    /// Its area.
+    #[inline(always)]
+    pub fn area(&self, place: u32) -> *mut u8 {
+        self.row[place as usize].area
+    }
+
+    /// Wakes the owners of the desks at these places, after a change that they may be waiting for.
+    #[inline(always)]
+    pub fn wake(&self, places: impl IntoIterator<Item = u32>) {
+        // Pairs with the fence in `Bell::arm`.
+        fence(SeqCst);
+        for place in places {
+            // SAFETY: the bell lies in `_memory`.
+            unsafe { &*self.row[place as usize].owner }.ring();
+        }
+    }
+}
+
+impl Porch {
+    /// The desks that these ranks have under these numbers.
+    pub fn desks(&self, ranks_and_numbers: impl IntoIterator<Item = (u32, u32)>) -> Desks {
+        let desk = |(rank, number)| {
+            let (head, area) = self.home.desk(rank, number);
+            Desk { head, area, owner: &raw const self.home.mailbox(rank).bells.application }
+        };
+        Desks { row: ranks_and_numbers.into_iter().map(desk).collect(), _memory: self.home.clone() }
+    }
+}
