@@ -8,6 +8,8 @@ ABI ?= mpich
 FOLDERS ?=
 RANKS ?=
 OPTIONS ?=
+# How long `make fuzz` spends on each parser.
+SECONDS = 300
 # Where `make install` puts the prefix. The default is in no other MPI's way.
 PREFIX = /opt/oxmpi
 DESTDIR ?=
@@ -15,10 +17,14 @@ DESTDIR ?=
 BIN := target/prefix/bin
 VENV := .cache/venv
 TOOLS := $(VENV)/requirements.txt
+KERNELS := bench/kernels/Cargo.toml
+BENCH_VENV := .cache/bench-venv
+BENCH_TOOLS := $(BENCH_VENV)/requirements.txt
 PYTHON := PYTHONPATH=tests python3
 
 .PHONY: all demo install uninstall wheel deb test pip-test soak stress lint cluster-test drop-in drop-in-quick
-.PHONY: mpich-testsuite mpi4py-testsuite hdf5-testsuite imb instructions tool-costs clean
+.PHONY: fuzz posix-test timed-test cross-check
+.PHONY: mpich-testsuite mpi4py-testsuite hdf5-testsuite imb bench bench-kernels instructions tool-costs clean
 
 all:
 	cargo xtask stage $(PROFILE) $(ABIS)
@@ -57,8 +63,21 @@ soak: all $(TOOLS)
 stress: all $(TOOLS)
 	$(VENV)/bin/pytest -v -m stress $(OPTIONS)
 
+fuzz:
+	FUZZ_SECONDS=$(SECONDS) cargo test --workspace --lib fuzz_ -- --nocapture $(OPTIONS)
+
+posix-test: all $(TOOLS)
+	OXMPI_OS=posix $(VENV)/bin/pytest --numprocesses auto --dist worksteal $(OPTIONS)
+
+timed-test: all $(TOOLS)
+	$(VENV)/bin/pytest -s -m timed
+
+cross-check:
+	$(PYTHON) -m outside.cross_check
+
 lint: $(TOOLS)
 	cargo fmt --all --check
+	cargo fmt --manifest-path $(KERNELS) --check
 	cargo clippy --workspace --all-targets -- -D warnings
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
@@ -85,6 +104,12 @@ hdf5-testsuite: all
 imb: all
 	$(PYTHON) -m outside.imb $(OPTIONS)
 
+bench: all $(BENCH_TOOLS)
+	PYTHONPATH=tests $(BENCH_VENV)/bin/python bench/compare.py $(OPTIONS)
+
+bench-kernels:
+	cargo bench --manifest-path $(KERNELS) --target-dir target/kernels
+
 instructions: all
 	python3 bench/instructions.py
 
@@ -98,6 +123,8 @@ clean:
 	cargo clean
 
 $(TOOLS): tests/requirements.txt
-	python3 -m venv $(VENV)
-	$(VENV)/bin/pip install --quiet --disable-pip-version-check --requirement $<
+$(BENCH_TOOLS): bench/requirements.txt
+$(TOOLS) $(BENCH_TOOLS):
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --requirement $<
 	cp $< $@

@@ -27,6 +27,10 @@ def unpack(draft: Path) -> None:
         program.chmod(0o755)
 
 
+def programs() -> Path:
+    return cached("imb-2021.19.0", unpack)
+
+
 def passes(program: Path, ranks: int) -> bool:
     job = run_on_oxmpi(ranks, program, *ARGUMENTS)
     passed = job.status == 0 and LAST_LINE in job.output
@@ -44,9 +48,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=RANKS, help="run one program")
     only = parser.parse_args().only
-    programs = cached("imb-2021.19.0", unpack)
     runs = [(name, ranks) for name in ([only] if only else RANKS) for ranks in RANKS[name]]
-    results = [passes(programs / name, ranks) for name, ranks in runs]
+    results = [passes(programs() / name, ranks) for name, ranks in runs]
     print(f"{results.count(True)} passed, {results.count(False)} failed")
     return not all(results)
 

@@ -1,0 +1,92 @@
+"""Compares oxmpi with MPICH, Open MPI and Intel MPI on this host. Run nothing else meanwhile."""
+
+import argparse
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from figures import Figures, Times, in_full, in_short, take_turns
+from harness.cache import ROOT
+from harness.jobs import CommandError
+from outside.imb import programs
+from peers import INTEL, MPICH, OPEN_MPI, Library, libraries
+from plots import draw
+
+HERE = Path(__file__).parent
+RESULTS = ROOT / "target/bench"
+# The most repetitions of a size, and the most megabytes in them.
+IMB_LIMITS = ("-iter", "500,16")
+# IMB prints hundredths of a microsecond, so it says nothing of a shorter call.
+IMB_RESOLUTION = 0.01
+
+
+def own(source: str, rounds: int, threads: int = 1) -> Figures:
+    """A program of ours, which prints a name, bytes and microseconds on each line."""
+    everyone = libraries(MPICH, OPEN_MPI, INTEL)
+    built = {library: library.build(HERE / source, RESULTS) for library in everyone}
+
+    def measure(library: Library) -> Times:
+        lines = map(str.split, library.run(2, built[library], threads=threads).splitlines())
+        return {(line[1], int(line[2])): float(line[3]) for line in lines if line[:1] == ["time"]}
+
+    return take_turns(everyone, rounds, measure)
+
+
+def read_imb(output: str) -> Times:
+    """The slowest rank's time in each row."""
+    times, name, columns = {}, "", []
+    for words in map(str.split, output.splitlines()):
+        if words[:2] == ["#", "Benchmarking"]:
+            name = words[2]
+        elif "#repetitions" in words:
+            columns = words
+        elif words and words[0].isdigit() and len(words) == len(columns):
+            row = dict(zip(columns, words, strict=True))
+            time = float(row.get("t_max[usec]") or row["t[usec]"])
+            times[name, int(row.get("#bytes", 0))] = max(time, IMB_RESOLUTION)
+    return times
+
+
+def imb(ranks: int, rounds: int) -> Figures:
+    """Intel's binary does not run on Open MPI. MPICH takes hours with more ranks than CPUs."""
+    command = (programs() / "IMB-MPI1", "-npmin", str(ranks), *IMB_LIMITS)
+    peers = libraries(INTEL, MPICH) if ranks == 2 else libraries(INTEL)
+    return take_turns(peers, rounds, lambda library: read_imb(library.run(ranks, *command)))
+
+
+# How each is measured, and how it is summed up.
+PARTS: dict[str, tuple[Callable[[int], Figures], Callable[[Figures], str]]] = {
+    "curves": (partial(own, "curves.c"), in_short),
+    "threads": (partial(own, "threads.c", threads=2), in_full),
+    "overlap": (partial(own, "overlap.c"), in_full),
+    "imb2": (partial(imb, 2), in_short),
+    "imb8": (partial(imb, 8), in_short),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
+    parser.add_argument("--rounds", type=int, default=5, help="runs to take the median of")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"there is no part {min(unknown)}; the parts are {', '.join(PARTS)}")
+    if options.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    RESULTS.mkdir(parents=True, exist_ok=True)
+    for part in options.parts or PARTS:
+        measure, summarise = PARTS[part]
+        figures = measure(options.rounds)
+        print(f"\n{part}: speed-up over the best peer\n\n{summarise(figures)}", flush=True)
+        (RESULTS / f"{part}.md").write_text(in_full(figures) + "\n")
+        if part == "curves":
+            draw(figures, "ping-pong", RESULTS / "ping-pong.svg")
+    print(f"\nEvery figure is in {RESULTS}")
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except CommandError as error:
+        sys.exit(str(error))

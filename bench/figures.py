@@ -1,0 +1,68 @@
+"""Times of several libraries side by side, and the speed-ups that follow from them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from statistics import geometric_mean, median
+
+from peers import OURS, Library
+
+# A benchmark and its bytes.
+Case = tuple[str, int]
+Times = dict[Case, float]
+# Median microseconds, by case and library.
+Figures = dict[Case, dict[str, float]]
+
+WEAK = 0.8
+
+
+def take_turns(
+    libraries: list[Library], rounds: int, measure: Callable[[Library], Times]
+) -> Figures:
+    """Each round runs every library once, so that a drifting machine treats them alike."""
+    samples: dict[Case, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for turn in range(rounds):
+        first = turn % len(libraries)
+        for library in libraries[first:] + libraries[:first]:
+            for case, time in measure(library).items():
+                samples[case][library.name].append(time)
+    return {
+        case: {name: median(times) for name, times in row.items()} for case, row in samples.items()
+    }
+
+
+def speed_up(row: dict[str, float]) -> float:
+    """Over the peer that is best in this row."""
+    return min(time for name, time in row.items() if name != OURS) / row[OURS]
+
+
+def size_name(size: int) -> str:
+    units = ((1 << 20, "MiB"), (1 << 10, "KiB"))
+    return next((f"{size // unit} {name}" for unit, name in units if size >= unit), f"{size} B")
+
+
+def _table(header: list[str], rows: Iterable[list[str]]) -> str:
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+
+
+def in_full(figures: Figures) -> str:
+    names = list(next(iter(figures.values())))
+    rows = (
+        [name, size_name(size), *(f"{row[it]:.4g}" for it in names), f"{speed_up(row):.2f}"]
+        for (name, size), row in figures.items()
+    )
+    return _table(["Case", "Size", *(f"{name}, µs" for name in names), "Speed-up"], rows)
+
+
+def in_short(figures: Figures) -> str:
+    """A line for each benchmark, and one for all."""
+
+    def line(title: str, cases: list[Case]) -> list[str]:
+        ratios = [speed_up(figures[case]) for case in cases]
+        least, (_, size) = min(zip(ratios, cases, strict=True))
+        weak = f"{sum(ratio < WEAK for ratio in ratios)} of {len(ratios)}"
+        return [title, f"{geometric_mean(ratios):.2f}", f"{least:.2f} at {size_name(size)}", weak]
+
+    names = dict.fromkeys(name for name, _ in figures)
+    lines = [line(name, [case for case in figures if case[0] == name]) for name in names]
+    header = ["Benchmark", "Geometric mean", "Least", f"Sizes under {WEAK}"]
+    return _table(header, [*lines, line("All", list(figures))])
