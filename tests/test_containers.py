@@ -1,14 +1,17 @@
 """Jobs in places that give them little. Each must work with no flag and no warning."""
 
 import os
+import re
 import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
 
 from harness.c_tests import SOURCES
-from harness.jobs import Word, run
+from harness.jobs import Word, run, wait_for
 from harness.prefix import MPICH, PREFIX
 
 PROGRAMS = Path(__file__).parent / "programs"
@@ -62,6 +65,30 @@ def test_with_a_call_denied(call: str, tmp_path: Path) -> None:
 def test_the_posix_back_end_needs_none_of_linuxs_calls(tmp_path: Path) -> None:
     calls = denying("memfd_create", "process_vm_readv", "membarrier", "epoll_create1")
     works(["env", "OXMPI_OS=posix", *calls], tmp_path)
+
+
+@pytest.fixture
+def half_a_cpu() -> Iterator[Path]:
+    """A new cgroup below ours, in either version of the hierarchy."""
+    ours = Path("/proc/self/cgroup").read_text()
+    old, new = (re.findall(rf"(?m)^\d+:{kind}:/(.*)", ours) for kind in (r"cpu(?:,\w+)?", ""))
+    group = Path("/sys/fs/cgroup", *(["cpu", *old] if old else new), f"oxmpi-test-{os.getpid()}")
+    with ExitStack() as stack:
+        try:
+            group.mkdir()
+            stack.callback(group.rmdir)
+            (group / ("cpu.cfs_quota_us" if old else "cpu.max")).write_text("50000")
+        except OSError as error:
+            pytest.skip(f"cannot make a cgroup with a quota: {error}")
+        yield group
+        wait_for("an empty cgroup", lambda: not (group / "cgroup.procs").read_text())
+
+
+def test_under_a_cpu_quota(half_a_cpu: Path, tmp_path: Path) -> None:
+    inside: list[Word] = ["sh", "-ec", 'echo $$ > "$0/cgroup.procs"; exec "$@"', half_a_cpu]
+    works(inside, tmp_path)
+    assert "nr_throttled 0" not in (half_a_cpu / "cpu.stat").read_text()
+    assert "usable CPUs: 1\n" in run([*inside, PREFIX.program("oxmpi"), "info"]).checked()
 
 
 @needs_root

@@ -1,7 +1,9 @@
 """SIGKILL of any process of a job ends all of it, and leaves nothing behind."""
 
+import math
 import os
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -13,6 +15,8 @@ from harness.prefix import MPICH, PREFIX
 VICTIM = Path(__file__).parent / "programs/victim.c"
 MOMENTS = ("start-up", "collective", "spawn", "lock")
 HOSTS = ("-launcher", "fork", "-hosts", "localhost,a:2")
+# The seconds that the ending may take. A busy machine is held to none.
+deadlines = pytest.mark.parametrize("within", [math.inf, pytest.param(2, marks=pytest.mark.timed)])
 
 
 def processes(folder: Path) -> dict[int, int]:
@@ -26,32 +30,43 @@ def await_victim(folder: Path) -> int:
     return int((folder / "ready").readlink().name)
 
 
-def check_nothing_is_left(folder: Path) -> None:
+def kill(pid: int) -> float:
+    """Returns when that was."""
+    os.kill(pid, signal.SIGKILL)
+    return time.monotonic()
+
+
+def check_nothing_is_left(folder: Path, killed_at: float, within: float) -> None:
     pids = {*processes(folder), *processes(folder).values()} - {os.getpid()}
     wait_for("all processes to end", lambda: not any(map(is_running, pids)))
     assert {path.name for path in folder.iterdir()} == {"ids", "ready"}
+    assert time.monotonic() - killed_at < within
 
 
+@deadlines
 @pytest.mark.parametrize("flags", [(), HOSTS], ids=["one-host", "agents"])
 @pytest.mark.parametrize("whom", ["rank", "its-parent"])
 @pytest.mark.parametrize("moment", MOMENTS)
-def test_under_mpiexec(moment: str, whom: str, flags: tuple[str, ...], tmp_path: Path) -> None:
+def test_under_mpiexec(
+    moment: str, whom: str, flags: tuple[str, ...], within: float, tmp_path: Path
+) -> None:
     arguments: list[Word] = [*flags, "-n", 3, PREFIX.build(VICTIM, MPICH), moment]
     with ThreadPoolExecutor() as pool:
         env = {"TMPDIR": str(tmp_path)}
         running = pool.submit(PREFIX.mpiexec, *arguments, cwd=tmp_path, env=env)
         rank = await_victim(tmp_path)
-        os.kill(rank if whom == "rank" else processes(tmp_path)[rank], signal.SIGKILL)
+        killed_at = kill(rank if whom == "rank" else processes(tmp_path)[rank])
         job = running.result()
     if whom == "rank":
         assert (job.status, "was killed by signal 9" in job.output) == (137, True), job.output
     else:
         assert job.status == (1 if flags else -9), job.output
-    check_nothing_is_left(tmp_path)
+    check_nothing_is_left(tmp_path, killed_at, within)
 
 
+@deadlines
 @pytest.mark.parametrize("moment", MOMENTS[1:])
-def test_by_rendezvous(moment: str, tmp_path: Path) -> None:
+def test_by_rendezvous(moment: str, within: float, tmp_path: Path) -> None:
     def status(rank: int) -> int | None:
         env = {"OXMPI_RENDEZVOUS": ".", "OXMPI_SIZE": "3", "OXMPI_RANK": str(rank)}
         return run([program, moment], cwd=tmp_path, env=env).status
@@ -59,6 +74,6 @@ def test_by_rendezvous(moment: str, tmp_path: Path) -> None:
     program = PREFIX.build(VICTIM, MPICH)
     with ThreadPoolExecutor() as pool:
         statuses = pool.map(status, range(3))
-        os.kill(await_victim(tmp_path), signal.SIGKILL)
+        killed_at = kill(await_victim(tmp_path))
         assert all(status not in (0, None) for status in statuses)
-    check_nothing_is_left(tmp_path)
+    check_nothing_is_left(tmp_path, killed_at, within)

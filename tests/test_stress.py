@@ -12,7 +12,9 @@ ALL_SETUPS = [pytest.param([], {}, id="shm"), *SETUPS]
 
 
 def stress(flags: list[str], env: dict[str, str], ranks: int, seed: int, seconds: int) -> None:
+    """An odd seed also delays the library at its protocols' decision points."""
     program = PREFIX.build(STRESS, MPICH)
+    env = env | ({"OXMPI_JITTER": str(seed)} if seed % 2 else {})
     job = PREFIX.mpiexec(*flags, "-n", ranks, program, seed, seconds, env=env, limit=seconds + 120)
     assert job.checked() == "passed\n" * ranks
 
@@ -23,7 +25,7 @@ def test_briefly(flags: list[str], env: dict[str, str]) -> None:
 
 
 @pytest.mark.stress
-@pytest.mark.parametrize("ranks", [2, 3, 5, 8, 13])
+@pytest.mark.parametrize(("ranks", "seed"), [(2, 1), (2, 2), (3, 3), (5, 5), (8, 8), (13, 13)])
 @pytest.mark.parametrize(("flags", "env"), ALL_SETUPS)
-def test_at_length(flags: list[str], env: dict[str, str], ranks: int) -> None:
-    stress(flags, env, ranks, seed=ranks, seconds=45)
+def test_at_length(flags: list[str], env: dict[str, str], ranks: int, seed: int) -> None:
+    stress(flags, env, ranks, seed, seconds=38)

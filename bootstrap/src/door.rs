@@ -293,6 +293,7 @@ mod tests {
     use std::io::{Read, Write};
 
     use super::*;
+    use crate::protocol::{Request, Seat};
     use crate::service::Service;
 
     #[test]
@@ -333,5 +334,27 @@ mod tests {
         let (mut socket, _) = listener.accept().unwrap();
         socket.write_all(&[0; size_of::<Nonce>() + size_of::<Proof>()]).unwrap();
         assert_eq!(caller.join().unwrap().unwrap_err().kind(), ErrorKind::PermissionDenied);
+    }
+
+    #[test]
+    fn fuzz_handshakes() {
+        const SIGNS: &[u8] = &[0; ANSWER];
+        let key = Key::random().unwrap();
+        let mut door = Door::open(key).unwrap();
+        let request = postcard::to_stdvec(&Request::Join(Seat { job: 1, rank: 2 })).unwrap();
+        let sample = [SIGNS, &(request.len() as u32).to_le_bytes(), &request].concat();
+        // The input is laid over the right answer, so zeros leave that whole. A request follows.
+        mutants::fuzz(&[sample], |input| {
+            let mut caller = os::socket::connect(&key.address()).unwrap();
+            assert!(door.try_admit().unwrap().is_none());
+            let challenge: Nonce = read(&caller, None).unwrap();
+            let proof = key.prove(Side::Caller, &challenge).into_iter().chain(std::iter::repeat(0));
+            caller.write_all(&Vec::from_iter(input.iter().zip(proof).map(|(a, b)| a ^ b))).unwrap();
+            caller.shutdown(std::net::Shutdown::Write).unwrap();
+            let link = door.try_admit().unwrap();
+            let is_right = input.len() >= ANSWER && input.starts_with(&SIGNS[..size_of::<Proof>()]);
+            assert!(link.is_some() == is_right && door.waiting.is_empty());
+            link.is_some_and(|mut link| link.receive::<Request>().is_ok())
+        });
     }
 }

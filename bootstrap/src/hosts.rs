@@ -129,4 +129,20 @@ mod tests {
             assert_eq!(in_text(&format!("ok\n\n{line}\n")).unwrap_err().0, 3, "{line}");
         }
     }
+
+    #[test]
+    fn fuzz_host_files() {
+        let wide = "\u{feff}a:4\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let plain = "a:4\n[fd00::b]:2 # two\nu@n-1.x slots = 3 max_slots=9\nfe80::1%eth0\n";
+        mutants::fuzz(&[plain.into(), wide] as &[Vec<u8>], |bytes| {
+            let Ok(hosts) = in_text(&text_of(bytes)) else { return false };
+            for Slots { name, count } in hosts {
+                // It is safe to give to ssh and to a shell, and means the same when it is read again.
+                assert!(name.chars().all(|it| it.is_ascii_alphanumeric() || "@:%.-_".contains(it)));
+                assert!(count > 0 && !name.starts_with('-'));
+                assert_eq!(host(&name), Ok(name));
+            }
+            true
+        });
+    }
 }

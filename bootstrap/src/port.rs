@@ -196,3 +196,19 @@ impl Meeting {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzz_port_names() {
+        let key = Key::from_text(b"sample");
+        let addresses = ["10.0.0.1:80", "[fd00::b]:80"].map(|it| it.parse().unwrap()).into();
+        let names = [None, Some((Machine(7), addresses))].map(|outside| PortName { key, outside });
+        mutants::fuzz(&names.map(|name| name.to_string()), |bytes| {
+            let text = String::from_utf8_lossy(bytes);
+            text.parse::<PortName>().map(|name| assert_eq!(name.to_string(), text.trim())).is_ok()
+        });
+    }
+}

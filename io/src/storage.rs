@@ -10,7 +10,6 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard};
 
 use nix::errno::Errno;
-use nix::fcntl::{FcntlArg, fcntl, posix_fallocate};
 
 use crate::{Direction, Error, Mode, Result, lock};
 
@@ -145,12 +144,17 @@ impl Storage {
         self.checked("resize", self.file.set_len(size))
     }
 
+    /// macOS has no call for it. There zeros are appended, and the holes that the file has remain.
     pub fn preallocate(&self, size: u64) -> Result<()> {
-        if size == 0 {
-            return Ok(());
+        #[cfg(target_os = "linux")]
+        if size > 0 && os::backend::is_linux() {
+            let allocate = || nix::fcntl::posix_fallocate(&self.file, 0, size.cast_signed());
+            return self.checked("allocate space for", uninterrupted(allocate));
         }
-        let allocate = || posix_fallocate(&self.file, 0, size.cast_signed());
-        self.checked("allocate space for", uninterrupted(allocate))
+        let zeros = vec![0; 1 << 20];
+        (self.size()?..size).step_by(zeros.len()).try_for_each(|at| {
+            self.write(at, &zeros[..(size - at).min(zeros.len() as u64) as usize])
+        })
     }
 
     pub fn sync(&self) -> Result<()> {
@@ -175,27 +179,31 @@ impl Storage {
     pub fn lock(&self, range: Range<u64>, direction: Direction) -> Result<RangeLock<'_>> {
         let turn = lock(&self.turn);
         let kind = if direction == Direction::Read { libc::F_RDLCK } else { libc::F_WRLCK };
-        self.checked("lock", self.set_lock(&range, kind))?;
+        self.checked("lock", self.set_lock(&range, kind as libc::c_short))?;
         Ok(RangeLock { storage: self, range, _turn: turn })
     }
 
     /// The lock belongs to the open file description, so the program's own `close` cannot drop it.
-    fn set_lock(&self, range: &Range<u64>, kind: libc::c_int) -> nix::Result<i32> {
+    fn set_lock(&self, range: &Range<u64>, kind: libc::c_short) -> nix::Result<i32> {
         let request = libc::flock {
-            l_type: kind as libc::c_short,
+            l_type: kind,
             l_whence: libc::SEEK_SET as libc::c_short,
             l_start: range.start.cast_signed(),
             l_len: (range.end - range.start).cast_signed(),
             l_pid: 0,
         };
-        uninterrupted(|| fcntl(&self.file, FcntlArg::F_OFD_SETLKW(&request)))
+        // SAFETY: the command takes a pointer to a `flock`, which it only reads.
+        let set = || unsafe {
+            libc::fcntl(self.file.as_raw_fd(), libc::F_OFD_SETLKW, &raw const request)
+        };
+        uninterrupted(|| Errno::result(set()))
     }
 }
 
 impl Drop for RangeLock<'_> {
     fn drop(&mut self) {
         // Releasing a whole lock needs no resources, and closing the file releases it anyway.
-        let _ = self.storage.set_lock(&self.range, libc::F_UNLCK);
+        let _ = self.storage.set_lock(&self.range, libc::F_UNLCK as libc::c_short);
     }
 }
 

@@ -37,7 +37,7 @@ fn grammar() -> Command {
         .arg_required_else_help(true)
         .subcommand(
             Command::new("info")
-                .about("Show the version, the prefix and the settings")
+                .about("Show the version, the prefix, the usable CPUs and the settings")
                 .arg(program),
         )
         .subcommand(
@@ -54,7 +54,8 @@ fn grammar() -> Command {
 
 fn info() -> Result<ExitCode> {
     let prefix = Prefix::find()?;
-    let mut text = format!("oxmpi {VERSION}\nprefix: {}\n\nsettings:\n", prefix.root().display());
+    let (root, cpus) = (prefix.root().display(), os::cpus::usable());
+    let mut text = format!("oxmpi {VERSION}\nprefix: {root}\nusable CPUs: {cpus}\n\nsettings:\n");
     for setting in bootstrap::settings::ALL {
         let value = setting.current()?.map_or(" (unset)".into(), |value| format!("={value}"));
         let (name, help, default) = (setting.name(), setting.help(), setting.default());

@@ -40,8 +40,9 @@ impl fmt::Display for Backend {
     }
 }
 
+/// Whether the calls that only Linux has may be used.
 #[inline]
-pub(crate) fn is_linux() -> bool {
+pub fn is_linux() -> bool {
     Backend::current() == Backend::Linux
 }
 

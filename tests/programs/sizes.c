@@ -1,5 +1,8 @@
-/* Far more of one thing than programs usually have. The argument says of what. */
+/* Far more of one thing than programs usually have. The first argument says of what. With a
+ * second, there is that many times less of it, and rank 0 prints the seconds and KiB that it took. */
 #include "check.h"
+
+#include <sys/resource.h>
 
 enum { COMMUNICATORS = 100000, REQUESTS = 1000000, DEPTH = 1000, DEPTH_LIMIT = 16384 };
 
@@ -8,10 +11,10 @@ static const MPI_Count VAST = ((MPI_Count)1 << 32) + 12345;
 /* A prime, so that bytes which are 2^32 apart differ. */
 enum { PERIOD = 1000003 };
 
-static void communicators(void) {
+static void communicators(int count) {
     static MPI_Comm all[COMMUNICATORS];
-    for (int i = 0; i < COMMUNICATORS; i++) MPI_Comm_dup(MPI_COMM_WORLD, &all[i]);
-    for (int i = 0; i < COMMUNICATORS; i++) {
+    for (int i = 0; i < count; i++) MPI_Comm_dup(MPI_COMM_WORLD, &all[i]);
+    for (int i = 0; i < count; i++) {
         int sum;
         MPI_Allreduce(&i, &sum, 1, MPI_INT, MPI_SUM, all[i]);
         CHECK_EQ(sum, i * size);
@@ -20,18 +23,18 @@ static void communicators(void) {
 }
 
 /* The sends come in the opposite order to the receives. */
-static void requests(void) {
+static void requests(int count) {
     static MPI_Request all[REQUESTS];
     static int values[REQUESTS];
-    for (int tag = 0; tag < REQUESTS && rank == 0; tag++)
+    for (int tag = 0; tag < count && rank == 0; tag++)
         MPI_Irecv(&values[tag], 1, MPI_INT, 1, tag, MPI_COMM_WORLD, &all[tag]);
     MPI_Barrier(MPI_COMM_WORLD);
-    for (int tag = REQUESTS - 1; tag >= 0 && rank == 1; tag--) {
+    for (int tag = count - 1; tag >= 0 && rank == 1; tag--) {
         values[tag] = tag;
         MPI_Issend(&values[tag], 1, MPI_INT, 0, tag, MPI_COMM_WORLD, &all[tag]);
     }
-    MPI_Waitall(REQUESTS, all, MPI_STATUSES_IGNORE);
-    for (int tag = 0; tag < REQUESTS; tag++) CHECK_EQ(values[tag], tag);
+    MPI_Waitall(count, all, MPI_STATUSES_IGNORE);
+    for (int tag = 0; tag < count; tag++) CHECK_EQ(values[tag], tag);
 }
 
 /* So many, and of alternating types, that a level cannot be flattened into the next. */
@@ -126,13 +129,23 @@ static void bytes(void) {
     free(buffer);
 }
 
+static long peak_kibibytes(void) {
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_maxrss;
+}
+
 int main(int count, char **words) {
     start();
-    CHECK(count == 2 && size == 2);
-    if (!strcmp(words[1], "communicators")) communicators();
-    else if (!strcmp(words[1], "requests")) requests();
+    CHECK(count >= 2 && size == 2);
+    int divisor = count > 2 ? atoi(words[2]) : 1;
+    double began = MPI_Wtime();
+    long before = peak_kibibytes();
+    if (!strcmp(words[1], "communicators")) communicators(COMMUNICATORS / divisor);
+    else if (!strcmp(words[1], "requests")) requests(REQUESTS / divisor);
     else if (!strcmp(words[1], "nesting")) nesting();
     else if (!strcmp(words[1], "bytes")) bytes();
     else CHECK(!"a known argument");
+    if (count > 2 && rank == 0) printf("took %f %ld\n", MPI_Wtime() - began, peak_kibibytes() - before);
     return finish();
 }

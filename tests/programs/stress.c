@@ -96,6 +96,13 @@ static void collectives(struct dice *dice, MPI_Comm comm) {
         for (int i = 0; i < length; i++) sums[i] ^= pattern(i, peer * ranks);
     }
     for (int i = 0; i < length; i++) CHECK(sums[i] == 0);
+    int form = roll(&dice->shared, 3), block = form == 0 ? me : 0;
+    if (form == 0) MPI_Reduce_scatter_block(own, sums, length, MPI_UNSIGNED_CHAR, MPI_SUM, comm);
+    else if (form == 1) MPI_Allreduce(own, sums, length, MPI_UNSIGNED_CHAR, MPI_SUM, comm);
+    else MPI_Reduce(own, sums, length, MPI_UNSIGNED_CHAR, MPI_SUM, root, comm);
+    for (int peer = 0; peer < ranks && (form < 2 || me == root); peer++)
+        for (int i = 0; i < length; i++) sums[i] -= pattern(i, peer * ranks + block);
+    for (int i = 0; i < length; i++) CHECK(sums[i] == 0);
     MPI_Bcast(own, length, MPI_BYTE, root, comm);
     CHECK(is_filled(own, length, root * ranks));
     release(sums, length);

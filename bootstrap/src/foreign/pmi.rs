@@ -210,4 +210,23 @@ mod tests {
             }
         }
     }
+
+    #[test]
+    fn fuzz_pmi_replies() {
+        let samples = ["cmd=get_result rc=0 value=a=b\n", "    21cmd=x;errmsg=a;;b;rc="];
+        mutants::fuzz(&samples, |bytes| {
+            let first = |version| {
+                let mut rest = bytes;
+                let fields = read(&mut rest, version).ok()?;
+                // Nothing of the next message is taken, or needed.
+                let message = &bytes[..bytes.len() - rest.len()];
+                assert_eq!(
+                    read(&mut &[message, b"cmd=next"].concat()[..], version).unwrap(),
+                    fields
+                );
+                Some(fields)
+            };
+            first(Version::One).or(first(Version::Two)).is_some()
+        });
+    }
 }

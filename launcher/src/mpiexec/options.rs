@@ -232,3 +232,30 @@ fn meaningful_lines(text: &str) -> Vec<(usize, &str)> {
     let lines = (1..).zip(text.trim_start_matches('\u{feff}').lines().map(str::trim));
     lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#')).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn fuzz_arguments() {
+        let flags = flags::GROUPS.iter().flat_map(|(_, flags)| *flags);
+        let names =
+            flags.filter(|it| it.values.is_empty()).map(|it| it.spelling().replace(',', "") + " a");
+        let lines = [
+            "-n 2 --env=A=b -x C -wdir / a x : -np 3 -host b:2,[::1] -envlist A,B -- -b",
+            "-ppn 2 -hosts a:3,b -map-by ppr:2:core:PE=1 -bind-to core:1 -stdin 1 --timeout=9 a",
+            "-map-by node -genv A b -transport tcp -output tag,merge -mca a b -deadlock off a",
+        ];
+        let samples: Vec<_> = lines.map(String::from).into_iter().chain(names).collect();
+        mutants::fuzz(&samples, |line| {
+            let words = line.split(|&byte| byte == b' ').map(|word| OsStr::from_bytes(word).into());
+            let Ok(options) = Options::parse(words.collect()) else { return false };
+            assert!(options.question.is_some() || !options.programs.is_empty());
+            for Program { count, hosts, .. } in &options.programs {
+                assert!(*count > 0 && hosts.iter().all(|host| host.count > 0));
+            }
+            true
+        });
+    }
+}

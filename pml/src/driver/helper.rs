@@ -4,7 +4,7 @@
 //!
 //! | State | When | Woken by |
 //! |---|---|---|
-//! | off duty | there is no work, or a thread waits in MPI | a call that returns with work |
+//! | off duty | there is no work, or a thread sleeps in MPI | a call that returns with work |
 //! | on call | the application polls now and then | a peer that is stalled on us, or its round |
 //! | serving | the application has stopped polling | every frame |
 //!
@@ -119,12 +119,14 @@ impl Pml {
             return Next::OnCall(if application_has_polled { ROUND } else { RETRY });
         };
         let engine = &mut *engine;
+        let on_call = Next::OnCall(if is_crowded(engine) { CROWDED_ROUND } else { ROUND });
         let next = if !engine.is_unattended() {
-            Next::OffDuty
+            // A busy application would call it back at once, and pay for a switch of threads each time.
+            if application_has_polled { on_call } else { Next::OffDuty }
         } else if (0..STEPS_PER_VISIT).all(|_| engine.progress()) || stall(engine, true) {
             Next::Visit
         } else if application_has_polled {
-            Next::OnCall(if is_crowded(engine) { CROWDED_ROUND } else { ROUND })
+            on_call
         } else {
             let bell = self.porch.helper_bell();
             let (limit, rung) = slumber.arm(&self.porch, bell);

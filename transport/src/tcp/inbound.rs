@@ -265,3 +265,68 @@ impl Inbound {
         self.streams.clear();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const PEER: ProcessId = ProcessId { job: bootstrap::JobId(1), rank: 1 };
+    const TICKET: u32 = 7;
+    const PARCEL: usize = 24;
+
+    /// The frames and the parcel that `bytes` give if they come `step` at a time, and whether they were garbled.
+    fn take_in(
+        inbound: &mut Inbound,
+        bytes: &[u8],
+        step: usize,
+    ) -> (Vec<Vec<u8>>, [u8; 2 * PARCEL], bool) {
+        let (mut frames, mut room, mut reports) = (Vec::new(), [0; 2 * PARCEL], VecDeque::new());
+        inbound.expect(Parcel {
+            peer: PEER,
+            ticket: TICKET,
+            data: room.as_mut_ptr(),
+            len: PARCEL,
+            label: [0; 3],
+        });
+        (inbound.unread, inbound.current.as_mut().unwrap().1.piece) = (0..0, None);
+        let is_whole = bytes.chunks(step).all(|chunk| {
+            inbound.buffer[inbound.unread.end..][..chunk.len()].copy_from_slice(chunk);
+            inbound.unread.end += chunk.len();
+            loop {
+                match inbound.parse(&mut reports) {
+                    Ok(true) => {
+                        let start = inbound.unread.start;
+                        inbound.release();
+                        assert!(inbound.unread.start <= inbound.unread.end);
+                        frames.push(inbound.buffer[start..inbound.unread.start].to_vec());
+                    }
+                    outcome => return outcome.is_ok(),
+                }
+            }
+        });
+        assert!(reports.iter().map(|it| it.label[0] as usize).sum::<usize>() <= PARCEL);
+        (frames, room, !is_whole)
+    }
+
+    #[test]
+    fn fuzz_frames() {
+        let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+        let stream = Arc::new(TcpStream::connect(listener.local_addr().unwrap()).unwrap());
+        let mut inbound = Inbound::new();
+        inbound.current =
+            Some((0, Connection { peer: PEER, stream, partial: vec![], piece: None }));
+        let frame = |first: u32, len: u64| {
+            let header = [first.into(), 0, 0, len].map(u64::to_le_bytes);
+            [header.as_flattened(), &vec![9; (len & !PIECE) as usize]].concat()
+        };
+        let sample =
+            [frame(1, 5), frame(TICKET, PIECE | 20), frame(2, 0), frame(TICKET, PIECE | 4)];
+        mutants::fuzz(&[sample.concat()], |bytes| {
+            let at_once = take_in(&mut inbound, bytes, usize::MAX);
+            assert_eq!(at_once, take_in(&mut inbound, bytes, 1 + bytes.len() % 7));
+            let (_, room, is_garbled) = at_once;
+            assert_eq!(room[PARCEL..], [0; PARCEL]);
+            !is_garbled
+        });
+    }
+}
