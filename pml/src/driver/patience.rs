@@ -58,16 +58,16 @@ impl Patience {
 ///
 /// A yield to a process that computes gives away a whole time slice, and the scheduler is in no hurry
 /// to return it, whereas it runs a woken sleeper at once. So after repeated long yields, some waits go
-/// straight to sleep. They are few at first, since it may have been a peer that is now done.
+/// straight to sleep. If those are slow too, it was peers that computed, and such bans stay short.
 pub(crate) struct Yields {
     /// Longer than it takes all of the job's ranks to poll once.
     long: Duration,
     /// Long yields raise it, and short ones wear it down.
     suspicion: u32,
-    /// How many more yields are to be sleeps.
-    banned: u32,
-    /// How long the next ban is. It grows with each, and short yields wear it down.
-    next_ban: u32,
+    /// When the present ban began, and how many yields it has refused.
+    ban: Option<(Instant, u32)>,
+    /// How many yields a ban refuses.
+    ban_length: u32,
     count: u32,
 }
 
@@ -75,18 +75,25 @@ impl Yields {
     const STRIKE: u32 = 4;
     const SAMPLING: u32 = 7;
     const SHORTEST_BAN: u32 = 16;
-    const LONGEST_BAN: u32 = 16 << 10;
+    const LONGEST_BAN: Duration = Duration::from_millis(200);
 
     pub(crate) fn new(ranks: u32) -> Self {
         let long = Duration::from_millis(1) + ranks * Duration::from_micros(50);
-        Self { long, suspicion: 0, banned: 0, next_ban: Self::SHORTEST_BAN, count: 0 }
+        Self { long, suspicion: 0, ban: None, ban_length: Self::SHORTEST_BAN, count: 0 }
     }
 
     /// Whether to yield now, or else sleep.
-    pub(super) fn permit(&mut self) -> bool {
-        let is_permitted = self.banned == 0;
-        self.banned -= u32::from(!is_permitted);
-        is_permitted
+    pub(super) fn permit(&mut self, now: impl FnOnce() -> Instant) -> bool {
+        let Some((since, refused)) = &mut self.ban else { return true };
+        let lasted = now() - *since;
+        if *refused < self.ban_length && lasted < Self::LONGEST_BAN {
+            *refused += 1;
+            return false;
+        }
+        let has_helped = lasted < *refused * self.long / 4;
+        self.ban_length = if has_helped { 4 * *refused } else { 0 }.max(Self::SHORTEST_BAN);
+        self.ban = None;
+        true
     }
 
     /// Whether to time the next yield. After a switch of processes, even the clock is slow to read.
@@ -95,13 +102,12 @@ impl Yields {
         self.suspicion > 0 || self.count.is_multiple_of(Self::SAMPLING)
     }
 
-    pub(super) fn record(&mut self, time: Duration) {
-        if time < self.long {
+    pub(super) fn record(&mut self, start: Instant, end: Instant) {
+        if end - start < self.long {
             self.suspicion = self.suspicion.saturating_sub(1);
-            self.next_ban = (self.next_ban - self.next_ban / 16).max(Self::SHORTEST_BAN);
+            self.ban_length = (self.ban_length - self.ban_length / 16).max(Self::SHORTEST_BAN);
         } else if std::mem::replace(&mut self.suspicion, Self::STRIKE) > 0 {
-            self.banned = self.next_ban;
-            self.next_ban = (4 * self.next_ban).min(Self::LONGEST_BAN);
+            self.ban = Some((end, 0));
         }
     }
 }
@@ -142,20 +148,23 @@ impl Slumber {
 mod tests {
     use super::*;
 
-    fn ban_after(yields: &mut Yields, times: &[Duration]) -> u32 {
-        times.iter().for_each(|&time| yields.record(time));
-        (0..).take_while(|_| !yields.permit()).count() as u32
+    /// How many yields are refused after some that took these `times`, if each wait then takes `wait`.
+    fn ban_after(yields: &mut Yields, times: &[Duration], wait: Duration) -> u32 {
+        let now = Instant::now();
+        times.iter().for_each(|&time| yields.record(now - time, now));
+        (0..).take_while(|&waits| !yields.permit(|| now + waits * wait)).count() as u32
     }
 
     #[test]
-    fn long_yields_close_together_bring_bans_that_grow_until_yields_are_short_again() {
-        let yields = &mut Yields::new(2);
-        let (short, long) = (yields.long / 2, yields.long * 2);
-        assert_eq!(ban_after(yields, &[long, short, short, short, short, long]), 0);
-        assert_eq!(ban_after(yields, &[short, long]), Yields::SHORTEST_BAN);
-        assert_eq!(ban_after(yields, &[long]), 4 * Yields::SHORTEST_BAN);
-        assert_eq!(ban_after(yields, &[long; 9]), Yields::LONGEST_BAN);
-        assert_eq!(ban_after(yields, &[short; 200]), 0);
-        assert_eq!(ban_after(yields, &[long, long]), Yields::SHORTEST_BAN);
+    fn long_yields_close_together_bring_bans_that_grow_while_they_help() {
+        let (yields, quick) = (&mut Yields::new(2), Duration::from_micros(100));
+        let (short, long, least) = (yields.long / 2, yields.long * 2, Yields::SHORTEST_BAN);
+        assert_eq!(ban_after(yields, &[long, short, short, short, short, long], quick), 0);
+        assert_eq!(ban_after(yields, &[short, long], quick), least);
+        assert_eq!(ban_after(yields, &[long], short), 4 * least);
+        let bans = [(); 6].map(|()| ban_after(yields, &[long], quick));
+        assert_eq!(bans, [16, 64, 256, 1024, 2000, 2000]);
+        assert_eq!(ban_after(yields, &[short; 200], quick), 0);
+        assert_eq!(ban_after(yields, &[long, long], quick), least);
     }
 }

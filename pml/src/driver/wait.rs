@@ -55,7 +55,7 @@ impl Pml {
                     Pause::Spin if engine.warmup.step() => {}
                     Pause::Spin => spin_loop(),
                     Pause::Stall => _ = stall(&mut engine, false),
-                    Pause::Yield if engine.yields.permit() => {
+                    Pause::Yield if engine.yields.permit(Instant::now) => {
                         engine = self.yield_cpu(engine);
                     }
                     Pause::Yield | Pause::Sleep => {
@@ -125,7 +125,7 @@ impl Pml {
         let start = engine.yields.is_next_timed().then(Instant::now);
         engine = self.unlocked(engine, std::thread::yield_now);
         if let Some(start) = start {
-            engine.yields.record(start.elapsed());
+            engine.yields.record(start, Instant::now());
         }
         engine
     }
