@@ -180,8 +180,8 @@ fn channels_beyond_the_desks_use_messages_and_desks_are_used_again() {
         let silent = live.iter().map(count_off).filter(|&is_silent| is_silent);
         // The member's own has one.
         assert_eq!(silent.count() as u32, Desks::PER_RANK - 1);
-        drop(live);
-        member.run(Call::Barrier);
+        // So there is one desk to spare, which slower ranks have often yet to leave.
+        live[0].venue.leave();
         assert!((0..200).all(|_| count_off(&member.duplicate())));
     });
 }

@@ -16,6 +16,9 @@ use crate::{Direction, Error, Mode, Result, lock};
 /// Programs written for ROMIO name its driver before the path.
 const DRIVER_PREFIXES: [&str; 4] = ["ufs:", "nfs:", "lustre:", "gpfs:"];
 
+/// macOS refuses to move 2 GiB in one call.
+const LONGEST_CALL: usize = 1 << 30;
+
 /// An open file.
 pub(crate) struct Storage {
     file: fs::File,
@@ -94,7 +97,12 @@ impl Storage {
             let at = (offset + done as u64).cast_signed();
             // SAFETY: these are the rest of the bytes that the caller vouches for.
             let read = || unsafe {
-                libc::pread(self.file.as_raw_fd(), to.add(done).cast(), len - done, at)
+                libc::pread(
+                    self.file.as_raw_fd(),
+                    to.add(done).cast(),
+                    LONGEST_CALL.min(len - done),
+                    at,
+                )
             };
             match self.checked("read", uninterrupted(|| Errno::result(read())))? {
                 0 => break,
@@ -114,7 +122,12 @@ impl Storage {
             let at = (offset + done as u64).cast_signed();
             // SAFETY: these are the rest of the bytes that the caller vouches for.
             let write = || unsafe {
-                libc::pwrite(self.file.as_raw_fd(), from.add(done).cast(), len - done, at)
+                libc::pwrite(
+                    self.file.as_raw_fd(),
+                    from.add(done).cast(),
+                    LONGEST_CALL.min(len - done),
+                    at,
+                )
             };
             let written = uninterrupted(|| match Errno::result(write()) {
                 Ok(0) => Err(Errno::ENOSPC),

@@ -39,7 +39,8 @@ pub fn fill_closed_streams() {
 pub fn write_lines_at_once() {
     let Ok(file) = fstat(std::io::stdout().as_fd()) else { return };
     let usual = file.st_blksize as usize;
-    let is_default = [0, usual].contains(&buffer_size());
+    // With large pages, glibc keeps to its own size.
+    let is_default = [0, usual, usual.min(libc::BUFSIZ as usize)].contains(&buffer_size());
     if is_default && file.st_mode & libc::S_IFMT == libc::S_IFIFO {
         // Without a new buffer, a stream that is in use would go on filling its old one.
         let buffer = vec![0; usual].leak();

@@ -44,6 +44,8 @@ trait Exchange: Send {
 
     /// Says that this process may exit.
     fn finalize(&mut self) {}
+    /// Says that this process is about to exit, as all others have been told to.
+    fn withdraw(&mut self) {}
 
     /// Says that this process cannot go on, so that nobody waits for it.
     fn give_up(&mut self, why: &str);

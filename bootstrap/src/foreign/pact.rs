@@ -256,8 +256,9 @@ impl State {
         self.partners.values().for_each(|partner| drop(partner.link.send(word)));
     }
 
-    fn end(&self, status: u8) -> ! {
+    fn end(&mut self, status: u8) -> ! {
         self.tell_all(&Word::End(status));
+        self.exchange.iter_mut().for_each(|exchange| exchange.withdraw());
         os::process::exit_at_once(status)
     }
 }

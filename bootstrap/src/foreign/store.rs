@@ -19,6 +19,8 @@ pub(super) trait Store: Send {
     fn fence(&mut self) -> io::Result<()>;
     fn get(&mut self, rank: u32, key: &str) -> io::Result<String>;
     fn finalize(&mut self);
+    /// Says that this process is about to exit, as all others have been told to.
+    fn withdraw(&mut self) {}
     fn abort(&mut self, why: &str);
 }
 
@@ -78,6 +80,10 @@ impl<S: Store + 'static> Exchange for Stored<S> {
 
     fn finalize(&mut self) {
         self.store.finalize();
+    }
+
+    fn withdraw(&mut self) {
+        self.store.withdraw();
     }
 
     fn give_up(&mut self, why: &str) {

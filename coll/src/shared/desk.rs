@@ -122,7 +122,7 @@ pub(super) struct Lease(Claim);
 
 impl Lease {
     /// This rank is done with all desks of the huddle.
-    pub fn end(&self, last_meeting: u64, keeper: &Head) {
+    pub fn end(self, last_meeting: u64, keeper: &Head) {
         self.0.head().last_meeting.store(last_meeting, Relaxed);
         // Pairs with the load in `Claim::is_deserted`.
         keeper.departures.fetch_add(1, Release);

@@ -13,6 +13,9 @@ use super::tiers::Tiers;
 use super::{Huddle, Operands};
 use crate::Error;
 
+/// A rank that always comes last never waits, and yet its other operations must move on.
+const MEETINGS_PER_POLL: u64 = 16;
+
 #[derive(Clone, Copy)]
 pub(super) enum Purpose {
     Barrier,
@@ -142,6 +145,9 @@ impl Huddle {
             }
         };
         os::jitter::point();
+        if meeting.is_multiple_of(MEETINGS_PER_POLL) {
+            pml.catch_up();
+        }
         if agreed == Terms::CONFLICT { Err(self.disagreement(terms)) } else { Ok(()) }
     }
 

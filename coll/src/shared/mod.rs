@@ -18,11 +18,11 @@ mod reduction;
 mod tiers;
 mod turn;
 
-use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-use pml::{Channel, Desks, Pml, ProcessId};
+use pml::{Channel, Desks, Pml};
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
 use self::desk::{Head, Lease};
@@ -41,6 +41,11 @@ impl Venue {
         self.0.get_or_init(|| Huddle::form(pml, channel)).as_deref()
     }
 
+    /// Gives back this rank's desk, after its last collective here.
+    pub fn leave(&self) {
+        self.0.get().into_iter().flatten().for_each(|huddle| huddle.leave());
+    }
+
     /// If this rank is held up in a collective here, a rank that has not come to it.
     pub fn absentee(&self) -> Option<u32> {
         self.0.get()?.as_ref()?.absentee()
@@ -57,7 +62,7 @@ pub(crate) struct Huddle {
     /// The numbers of the latest meeting and the latest turn. MPI has the caller order the collectives on a channel.
     meeting: AtomicU64,
     turn: AtomicU64,
-    lease: Lease,
+    lease: Mutex<Option<Lease>>,
 }
 
 /// What a member tells the others at first.
@@ -76,17 +81,20 @@ struct Entry {
 impl Huddle {
     #[cold]
     fn form(pml: &Pml, channel: &Channel) -> Option<Box<Self>> {
-        let (group, me, size) = (channel.group(), channel.rank(), channel.size());
-        let ProcessId { job, rank } = group.process(me);
+        let (group, size) = (channel.group(), channel.size());
+        let job = group.process(channel.rank()).job;
         let is_possible = !channel.is_inter()
             && (2..=turn::MOST_RANKS).contains(&size)
             && channel.hosts().is_none()
             && !channel.shuns_memory()
             && group.iter().all(|member| member.job == job);
-        if !is_possible {
-            return None;
-        }
-        let claim = desk::claim(pml, rank);
+        // By the second attempt, every member has left the huddles that it was to leave before this one.
+        (0..if is_possible { 2 } else { 0 }).find_map(|_| Self::gather(pml, channel))
+    }
+
+    fn gather(pml: &Pml, channel: &Channel) -> Option<Box<Self>> {
+        let (group, me, size) = (channel.group(), channel.rank(), channel.size());
+        let claim = desk::claim(pml, group.process(me).rank);
         let (last_meeting, departures) = claim.as_ref().map_or((0, 0), desk::Claim::history);
         let needs_tiers = !channel.is_crowded();
         let own = Entry {
@@ -111,13 +119,20 @@ impl Huddle {
             // So no stamp that is left in a desk can be taken for one of ours.
             meeting: entries.iter().map(|entry| entry.last_meeting).max()?.into(),
             turn: AtomicU64::new(0),
-            lease: claim?.lease(desks().next()?, entries[0].departures + u64::from(size)),
+            lease: Some(claim?.lease(desks().next()?, entries[0].departures + u64::from(size)))
+                .into(),
         }))
     }
 
     #[inline(always)]
     fn head(&self, rank: u32) -> &Head {
         Head::of(&self.desks, rank)
+    }
+
+    fn leave(&self) {
+        if let Some(lease) = self.lease.lock().unwrap_or_else(PoisonError::into_inner).take() {
+            lease.end(self.meeting.load(Relaxed), self.head(0));
+        }
     }
 
     /// Every other rank, starting from the next, so that all do not turn to the same one at once.
@@ -129,6 +144,6 @@ impl Huddle {
 
 impl Drop for Huddle {
     fn drop(&mut self) {
-        self.lease.end(self.meeting.load(Relaxed), Head::of(&self.desks, 0));
+        self.leave();
     }
 }

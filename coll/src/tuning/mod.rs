@@ -2,6 +2,8 @@
 //!
 //! A choice rests only on what every member knows to be the same: packed bytes, the number of ranks, whether the
 //! operation commutes, whether the ranks outnumber their CPUs, and how they lie on hosts.
+//!
+//! A value that was measured says how. The others are estimates from the costs in `docs/collectives.md`.
 
 mod force;
 mod rule;
@@ -22,6 +24,7 @@ pub(crate) const CROWDED_WINDOW: usize = 256;
 pub(crate) const RELAYED_BLOCK_BYTES: usize = kib(1);
 
 /// How much a rank writes to shared memory between two meetings, so that it stays in its second-level cache.
+/// Between two Zen 3 cores, reductions of 1 to 16 MiB were no slower with this than with half of it.
 pub(crate) const TURN_BYTES: usize = kib(128);
 /// The same when ranks outnumber CPUs, where each meeting costs a context switch.
 pub(crate) const CROWDED_TURN_BYTES: usize = kib(256);

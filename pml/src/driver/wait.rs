@@ -100,6 +100,20 @@ impl Pml {
         None
     }
 
+    /// Makes the progress that needs no waiting, for a call that could otherwise end with none.
+    #[cold]
+    pub fn catch_up(&self) {
+        let mut engine = self.lock();
+        self.beat();
+        for _ in 0..FRAMES_PER_TEST {
+            if let Some((id, task)) = engine.next_call_out() {
+                engine = self.call_out(engine, id, task);
+            } else if !engine.progress() {
+                break;
+            }
+        }
+    }
+
     fn give_way(&self, mut engine: Guard<'_>) {
         let tests = engine.attendance.fruitless_tests.wrapping_add(1);
         engine.attendance.fruitless_tests = tests;

@@ -97,8 +97,8 @@ impl<'a> Collective<'a> {
         }
         match &mut self.work {
             Work::Written(schedule) => comm.run(schedule),
-            // SAFETY: see the variant's.
             Work::Described(call) => {
+                // SAFETY: see the variant's.
                 Ok(unsafe { call.run(comm.pml(), comm.channel(), &comm.venue) }?)
             }
         }

@@ -191,7 +191,10 @@ fn scatter_shares<'c>(
     };
     // SAFETY: the maker of `recv` vouched for both buffers, and `bind` for the operation.
     Ok(unsafe {
-        if (0..comm.channel().size()).all(|rank| share(rank) == output.count) {
+        // The two groups of an intercommunicator could judge this differently.
+        if !comm.channel().is_inter()
+            && (0..comm.channel().size()).all(|rank| share(rank) == output.count)
+        {
             Collective::of(comm, Call::ReduceScatter(input, output, operation), terms)
         } else {
             let schedule = coll::reduce_scatter(comm.channel(), input, output, share, &operation);

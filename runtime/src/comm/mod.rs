@@ -243,6 +243,7 @@ impl Comm {
         let (pml, context) = (self.pml(), self.channel.context());
         crate::dynamic::note_freed(self);
         self.release_handle()?;
+        self.venue.leave();
         registry::retire(pml, context);
         Ok(())
     }

@@ -493,6 +493,7 @@ impl Exchange {
                 }
             }
             Some((Header { from, kind: ROOM, label: [released, ..], .. }, _)) => {
+                // This needs no bell: the lookout rings after any completion, and an engine sends after it polls.
                 let peer = self.peers.entry(from).or_default();
                 peer.kept = peer.kept.saturating_sub(released as usize);
             }
