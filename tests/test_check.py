@@ -12,6 +12,7 @@ from harness.c_tests import directive
 from harness.jobs import Outcome, run
 from harness.marks import site
 from harness.prefix import C_TESTS, MPICH, PREFIX, Abi
+from harness.setups import needs_proc
 
 C, FORTRAN, PYTHON = (
     Path(__file__).parent / f"programs/mistakes.{it}" for it in ("c", "f90", "py")
@@ -99,7 +100,13 @@ MISTAKES = {
 }
 
 
-@pytest.mark.parametrize("scene", MISTAKES)
+# These are found when the job stands still.
+STALLING = ("unreceived", "head_to_head", "across_a_barrier")
+
+
+@pytest.mark.parametrize(
+    "scene", [pytest.param(it, marks=[needs_proc] * (it in STALLING)) for it in MISTAKES]
+)
 def test_a_mistake_fails_a_job_that_would_pass(scene: str) -> None:
     assert PREFIX.mpiexec("-n", 2, PREFIX.build(C, MPICH), scene).checked() == ""
     job = checked(scene)
@@ -108,6 +115,7 @@ def test_a_mistake_fails_a_job_that_would_pass(scene: str) -> None:
     assert job.output.endswith(ONE)
 
 
+@needs_proc
 def test_a_real_deadlock_is_not_blamed_on_buffering() -> None:
     job = checked("wrong_tag")
     assert job.status == DEADLOCKED
@@ -115,6 +123,7 @@ def test_a_real_deadlock_is_not_blamed_on_buffering() -> None:
     assert "buffered" not in job.output
 
 
+@needs_proc
 def test_a_slow_receiver_does_not_end_the_check_for_buffering() -> None:
     job = PREFIX.mpiexec(
         "--check", "--deadlock=off", "-n=2", PREFIX.build(C, MPICH), "after_a_slow_receiver"
@@ -129,6 +138,7 @@ def test_a_slow_receiver_does_not_end_the_check_for_buffering() -> None:
         ("split_or_barrier", "MPI_Comm_split in rank 0"),
     ],
 )
+@needs_proc
 def test_a_collective_that_cannot_meet_is_a_deadlock(scene: str, words: str) -> None:
     job = checked(scene)
     assert (job.status, words in job.output) == (DEADLOCKED, True), job.output
@@ -175,6 +185,7 @@ def test_a_death_is_one_line(abi: Abi) -> None:
 
 
 @pytest.mark.skipif(not shutil.which("gfortran"), reason="needs gfortran")
+@needs_proc
 def test_fortran(tmp_path: Path) -> None:
     run([PREFIX.program("mpifort"), "-g", FORTRAN], cwd=tmp_path).checked()
     hung, typed, reduced = (
@@ -188,6 +199,7 @@ def test_fortran(tmp_path: Path) -> None:
     assert_differ(reduced, "operation", "MPI_Allreduce with MPI_SUM", "MPI_Allreduce with MPI_PROD")
 
 
+@needs_proc
 def test_python() -> None:
     hung, typed, rooted, unsafe = (
         PREFIX.mpiexec("--check", "-n", 2, sys.executable, PYTHON, scene)

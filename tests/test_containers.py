@@ -13,6 +13,7 @@ import pytest
 from harness.c_tests import SOURCES
 from harness.jobs import Word, run, wait_for
 from harness.prefix import MPICH, PREFIX
+from harness.setups import needs_proc
 
 PROGRAMS = Path(__file__).parent / "programs"
 needs_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
@@ -84,6 +85,7 @@ def half_a_cpu() -> Iterator[Path]:
         wait_for("an empty cgroup", lambda: not (group / "cgroup.procs").read_text())
 
 
+@needs_proc
 def test_under_a_cpu_quota(half_a_cpu: Path, tmp_path: Path) -> None:
     inside: list[Word] = ["sh", "-ec", 'echo $$ > "$0/cgroup.procs"; exec "$@"', half_a_cpu]
     works(inside, tmp_path)

@@ -12,6 +12,7 @@ import pytest
 from harness.jobs import Word, run
 from harness.marks import site
 from harness.prefix import MPICH, PREFIX, Abi
+from harness.setups import needs_proc
 
 HANGS = Path(__file__).parent / "programs/hangs.c"
 DEADLOCKED = 123
@@ -44,6 +45,7 @@ def launched(log: Path, scene: str, *flags: str) -> Iterator[subprocess.Popen[by
         job.wait()
 
 
+@needs_proc
 def test_the_whole_report(abi: Abi) -> None:
     outcome = PREFIX.mpiexec("-n", 8, PREFIX.build(HANGS, abi), "ring")
     detail = "receive from its own rank + 1 (mod 8), tag 7, on MPI_COMM_WORLD"
@@ -64,6 +66,7 @@ DEADLOCKS = {
     "wrong_comm": [r'rank 1 waits on "halo\n", but rank 0 sent on MPI_COMM_WORLD'],
     "probe": ["rank 0: in MPI_Probe", "probe for any rank, any tag, on MPI_COMM_WORLD"],
     "collectives": ["on MPI_COMM_WORLD differ: MPI_Reduce in rank 0; MPI_Bcast in rank 1"],
+    "absentee": [f"in MPI_Barrier {site(HANGS, 'absentee')}\n    collective on MPI_COMM_WORLD"],
     "requests": ["ranks 0-1: in MPI_Wait at", "receive from rank 1, rank 0 respectively, tag 5"],
     "locks": ["ranks 0-1: in MPI_Win_lock at"],
     "threads": [f"{RECV}, and a thread {RECV}"],
@@ -75,6 +78,7 @@ DEADLOCKS = {
 
 
 @pytest.mark.parametrize("scene", DEADLOCKS)
+@needs_proc
 def test_a_deadlock_is_ended_and_explained(scene: str) -> None:
     outcome = PREFIX.mpiexec("-n", 2, PREFIX.build(HANGS, MPICH), scene)
     assert outcome.status == DEADLOCKED, outcome.output
@@ -83,6 +87,7 @@ def test_a_deadlock_is_ended_and_explained(scene: str) -> None:
         assert text in outcome.output
 
 
+@needs_proc
 def test_without_debug_information_the_function_is_named() -> None:
     outcome = PREFIX.mpiexec(PREFIX.build(HANGS, MPICH, "-g0", "-O0"), "ring")
     assert "rank 0: in MPI_Recv from take in hangs" in outcome.output
@@ -95,6 +100,7 @@ def test_slow_jobs_are_left_alone() -> None:
             assert outcome.checked() == ""
 
 
+@needs_proc
 def test_a_suspect_goes_on_unless_the_policy_is_abort(tmp_path: Path) -> None:
     """One test, so that the jobs share the wait for a suspicion."""
     thread, client, server, doubts, off = (tmp_path / name for name in "abcde")
@@ -121,6 +127,7 @@ def test_a_suspect_goes_on_unless_the_policy_is_abort(tmp_path: Path) -> None:
         assert f"not certain: {reason}" in log.read_text()
 
 
+@needs_proc
 def test_report_ends_no_job(tmp_path: Path) -> None:
     log = tmp_path / "log"
     with launched(log, "ring", "--deadlock=report") as job:

@@ -12,6 +12,7 @@ import pytest
 
 from harness.jobs import run
 from harness.prefix import MPICH, PREFIX, Abi
+from harness.setups import needs_proc
 
 RELAY = Path(__file__).parent / "programs/relay.c"
 HOSTILE = """<script>x<b>&amp;"'\\"""
@@ -59,6 +60,7 @@ def test_each_message_is_an_arrow_between_calls(tmp_path: Path) -> None:
     }
 
 
+@needs_proc
 def test_a_job_that_is_ended_leaves_what_it_had(tmp_path: Path) -> None:
     flags = ("--profile", "--trace=trace.json", "--report=page.html")
     job = PREFIX.mpiexec(*flags, "-n", 2, PREFIX.build(RELAY, MPICH), "hang", cwd=tmp_path)

@@ -1,10 +1,14 @@
 """The other ways than the default in which ranks can talk: flags of mpiexec, and variables."""
 
 import ctypes.util
+import os
 
 import pytest
 
 needs_libfabric = pytest.mark.skipif(not ctypes.util.find_library("fabric"), reason="no libfabric")
+needs_proc = pytest.mark.skipif(
+    os.environ.get("OXMPI_OS") == "posix", reason="proving a deadlock or seeing a quota takes /proc"
+)
 OFI = ["--transport", "ofi"]
 SETUPS = [
     pytest.param(["--transport", "tcp"], {}, id="tcp"),

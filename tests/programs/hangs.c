@@ -51,6 +51,13 @@ static void collectives(void) {
     else MPI_Bcast(data, 1, MPI_BYTE, 0, WORLD);
 }
 
+/* The second barrier has no message that could show what it waits for. */
+static void absentee(void) {
+    MPI_Barrier(WORLD);
+    if (rank == 0) MPI_Barrier(WORLD); /* @absentee */
+    else MPI_Probe(0, 7, WORLD, MPI_STATUS_IGNORE);
+}
+
 /* The receive starts the helper thread, which is none of the program's. */
 static void requests(void) {
     MPI_Request request;
@@ -186,10 +193,10 @@ static const struct {
     const char *name;
     void (*play)(void);
 } scenes[] = {
-    SCENE(ring),        SCENE(sends),    SCENE(wrong_tag), SCENE(wrong_comm), SCENE(probe),
-    SCENE(collectives), SCENE(requests), SCENE(locks),     SCENE(threads),    SCENE(spawned),
-    SCENE(late_thread), SCENE(client),   SCENE(server),    SCENE(doubts),     SCENE(sleeper),
-    SCENE(poller),      SCENE(relay),    SCENE(stopped),   SCENE(waiter),
+    SCENE(ring), SCENE(sends), SCENE(wrong_tag), SCENE(wrong_comm), SCENE(probe),
+    SCENE(collectives), SCENE(requests), SCENE(locks), SCENE(threads), SCENE(spawned),
+    SCENE(absentee), SCENE(late_thread), SCENE(client), SCENE(server), SCENE(doubts),
+    SCENE(sleeper), SCENE(poller), SCENE(relay), SCENE(stopped), SCENE(waiter),
 };
 
 int main(int argc, char **argv) {

@@ -2,6 +2,7 @@
    in for two calls of the C library. */
 /* ranks: 1 3 */
 /* hosts: one */
+/* env: OXMPI_OS=linux */
 #include "check.h"
 #include <dlfcn.h>
 #include <errno.h>
