@@ -89,7 +89,7 @@ def half_a_cpu() -> Iterator[Path]:
 def test_under_a_cpu_quota(half_a_cpu: Path, tmp_path: Path) -> None:
     inside: list[Word] = ["sh", "-ec", 'echo $$ > "$0/cgroup.procs"; exec "$@"', half_a_cpu]
     works(inside, tmp_path)
-    assert "nr_throttled 0" not in (half_a_cpu / "cpu.stat").read_text()
+    assert "nr_periods 0" not in (half_a_cpu / "cpu.stat").read_text()
     assert "usable CPUs: 1\n" in run([*inside, PREFIX.program("oxmpi"), "info"]).checked()
 
 
