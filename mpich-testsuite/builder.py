@@ -19,7 +19,17 @@ LINK = ("cc", "-pthread", "-Wl,--gc-sections", "-Wl,-z,now")
 ROMIO_NAMES = ("-DMPIO_USES_MPI_REQUEST", "-DMPIO_Request=MPI_Request")
 # Slips that pass unnoticed where all handles are integers. For the standard ABI they are corrected.
 TYPES_AS_INTEGERS = (r"\bint (\*(?:send|recv)types\b)", r"MPI_Datatype \1")
+# The standard ABI lacks the two markers, and this is how MPI-2 spells the same type.
+MARKED_BOUNDS = (
+    r"(?s)t\[0\] = MPI_LB;(.*?)t\[2\] = MPI_UB;.*?MPI_Type_create_struct\(3, b, d, t, &newtype\);",
+    r"\1 MPI_Type_create_struct(1, b + 1, d + 1, t + 1, t);"
+    r" MPI_Type_create_resized(t[0], d[0], d[2] - d[0], &newtype); MPI_Type_free(t);",
+)
 SLIPS = {
+    "romio/i_noncontig.c": MARKED_BOUNDS,
+    "romio/noncontig.c": MARKED_BOUNDS,
+    "romio/noncontig_coll.c": MARKED_BOUNDS,
+    "romio/noncontig_coll2.c": MARKED_BOUNDS,
     "coll/nonblocking2.c": TYPES_AS_INTEGERS,
     "coll/nonblocking3.c": TYPES_AS_INTEGERS,
     "threads/pt2pt/mt_probe_impl.c": (r"(\*message != MPI)_REQUEST_NULL", r"\1_MESSAGE_NULL"),
