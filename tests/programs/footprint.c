@@ -13,8 +13,8 @@ static long own_share(void) {
 int main(void) {
     start();
     long total = rank;
-    MPI_Sendrecv_replace(&total, 1, MPI_LONG, next_rank(), 0, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD,
-                         MPI_STATUS_IGNORE);
+    MPI_Sendrecv_replace(&total, 1, MPI_LONG, (rank + 1) % size, 0, MPI_ANY_SOURCE, 0,
+                         MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     MPI_Barrier(MPI_COMM_WORLD);
     total = own_share();
     MPI_Allreduce(MPI_IN_PLACE, &total, 1, MPI_LONG, MPI_SUM, MPI_COMM_WORLD);
