@@ -64,7 +64,8 @@ stress: all $(TOOLS)
 	$(VENV)/bin/pytest -v -m stress $(OPTIONS)
 
 fuzz:
-	FUZZ_SECONDS=$(SECONDS) cargo test --workspace --lib fuzz_ -- --nocapture $(OPTIONS)
+	FUZZ_SECONDS=$(SECONDS) cargo test --lib -p oxmpi-bootstrap -p oxmpi-launcher -p oxmpi-transport \
+		fuzz_ -- --nocapture $(OPTIONS)
 
 posix-test: all $(TOOLS)
 	OXMPI_OS=posix $(VENV)/bin/pytest --numprocesses auto --dist worksteal $(OPTIONS)
@@ -108,7 +109,7 @@ bench: all $(BENCH_TOOLS)
 	PYTHONPATH=tests $(BENCH_VENV)/bin/python bench/compare.py $(OPTIONS)
 
 bench-kernels:
-	cargo bench --manifest-path $(KERNELS) --target-dir target/kernels
+	CARGO_TARGET_DIR=$(CURDIR)/target/kernels cargo bench --manifest-path $(KERNELS)
 
 instructions: all
 	python3 bench/instructions.py
