@@ -2,7 +2,8 @@
 //!
 //! Each rank has a link to the first rank of its host, and each of those to rank 0. A thread in
 //! each process waits on its links. When one closes before its other end has finalized, or brings
-//! word of an abort, the thread passes that on and ends its own process.
+//! word of an abort, the thread passes that on and ends its own process. No rank goes on before all
+//! links stand, so such word reaches every rank.
 
 use std::collections::HashMap;
 use std::io;
@@ -32,6 +33,8 @@ enum Word {
     Name(String),
     /// The sender, and all that link up through it, have joined.
     Joined,
+    /// All ranks have joined.
+    Complete,
     Finalized(bool),
     /// The job is over, and ends with this status.
     End(u8),
@@ -106,6 +109,7 @@ struct State {
     above: Option<u64>,
     /// How many dependants have yet to say that they have joined.
     awaited: usize,
+    is_complete: bool,
     is_finalized: bool,
     exchange: Option<Box<dyn Exchange>>,
 }
@@ -127,7 +131,7 @@ impl Pact {
         self.0.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Starts the thread.
+    /// Starts the thread, and waits until all ranks have joined.
     pub(super) fn begin(
         &mut self,
         mut post: Post,
@@ -148,7 +152,9 @@ impl Pact {
             let Err(error) = pact.watch(&poller, &mut post);
             pact.end(1, &error.to_string())
         };
-        os::thread::spawn_without_signals("oxmpi-pact", keep).map(drop)
+        os::thread::spawn_without_signals("oxmpi-pact", keep)?;
+        drop(self.0.1.wait_while(state, |state| !state.is_complete));
+        Ok(())
     }
 
     fn watch(&self, poller: &Poller, post: &mut Post) -> io::Result<std::convert::Infallible> {
@@ -180,10 +186,6 @@ impl Pact {
         let mut state = self.state();
         state.is_finalized = is_finalized;
         state.tell_all(&Word::Finalized(is_finalized));
-        // Rank 0 may exit with no further call, and must have concluded by then.
-        let is_early = |state: &mut State| state.above.is_none() && state.awaited > 0;
-        let mut state =
-            self.0.1.wait_while(state, is_early).unwrap_or_else(PoisonError::into_inner);
         let exchange = state.exchange.take();
         drop(state);
         exchange.into_iter().for_each(|mut exchange| exchange.finalize());
@@ -191,10 +193,7 @@ impl Pact {
 
     /// Waits until all that link up through this rank have finalized.
     pub(crate) fn await_dependants(&self) {
-        let is_needed = |state: &mut State| {
-            let mut below = state.partners.iter().filter(|(token, _)| Some(**token) != state.above);
-            state.awaited > 0 || below.any(|(_, partner)| !partner.is_finalized)
-        };
+        let is_needed = |state: &mut State| state.below().any(|partner| !partner.is_finalized);
         drop(self.0.1.wait_while(self.state(), is_needed));
     }
 }
@@ -220,6 +219,7 @@ impl State {
                     self.awaited -= 1;
                     self.note_attendance();
                 }
+                Ok(Some(Word::Complete)) => self.complete(),
                 Ok(Some(Word::End(status))) => self.end(status),
                 Err(error) => {
                     poller.remove(&partner.link);
@@ -247,8 +247,21 @@ impl State {
         match self.above.and_then(|token| self.partners.get(&token)) {
             _ if self.awaited > 0 => {}
             Some(above) => drop(above.link.send(&Word::Joined)),
-            None => self.exchange.iter_mut().for_each(|exchange| exchange.conclude()),
+            None => {
+                self.exchange.iter_mut().for_each(|exchange| exchange.conclude());
+                self.complete();
+            }
         }
+    }
+
+    fn complete(&mut self) {
+        self.is_complete = true;
+        self.below().for_each(|partner| drop(partner.link.send(&Word::Complete)));
+    }
+
+    /// The partners that link up through this rank.
+    fn below(&self) -> impl Iterator<Item = &Partner> {
+        self.partners.iter().filter(|(token, _)| Some(**token) != self.above).map(|(_, it)| it)
     }
 
     fn tell_all(&self, word: &Word) {

@@ -97,6 +97,8 @@ fn ranks_that_met_by_rendezvous_end_together() {
         prints(&script, expected);
     };
     ends(2, "0 1", "abort 7", "status 7 status 7 status 7\nrank 2\n");
+    // Rank 0 is through with the folder first, while the others still look into it.
+    ends(0, "1 2", "abort 7", "status 7 status 7 status 7\nrank 0\n");
     ends(1, "0 2", "shell 'sleep 0.2'", "status 0 status 1 status 1\nrank 1\n");
     ends(0, "1 2", "shell 'sleep 0.2'", "status 0 status 1 status 1\nrank 0\n");
 }
