@@ -105,7 +105,10 @@ impl Pml {
 
     #[inline(never)]
     fn wait_holding(&self, engine: Guard<'_>, request: RequestId) -> Status {
-        self.wait_locked(engine, |engine| engine.take(request))
+        // A status that the loop carried would be copied at each turn.
+        let ((), mut engine) =
+            self.wait_locked(engine, |engine| engine.is_done(request).then_some(()));
+        engine.take(request).expect("the request has ended")
     }
 
     /// Has the waiting threads look again, after a change to memory that their `ready` reads. It

@@ -25,15 +25,16 @@ impl Pml {
     /// own, whoever changes that must then call [`Engine::wake`].
     #[inline(always)]
     pub fn wait_until<T>(&self, ready: impl FnMut(&mut Engine) -> Option<T>) -> T {
-        self.wait_locked(self.lock(), ready)
+        self.wait_locked(self.lock(), ready).0
     }
 
+    /// Also returns the lock, which has been held since `ready` gave its value.
     #[inline(always)]
     pub(super) fn wait_locked<'a, T>(
         &'a self,
         mut engine: Guard<'a>,
         mut ready: impl FnMut(&mut Engine) -> Option<T>,
-    ) -> T {
+    ) -> (T, Guard<'a>) {
         let mut patience = Patience::default();
         let mut value = ready(&mut engine);
         engine.attendance.waiters += 1;
@@ -41,7 +42,7 @@ impl Pml {
         loop {
             if let Some(value) = value {
                 engine.attendance.waiters -= 1;
-                return value;
+                return (value, engine);
             }
             self.beat();
             if engine.progress() {
