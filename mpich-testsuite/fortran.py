@@ -15,11 +15,21 @@ COMPILE = ("-O0", "-w", "-fcray-pointer")
 LINK = ("-pthread", "-Wl,--gc-sections,-z,now")
 # How the C halves of the tests spell a Fortran procedure's name.
 MANGLING = "-DF77_NAME_LOWER_USCORE"
+# The suite predates MPI 5, and its `baseenv` programs take that version for an invalid one.
+NEWEST_VERSION = ("iv .gt. 4", "iv .gt. 5")
 
 
 def language(name: str) -> str | None:
     """The Fortran folder that a test is in, if any."""
     return next((part for part in Path(name).parts if part in SUFFIXES), None)
+
+
+def _for_mpi_5(source: Path) -> Path:
+    if not source.name.startswith("baseenv"):
+        return source
+    text = text_of(source).replace(*NEWEST_VERSION)
+    name = f"mpich/corrected/{digest(text)}{source.suffix}"
+    return cached(name, lambda draft: draft.write_text(text))
 
 
 class FortranBuilder(Builder):
@@ -43,7 +53,7 @@ class FortranBuilder(Builder):
     def _program(self, path: Path) -> Path:
         sources = self._sources(path)
         beside = self._generated / path.parent.relative_to(self.top)
-        in_fortran = [source for source in sources if source.suffix != ".c"]
+        in_fortran = [_for_mpi_5(source) for source in sources if source.suffix != ".c"]
         in_c = [source for source in sources if source.suffix == ".c"]
         objects = [self._object(c, MANGLING, f"-I{self._generated}/f77/ext") for c in in_c]
         helpers = self._fortran_helpers(path) if in_fortran else self._helpers(threaded=False)
