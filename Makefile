@@ -23,7 +23,7 @@ BENCH_TOOLS := $(BENCH_VENV)/requirements.txt
 PYTHON := PYTHONPATH=tests python3
 
 .PHONY: all demo install uninstall wheel deb test pip-test soak stress lint cluster-test drop-in drop-in-quick
-.PHONY: fuzz posix-test timed-test cross-check
+.PHONY: fuzz posix-test timed-test cross-check reference crate-examples
 .PHONY: mpich-testsuite mpi4py-testsuite hdf5-testsuite imb bench bench-kernels instructions tool-costs clean
 
 all:
@@ -48,6 +48,9 @@ wheel: all
 
 deb: all
 	python3 package/deb.py target/prefix target/dist
+
+reference: all
+	$(PYTHON) -m harness.reference
 
 test: all $(TOOLS)
 	cargo test --workspace
@@ -101,6 +104,9 @@ mpi4py-testsuite: all
 
 hdf5-testsuite: all
 	$(PYTHON) -m outside.hdf5_suite --abi $(ABI) $(RANKS) $(OPTIONS)
+
+crate-examples: all
+	$(PYTHON) -m outside.mpi_crate
 
 imb: all
 	$(PYTHON) -m outside.imb $(OPTIONS)
