@@ -43,7 +43,7 @@ impl Operation for Generalised {
         Ok(status)
     }
 
-    fn cancel(&self, _: RequestId) -> Result<()> {
+    fn cancel(&self, _: &dyn Fn() -> Option<RequestId>) -> Result<()> {
         let complete = lock(&self.state).running.is_none();
         (self.callbacks.cancel)(complete)
     }

@@ -1,8 +1,8 @@
 //! Objects that programs name by handles.
 //!
 //! An object and its id live while the program has a handle to it or the library has a [`Held`].
-//! A lookup counts nothing: it borrows the caller's handle, which MPI forbids freeing during a
-//! call that uses it. Whatever outlives the call takes a [`Held`].
+//! A lookup counts nothing: it borrows the caller's handle, which no other thread may free before
+//! it can know that the call has begun. Whatever is used after that is held, or cloned.
 
 use std::fmt;
 use std::marker::PhantomData;

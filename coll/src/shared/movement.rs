@@ -3,12 +3,28 @@
 //! Each function has [the crate's rules](crate#safety) for its contract, and blocks that are equal and not empty. It
 //! writes only its own slots of a turn before the meeting, and reads the others' only after it.
 
-use datatype::Cursor;
+use datatype::{Cursor, Datatype};
 use pml::{Failure, Pml};
 
 use super::Huddle;
 use super::meeting::{Purpose, Terms};
 use crate::Buffer;
+
+/// A call's own references to its types. Once a peer has left the call, another thread of this
+/// process can know that it has begun here, and free them.
+struct Types(Option<Datatype>, Datatype);
+
+impl Types {
+    fn of(send: Option<Buffer>, recv: Buffer) -> Self {
+        Self(send.map(|send| send.datatype.clone()), recv.datatype.clone())
+    }
+
+    fn lend(&self, send: Option<Buffer>, recv: Buffer) -> (Option<Buffer<'_>>, Buffer<'_>) {
+        let with = |Buffer { base, count, .. }, datatype| Buffer { base, count, datatype };
+        let send = send.zip(self.0.as_ref()).map(|(send, datatype)| with(send, datatype));
+        (send, with(recv, &self.1))
+    }
+}
 
 impl Huddle {
     /// The root writes each piece while the others read the one before.
@@ -34,6 +50,8 @@ impl Huddle {
         send: Option<Buffer>,
         recv: Buffer,
     ) -> Result<(), Failure> {
+        let types = Types::of(send, recv);
+        let (send, recv) = types.lend(send, recv);
         let (len, own) = (recv.packed_len(), recv.block(self.me));
         for (piece, turn) in self.turns(len, 1) {
             let of = |block: Buffer| block.packed_range(piece.clone());
@@ -57,6 +75,8 @@ impl Huddle {
         send: Option<Buffer>,
         recv: Buffer,
     ) -> Result<(), Failure> {
+        let types = Types::of(send, recv);
+        let (send, recv) = types.lend(send, recv);
         let (len, me) = (recv.packed_len(), self.me);
         for (piece, turn) in self.turns(len, self.size - 1) {
             let of = |first: Buffer, rank| first.block(rank).packed_range(piece.clone());

@@ -1,7 +1,5 @@
 //! One run of a checked send, receive or both.
 
-use std::borrow::Cow;
-
 use bootstrap::protocol::Gravity;
 use datatype::{Cursor, Datatype};
 use pml::{Context, EAGER_LIMIT, Engine, Envelope, RequestId, Route, Status, Step, Task};
@@ -16,19 +14,19 @@ use crate::status::NULL_SOURCE;
 use crate::{Comm, Result, SendMode, p2p};
 
 /// It ends with the receive's status. A half that it lacks is [`RequestId::DONE`].
-pub struct Flight<'a> {
+pub struct Flight {
     call: Call<'static>,
     context: Context,
     send: RequestId,
     hold: Option<Hold>,
     receive: RequestId,
     /// That of the receive, until its message has been inspected.
-    expected: Option<Cow<'a, Datatype>>,
+    expected: Option<Datatype>,
     /// What is being sent, when the receive overwrites the original.
     copy: Option<Packed>,
 }
 
-impl<'a> Flight<'a> {
+impl Flight {
     #[inline]
     pub fn new(call: Call<'static>, context: Context) -> Self {
         let (send, receive) = (RequestId::DONE, RequestId::DONE);
@@ -65,7 +63,7 @@ impl<'a> Flight<'a> {
     }
 
     #[inline]
-    pub fn receive(&mut self, request: RequestId, expected: Cow<'a, Datatype>) {
+    pub fn receive(&mut self, request: RequestId, expected: Datatype) {
         (self.receive, self.expected) = (request, Some(expected));
     }
 
@@ -93,7 +91,7 @@ impl<'a> Flight<'a> {
     }
 }
 
-impl Task for Flight<'_> {
+impl Task for Flight {
     /// The receive comes first, because the peer's send may wait for our receipt.
     #[inline]
     fn advance(&mut self, engine: &mut Engine) -> Step {

@@ -1,6 +1,5 @@
 //! Sends and receives on a checked communicator.
 
-use std::borrow::Cow;
 use std::hash::Hasher;
 use std::mem::MaybeUninit;
 use std::sync::Mutex;
@@ -123,7 +122,7 @@ impl<'a> Transfer<Buffer<'a>> {
             self.claim(Form::Blocking);
         }
         let mut flight = Flight::new(Call(self.family, Form::Blocking), comm.channel().context());
-        self.launch(&mut flight, comm, Cow::Borrowed)?;
+        self.launch(&mut flight, comm)?;
         Status::of(comm.pml().run(&mut flight))
     }
 
@@ -173,12 +172,7 @@ impl<M: Memory> Transfer<M> {
 
     /// `lend` gives the flight a datatype for as long as it needs it.
     #[inline]
-    fn launch<'s, 'f>(
-        &'s self,
-        flight: &mut Flight<'f>,
-        comm: &Comm,
-        lend: impl FnOnce(&'s Datatype) -> Cow<'f, Datatype>,
-    ) -> Result<()> {
+    fn launch(&self, flight: &mut Flight, comm: &Comm) -> Result<()> {
         if let Some(Send { data, dest, tag, mode }) = &self.send {
             let cursor = if self.replaces { flight.copy(data.cursor())? } else { data.cursor() };
             flight.send(
@@ -194,7 +188,7 @@ impl<M: Memory> Transfer<M> {
                 Some(message) => engine.irecv_claimed(message, room.cursor()),
                 None => p2p::start_recv(engine, room.cursor(), *source, *tag, comm),
             };
-            flight.receive(request, lend(room.datatype()));
+            flight.receive(request, room.datatype().clone());
         }
         Ok(())
     }
@@ -227,7 +221,7 @@ impl Watched {
         let loan = Loan { checksum, _claim: self.transfer.claim(self.form) };
         let context = self.comm.channel().context();
         let mut flight = Box::new(Flight::new(Call(self.transfer.family, self.form), context));
-        self.transfer.launch(&mut flight, &self.comm, |datatype| Cow::Owned(datatype.clone()))?;
+        self.transfer.launch(&mut flight, &self.comm)?;
         *lock(&self.loan) = Some(loan);
         Ok(self.comm.pml().lock().spawn(context, flight))
     }

@@ -118,7 +118,7 @@ impl Operation for Receiver {
         Ok(engine.spawn(owner, Box::new(round)))
     }
 
-    fn cancel(&self, _: RequestId) -> Result<()> {
+    fn cancel(&self, _: &dyn Fn() -> Option<RequestId>) -> Result<()> {
         fail!(Request, "a partitioned receive cannot be cancelled")
     }
 }

@@ -61,7 +61,7 @@ impl Operation for Sender {
         Ok(request)
     }
 
-    fn cancel(&self, _: RequestId) -> Result<()> {
+    fn cancel(&self, _: &dyn Fn() -> Option<RequestId>) -> Result<()> {
         fail!(Request, "a partitioned send cannot be cancelled")
     }
 

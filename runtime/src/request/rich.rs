@@ -30,9 +30,11 @@ pub trait Operation: Any + Send + Sync {
         outcome
     }
 
-    /// Tries to cancel the active round.
-    fn cancel(&self, active: RequestId) -> Result<()> {
-        Instance::get()?.pml().lock().cancel(active);
+    /// Tries to cancel the active round. Another thread may be waiting for it, so what `active`
+    /// gives holds only under the engine's lock.
+    fn cancel(&self, active: &dyn Fn() -> Option<RequestId>) -> Result<()> {
+        let mut engine = Instance::get()?.pml().lock();
+        active().into_iter().for_each(|round| engine.cancel(round));
         Ok(())
     }
 
@@ -48,7 +50,7 @@ pub(crate) struct Rich {
     id: Id<Rich>,
     /// Whose error handler hears of failures.
     origin: Option<Arc<dyn Raises>>,
-    /// MPI lets one thread at a time use a request, so no ordering is needed.
+    /// Only a cancel may use the request beside another thread, and the engine's lock orders that.
     active: AtomicU32,
     operation: Box<dyn Operation>,
 }
@@ -130,8 +132,12 @@ impl Rich {
     }
 
     pub(super) fn cancel(&self) -> Result<()> {
-        let Some(active) = self.active() else { return Ok(()) };
-        self.operation.cancel(active).map_err(|error| self.blame(error))
+        // A thread that waits for the request frees it as soon as the cancel has taken effect.
+        let this = self.hold();
+        if this.active().is_none() {
+            return Ok(());
+        }
+        this.operation.cancel(&|| this.active()).map_err(|error| this.blame(error))
     }
 
     pub(super) fn report(&self, outcome: Result<Status>) -> Result<Status> {
