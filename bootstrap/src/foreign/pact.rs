@@ -6,11 +6,10 @@
 //! links stand, so such word reaches every rank.
 
 use std::collections::HashMap;
-use std::io;
 use std::net::SocketAddr;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
-use std::{fmt, mem};
+use std::{fmt, io};
 
 use os::poller::Poller;
 use os::tcp::Reach;
@@ -184,6 +183,12 @@ impl Pact {
 
     pub(crate) fn set_finalized(&self, is_finalized: bool) {
         let mut state = self.state();
+        // The thread cannot read while we hold the lock, so two ranks that only sent could fill
+        // each other's sockets. A link that has closed is left to the thread.
+        for token in Vec::from_iter(state.partners.keys().copied()) {
+            let _ = state.take_in(token);
+        }
+        self.0.1.notify_all();
         state.is_finalized = is_finalized;
         state.tell_all(&Word::Finalized(is_finalized));
         let exchange = state.exchange.take();
@@ -209,38 +214,40 @@ impl State {
         Ok(())
     }
 
-    fn hear(&mut self, poller: &Poller, token: u64) -> io::Result<()> {
+    /// Acts on the words that have come over a link. It fails, each time, once that has closed.
+    fn take_in(&mut self, token: u64) -> io::Result<()> {
         while let Some(partner) = self.partners.get_mut(&token) {
-            match partner.link.try_receive() {
-                Ok(None) => break,
-                Ok(Some(Word::Name(name))) => partner.name = name,
-                Ok(Some(Word::Finalized(now))) => partner.is_finalized = now,
-                Ok(Some(Word::Joined)) => {
+            match partner.link.try_receive()? {
+                None => break,
+                Some(Word::Name(name)) => partner.name = name,
+                Some(Word::Finalized(now)) => partner.is_finalized = now,
+                Some(Word::Joined) => {
                     self.awaited -= 1;
                     self.note_attendance();
                 }
-                Ok(Some(Word::Complete)) => self.complete(),
-                Ok(Some(Word::End(status))) => self.end(status),
-                Err(error) => {
-                    poller.remove(&partner.link);
-                    let name = mem::take(&mut partner.name);
-                    // One with no name is a second call of a rank that tried several addresses.
-                    let matters =
-                        !partner.is_finalized && (!name.is_empty() || self.above == Some(token));
-                    self.partners.remove(&token);
-                    if matters {
-                        let name = if name.is_empty() { "another rank" } else { &name };
-                        return Err(io::Error::other(match error.kind() {
-                            io::ErrorKind::UnexpectedEof | io::ErrorKind::ConnectionReset => {
-                                format!("{name} ended without calling MPI_Finalize")
-                            }
-                            _ => format!("lost {name}: {error}"),
-                        }));
-                    }
-                }
+                Some(Word::Complete) => self.complete(),
+                Some(Word::End(status)) => self.end(status),
             }
         }
         Ok(())
+    }
+
+    /// Fails if the link has closed, and that ends the job.
+    fn hear(&mut self, poller: &Poller, token: u64) -> io::Result<()> {
+        let Err(error) = self.take_in(token) else { return Ok(()) };
+        let partner = self.partners.remove(&token).expect("only a partner's link can fail");
+        poller.remove(&partner.link);
+        // One with no name is a second call of a rank that tried several addresses.
+        if partner.is_finalized || (partner.name.is_empty() && self.above != Some(token)) {
+            return Ok(());
+        }
+        let name = if partner.name.is_empty() { "another rank" } else { &partner.name };
+        Err(io::Error::other(match error.kind() {
+            io::ErrorKind::UnexpectedEof | io::ErrorKind::ConnectionReset => {
+                format!("{name} ended without calling MPI_Finalize")
+            }
+            _ => format!("lost {name}: {error}"),
+        }))
     }
 
     fn note_attendance(&mut self) {
