@@ -107,6 +107,18 @@ def test_a_library_with_much_static_tls_loads(tmp_path: Path) -> None:
     assert PREFIX.mpiexec("-n", 2, program, "a b").checked() == "a b\n" * 2
 
 
+def test_a_library_with_static_tls_loads_away_from_its_own_address(tmp_path: Path) -> None:
+    """Both are linked for one address, so the second has to move."""
+    libraries = []
+    for name in ("first", "second"):
+        storage = 'static __thread int zero __attribute__((tls_model("initial-exec")));'
+        flags = ("-shared", "-fPIC", "-Wl,-Ttext-segment=0x200000000")
+        text = f"{storage} int {name}(void) {{ return zero; }}"
+        libraries.append(compile_text(text, tmp_path / f"lib{name}.so", *flags))
+    text = "int first(void), second(void); int main(void) { return first() + second(); }"
+    assert PREFIX.mpiexec(compile_text(text, tmp_path / "moved", *libraries)).checked() == ""
+
+
 @pytest.mark.parametrize("sanitizer", ["address", "leak", "thread", "undefined"])
 def test_sanitizers_are_undisturbed(sanitizer: str) -> None:
     program = PREFIX.build(RING, MPICH, f"-fsanitize={sanitizer}")

@@ -8,8 +8,8 @@ use core::ffi::c_char;
 use core::sync::atomic::Ordering::Relaxed;
 use core::sync::atomic::{AtomicBool, AtomicUsize};
 
-use crate::process;
 use crate::text::Text;
+use crate::{process, system};
 
 const TUNABLES: &[u8] = b"GLIBC_TUNABLES=";
 const RESERVE: &[u8] = b"glibc.rtld.optional_static_tls=";
@@ -36,7 +36,8 @@ pub struct LinkMap {
 /// The start of `Elf64_Ehdr`.
 #[repr(C)]
 struct FileHeader {
-    _identity_to_entry: [u8; 32],
+    magic: [u8; 4],
+    _class_to_entry: [u8; 28],
     segments_offset: usize,
     _sections_to_entry_size: [u8; 16],
     segments: u16,
@@ -85,13 +86,14 @@ fn reserve(tunables: &[u8]) -> usize {
 }
 
 unsafe fn static_bytes(map: &LinkMap) -> Option<usize> {
-    // SAFETY: the dynamic section is pairs up to `DT_NULL`, and a shared library's first segment
-    // puts its headers at its base.
+    // SAFETY: the dynamic section is pairs up to `DT_NULL`. A library's headers are at its base
+    // unless it was linked for an address of its own, and then nothing or no header is there.
     unsafe {
         let entries = (0..).map(|index| map.dynamic.add(index).read());
         let mut entries = entries.take_while(|entry| entry[0] != DT_NULL);
         entries.find(|&[tag, flags]| tag == DT_FLAGS && flags & DF_STATIC_TLS != 0)?;
-        let header = map.base.as_ref()?;
+        let header = system::is_mapped(map.base.addr()).then(|| &*map.base);
+        let header = header.filter(|header| header.magic == *b"\x7fELF")?;
         let first = map.base.byte_add(header.segments_offset).cast::<Segment>();
         let segments = core::slice::from_raw_parts(first, header.segments.into());
         segments.iter().find(|segment| segment.kind == PT_TLS).map(|tls| tls.size + tls.alignment)

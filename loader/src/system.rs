@@ -13,6 +13,7 @@ const fn number(x86_64: usize, aarch64: usize) -> usize {
 }
 
 const WRITE: usize = number(1, 64);
+const MINCORE: usize = number(27, 232);
 const EXECVE: usize = number(59, 221);
 const EXIT_GROUP: usize = number(231, 94);
 const READLINKAT: usize = number(267, 78);
@@ -36,6 +37,13 @@ unsafe fn call(number: usize, [a, b, c, d]: [usize; 4]) -> Option<usize> {
 pub fn exists(path: &Text) -> bool {
     // SAFETY: the path is a C string.
     unsafe { call(FACCESSAT, [AT_FDCWD, path.as_ptr() as usize, 0, 0]) }.is_some()
+}
+
+/// Whether a mapped page starts at `address`.
+pub fn is_mapped(address: usize) -> bool {
+    let mut state = 0_u8;
+    // SAFETY: the call writes a byte for the one page.
+    unsafe { call(MINCORE, [address, 1, &raw mut state as usize, 0]) }.is_some()
 }
 
 pub fn read_link(path: &Text) -> Option<Text> {
