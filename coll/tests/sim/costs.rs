@@ -10,6 +10,7 @@ use crate::world::{World, forcing};
 
 const P: usize = 4096;
 const LOG_P: u32 = 12;
+const WINDOW: u32 = 32;
 /// In two levels, there are this many hosts with this many ranks each.
 const SIDE: usize = 64;
 const LOG_SIDE: u32 = 6;
@@ -28,6 +29,22 @@ fn block(all: Buffer) -> Buffer {
     Buffer { count: all.count / P, ..all }
 }
 
+/// The same for the forms that take each peer's block.
+fn rooted_v<'a>(
+    channel: &Channel,
+    own: Buffer<'a>,
+    all: Buffer<'a>,
+) -> Rooted<'a, impl Fn(u32) -> Buffer<'a>> {
+    match channel.rank() {
+        0 => Rooted::Root { own: Some(block(own)), all: blocks(all) },
+        _ => Rooted::Member { own: block(own), root: 0 },
+    }
+}
+
+fn blocks<'a>(all: Buffer<'a>) -> impl Fn(u32) -> Buffer<'a> {
+    move |rank| block(all).block(rank)
+}
+
 fn writer(collective: &str) -> Writer {
     const SUM: &Operation = &Operation::Builtin(Builtin::Sum);
     // SAFETY: the caller keeps both buffers until the schedule has run.
@@ -37,6 +54,10 @@ fn writer(collective: &str) -> Writer {
             "bcast" => |channel, data, _| coll::bcast(channel, data, 0.into()),
             "gather" => |it, own, all| coll::gather(it, rooted(it, block(own), block(all))),
             "scatter" => |it, own, all| coll::scatter(it, rooted(it, block(own), block(all))),
+            "gatherv" => |it, own, all| coll::gatherv(it, rooted_v(it, own, all)),
+            "scatterv" => |it, own, all| coll::scatterv(it, rooted_v(it, own, all)),
+            "allgatherv" => |it, own, all| coll::allgatherv(it, Some(block(own)), &blocks(all)),
+            "alltoallv" => |it, send, recv| coll::alltoallv(it, Some(&blocks(send)), &blocks(recv)),
             "allgather" => |it, own, all| coll::allgather(it, Some(block(own)), block(all)),
             "alltoall" => |it, send, recv| coll::alltoall(it, Some(block(send)), block(recv)),
             "reduce" => |it, own, all| coll::reduce(it, rooted(it, own, all), SUM),
@@ -45,6 +66,7 @@ fn writer(collective: &str) -> Writer {
                 coll::reduce_scatter(it, Some(send.base), block(recv), |_| recv.count / P, SUM)
             },
             "scan" => |it, send, recv| coll::scan(it, Some(send.base), recv, SUM),
+            "exscan" => |it, send, recv| coll::exscan(it, Some(send.base), recv, SUM),
             _ => panic!("no such collective"),
         }
     }
@@ -84,17 +106,29 @@ fn measure(world: &mut World, collective: &str, n: usize, together: usize) -> (u
 #[track_caller]
 fn check(name: &str, (rounds, bytes): (u32, usize), documented: (u32, usize)) {
     assert!((documented.0 - 1..=documented.0).contains(&rounds), "{name}: {rounds} rounds");
-    assert!(
-        (documented.1 - documented.1 / SIDE..=documented.1).contains(&bytes),
-        "{name}: {bytes} bytes"
-    );
+    check_bytes(name, bytes, documented.1);
+}
+
+#[track_caller]
+fn check_bytes(name: &str, bytes: usize, documented: usize) {
+    let allowed = documented - documented / SIDE..=documented;
+    assert!(allowed.contains(&bytes), "{name}: {bytes} bytes");
+}
+
+/// Each case is a collective on `P` bytes, with an algorithm after `=` or else the table's choice.
+fn check_each(cases: &[(&str, (u32, usize))]) {
+    let mut world = World::new(P as u32);
+    for &(case, cost) in cases {
+        let (collective, forced) = case.split_once('=').map_or((case, ""), |(it, _)| (it, case));
+        let _turn = forcing(forced);
+        check(case, measure(&mut world, collective, P, 1), cost);
+    }
 }
 
 #[test]
 fn each_algorithm_costs_what_the_table_says() {
     let (n, log) = (P, LOG_P as usize);
-    let mut world = World::new(P as u32);
-    for (choice, cost) in [
+    check_each(&[
         ("barrier=dissemination", (LOG_P, 0)),
         ("barrier=binomial", (2 * LOG_P, 0)),
         ("barrier=flat", (2, 0)),
@@ -120,10 +154,25 @@ fn each_algorithm_costs_what_the_table_says() {
         ("reduce_scatter=flat", (2, n * P)),
         ("scan=doubling", (LOG_P, n * log)),
         ("scan=chain", (P as u32 - 1, n)),
-    ] {
-        let (_turn, (collective, _)) = (forcing(choice), choice.split_once('=').unwrap());
-        check(choice, measure(&mut world, collective, n, 1), cost);
-    }
+        ("gatherv", (1, n)),
+        ("scatterv", (1, n)),
+        ("allgatherv", (LOG_P, n)),
+        ("exscan", (LOG_P + 1, n * (log + 1))),
+    ]);
+}
+
+#[test]
+#[ignore = "each is 16 million messages or more; `make soak` runs it"]
+fn so_does_each_algorithm_with_a_message_for_every_pair() {
+    let (n, ranks) = (P, P as u32);
+    check_each(&[
+        ("allgather=ring", (ranks, n)),
+        ("allreduce=ring", (2 * (ranks - 1), 2 * n)),
+        ("allgather=pairwise", (ranks / WINDOW, n)),
+        ("alltoall=pairwise", (ranks / WINDOW, n)),
+        ("alltoallv", (ranks / WINDOW, n)),
+        ("reduce_scatter=pairwise", (ranks, n)),
+    ]);
 }
 
 #[test]
@@ -141,5 +190,9 @@ fn in_two_levels_a_host_sends_what_one_rank_among_the_hosts_would() {
         ("reduce_scatter", n, (2 * LOG_SIDE + 2, n)),
     ] {
         check(collective, measure(&mut world, collective, n, SIDE), cost);
+    }
+    let large = 17 * n;
+    for collective in ["bcast", "reduce"] {
+        check_bytes(collective, measure(&mut world, collective, large, SIDE).1, 2 * large);
     }
 }
