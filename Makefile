@@ -62,6 +62,7 @@ pip-test: $(TOOLS)
 
 soak: all $(TOOLS)
 	$(VENV)/bin/pytest -x -m soak
+	cargo test -p oxmpi-coll --test sim -- --ignored
 
 stress: all $(TOOLS)
 	$(VENV)/bin/pytest -v -m stress $(OPTIONS)
@@ -71,6 +72,7 @@ fuzz:
 		fuzz_ -- --nocapture $(OPTIONS)
 
 posix-test: all $(TOOLS)
+	OXMPI_OS=posix cargo test -p oxmpi-launcher
 	OXMPI_OS=posix $(VENV)/bin/pytest --numprocesses auto --dist worksteal $(OPTIONS)
 
 timed-test: all $(TOOLS)

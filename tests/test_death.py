@@ -4,12 +4,13 @@ import math
 import os
 import signal
 import time
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from harness.jobs import Word, is_running, run, wait_for
+from harness.jobs import Outcome, Word, is_running, run, wait_for
 from harness.prefix import MPICH, PREFIX
 
 VICTIM = Path(__file__).parent / "programs/victim.c"
@@ -31,7 +32,9 @@ def await_victim(folder: Path) -> int:
 
 
 def kill(pid: int) -> float:
-    """Returns when that was."""
+    """Returns when that was. Shared memory that has no name cannot outlive its users."""
+    mappings = Path(f"/proc/{pid}/maps").read_text().splitlines()
+    assert all(line.endswith("(deleted)") for line in mappings if " rw-s " in line)
     os.kill(pid, signal.SIGKILL)
     return time.monotonic()
 
@@ -64,12 +67,40 @@ def test_under_mpiexec(
     check_nothing_is_left(tmp_path, killed_at, within)
 
 
+@pytest.mark.parametrize("flags", [(), HOSTS], ids=["one-host", "agents"])
+def test_amid_the_handshakes_of_start_up_and_spawn(flags: tuple[str, ...], tmp_path: Path) -> None:
+    program = PREFIX.build(VICTIM, MPICH)
+    for microseconds in (int(20 * 1.5**step) for step in range(20)):
+        env = {"FUSE": str(microseconds)}
+        job = PREFIX.mpiexec(*flags, "-n", 3, program, "spawn", cwd=tmp_path, env=env)
+        assert job.status == 137, job.output
+        (tmp_path / "ready").unlink(missing_ok=True)
+    wait_for("all processes to end", lambda: not any(map(is_running, processes(tmp_path))))
+
+
+@deadlines
+@pytest.mark.parametrize("ranks", [2, None])
+def test_of_a_connected_job(ranks: int | None, within: float) -> None:
+    def job(*role: str) -> tuple[Outcome, float]:
+        return run([*launcher, program, *role]), time.monotonic()
+
+    launcher: list[Word] = [PREFIX.program("mpiexec"), "-n", ranks] if ranks else []
+    program, name = PREFIX.build(VICTIM.with_name("meet.c"), MPICH), str(uuid.uuid4())
+    with ThreadPoolExecutor() as pool:
+        serving = pool.submit(job, "serve", name)
+        visitor, killed_at = job("visit", name, "die")
+        server, ended_at = serving.result()
+    assert (server.status, visitor.status) == (1, 137 if ranks else -9)
+    assert "a connected job on" in server.output
+    assert ended_at - killed_at < within
+
+
 @deadlines
 @pytest.mark.parametrize("moment", MOMENTS[1:])
 def test_by_rendezvous(moment: str, within: float, tmp_path: Path) -> None:
     def status(rank: int) -> int | None:
         env = {"OXMPI_RENDEZVOUS": ".", "OXMPI_SIZE": "3", "OXMPI_RANK": str(rank)}
-        return run([program, moment], cwd=tmp_path, env=env).status
+        return run([program, moment], cwd=tmp_path, env=env | {"TMPDIR": str(tmp_path)}).status
 
     program = PREFIX.build(VICTIM, MPICH)
     with ThreadPoolExecutor() as pool:

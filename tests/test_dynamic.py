@@ -72,14 +72,3 @@ def test_separate_jobs_meet_by_name(servers: int | None, visitors: int | None) -
     programs = [PREFIX.build(MEET, abi) for abi in (MPICH, STANDARD)]
     with ThreadPoolExecutor() as pool:
         list(pool.map(job, programs, ["serve", "visit"], [servers, visitors]))
-
-
-@pytest.mark.parametrize("ranks", [2, None])
-def test_a_job_ends_when_one_that_it_is_connected_to_dies(ranks: int | None) -> None:
-    launcher: list[Word] = [PREFIX.program("mpiexec"), "-n", ranks] if ranks else []
-    program, name = PREFIX.build(MEET, MPICH), str(uuid.uuid4())
-    with ThreadPoolExecutor() as pool:
-        roles = (["serve", name], ["visit", name, "die"])
-        server, visitor = pool.map(lambda role: run([*launcher, program, *role]), roles)
-    assert (server.status, visitor.status) == (1, 137 if ranks else -9)
-    assert "a connected job on" in server.output

@@ -54,6 +54,12 @@ def test_an_abort_gives_its_code(launcher: list[Word]) -> None:
     assert "aborted the job" in job.output
 
 
+def test_a_killed_rank_ends_the_job(launcher: list[Word]) -> None:
+    job = run([*launcher, "-n", 3, PREFIX.build(PROGRAMS / "ends_badly.c", MPICH), "killed"])
+    assert job.status not in (0, None), job.output
+    assert "passed" not in job.output
+
+
 def test_multiprocessing_makes_a_job_by_rendezvous(tmp_path: Path) -> None:
     command: list[Word] = [*OXMPI_RUN, sys.executable, PROGRAMS / "pool.py", tmp_path]
     lines = run(command, env={"PYTHONPATH": str(mpi4py_for(MPICH))}).checked().splitlines()

@@ -17,6 +17,14 @@ def test_ranks_of_one_host_hold_no_network_socket(flags: list[str], abi: Abi) ->
     assert job.checked() == "shm 0\n" * 3
 
 
+def test_neighbours_keep_shared_memory_in_a_job_on_two_hosts() -> None:
+    hosts = ("-launcher", "fork", "-hosts", "localhost:2,a:2")
+    lines = sorted(
+        PREFIX.mpiexec("-l", *hosts, PREFIX.build(SOCKETS, MPICH)).checked().splitlines()
+    )
+    assert [line.split()[1] for line in lines] == ["tcp", "shm", "tcp", "shm"]
+
+
 def test_a_ring_over_tcp_opens_few_sockets() -> None:
     ranks, rounds_of_a_barrier = 256, 8
     job = PREFIX.mpiexec("--transport", "tcp", "-n", ranks, PREFIX.build(SOCKETS, MPICH))

@@ -11,8 +11,9 @@ OPENING = """\
 <!-- `make reference` writes this page from the tables of flags and settings. -->
 # Flags and settings
 
-`man mpiexec` has the same lists, and [Building and running programs](running.md) the rules behind them. A flag takes one dash
-or two, and `--flag=value` is as good as `--flag value`. A setting is an environment variable, and empty means unset.
+`man mpiexec` has the same lists, and [Building and running programs](running.md) the rules behind
+them. A flag takes one dash or two, and `--flag=value` is as good as `--flag value`. A setting is an
+environment variable, and empty means unset.
 """
 SECTIONS = {
     "For one program": ("Flags for one program", "Flag"),

@@ -89,7 +89,7 @@ static void check_vast(const char *buffer, unsigned seed) {
         CHECK(!memcmp(buffer + at, buffer, piece_at(at)));
 }
 
-/* Rank 0's buffer goes to rank 1 in four ways, with other contents each time. */
+/* Rank 0's buffer goes to rank 1 in five ways, with other contents each time. */
 static void bytes(void) {
     char *buffer = malloc(VAST);
     CHECK(buffer);
@@ -102,12 +102,15 @@ static void bytes(void) {
     CHECK_EQ(MPI_File_open(MPI_COMM_WORLD, "vast", mode, MPI_INFO_NULL, &file), MPI_SUCCESS);
     MPI_File_set_errhandler(file, MPI_ERRORS_ARE_FATAL);
 
-    enum { MESSAGE, BROADCAST, PUT, WRITE, WAYS };
+    enum { MESSAGE, BROADCAST, REDUCTION, PUT, WRITE, WAYS };
     for (int way = 0; way < WAYS; way++) {
         CASE("way %d", way);
         if (rank == 0) fill_vast(buffer, way);
+        if (rank == 1 && way == REDUCTION) memset(buffer, 0, VAST);
         MPI_Win_fence(0, window);
         if (way == BROADCAST) MPI_Bcast_c(buffer, VAST, MPI_BYTE, 0, MPI_COMM_WORLD);
+        if (way == REDUCTION)
+            MPI_Allreduce_c(MPI_IN_PLACE, buffer, VAST, MPI_BYTE, MPI_BXOR, MPI_COMM_WORLD);
         if (rank == 0) {
             if (way == MESSAGE) MPI_Send_c(buffer, VAST, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
             if (way == PUT) MPI_Put_c(buffer, VAST, MPI_BYTE, 1, 0, VAST, MPI_BYTE, window);

@@ -1,6 +1,9 @@
 /* `victim MOMENT` notes the ids of each process and its parent in `ids`, and has the last rank
- * create `ready` at that moment. Then it waits to be killed, and the others wait for it. */
+ * create `ready` at that moment. Then it waits to be killed, and the others wait for it.
+ * With FUSE set, the kernel kills the first job's last rank that many microseconds after its start. */
 #include "dynamic/spawning.h"
+#include <signal.h>
+#include <time.h>
 
 static const char *moment;
 
@@ -12,6 +15,14 @@ static void stop_if(const char *now, bool is_victim) {
     for (;;) pause();
 }
 
+static void light_fuse(long microseconds) {
+    timer_t timer;
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL};
+    struct itimerspec when = {.it_value.tv_nsec = 1000 * microseconds};
+    CHECK_EQ(timer_create(CLOCK_MONOTONIC, &event, &timer), 0);
+    CHECK_EQ(timer_settime(timer, 0, &when, NULL), 0);
+}
+
 int main(int argc, char **argv) {
     CHECK_EQ(argc, 2);
     moment = argv[1];
@@ -19,6 +30,7 @@ int main(int argc, char **argv) {
     fprintf(ids, "%d %d\n", getpid(), getppid());
     fclose(ids);
     bool is_last = atoi(getenv("OXMPI_RANK")) == atoi(getenv("OXMPI_SIZE")) - 1;
+    if (getenv("FUSE") && !strcmp(getenv("OXMPI_RANK"), "2")) light_fuse(atol(getenv("FUSE")));
     stop_if("start-up", is_last);
     start();
     if (!strcmp(moment, "spawn")) {

@@ -54,6 +54,11 @@ fn mistakes_get_one_line() {
 }
 
 #[test]
+fn the_descriptors_that_mpiexec_asks_for_are_enough() {
+    prints("ulimit -n 1232; mpiexec -n 300 member place finalize | wc -l", "300\n");
+}
+
+#[test]
 fn a_mistyped_setting_gets_one_suggestion_and_the_job_runs() {
     prints(
         "OXMPI_TRANSPOT=tcp OXMPI_MINE=1 mpiexec -x OXMPI_timeout=9 -n 2 true : echo ran 2>&1",

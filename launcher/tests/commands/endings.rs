@@ -52,15 +52,33 @@ fn signals_reach_every_rank() {
 
 #[test]
 fn ctrl_z_stops_every_rank_until_the_job_is_resumed() {
-    let script = r#"mpiexec -n 2 sh -c 'echo $$ > up$PMI_RANK; exec sleep 999' 2> err &
-        await up0 up1
-        all_are() {
-            for pid in $(cat up0 up1); do
-                until grep -q "^State:.$1" /proc/$pid/status; do sleep 0.01; done
-            done
-        }
-        kill -TSTP $!; all_are T; kill -CONT $!; all_are S; kill $!; wait $!; echo $?"#;
-    prints(script, "143\n");
+    let script = r#"-n 2 sh -c 'echo $$ > up$PMI_RANK; exec sleep 999' 2> err & await up0 up1
+        kill -TSTP $!; in_state T $(cat up?); kill -CONT $!; in_state S $(cat up?)
+        kill $!; wait $!; echo $?"#;
+    for hosts in ["", "-launcher fork -hosts a,b"] {
+        prints(&format!("mpiexec {hosts} {script}"), "143\n");
+    }
+}
+
+/// The ranks note the first and stay, and are killed after the second.
+#[test]
+fn ctrl_c_on_a_terminal_reaches_every_rank() {
+    let script = r#"echo 'trap "echo . > got$PMI_RANK" INT; echo $$ > up$PMI_RANK
+        while :; do sleep 0.01; done' > rank
+        python3 -c 'if True:
+        import os, pty, signal, sys, time
+        pid, terminal = pty.fork()
+        if pid == 0:
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+            os.execvp("mpiexec", ["mpiexec", *sys.argv[1:], "-n", "2", "sh", "rank"])
+        for name in "up", "got":
+            while not all(os.path.exists(name + rank) for rank in "01"):
+                time.sleep(0.01)
+            os.write(terminal, b"\x03")
+        print(os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]))'"#;
+    for hosts in ["", "-launcher fork -hosts a,b"] {
+        prints(&format!("{script} {hosts}; gone $(cat up?)"), "130\n");
+    }
 }
 
 #[test]

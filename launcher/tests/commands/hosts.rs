@@ -4,8 +4,8 @@ use crate::support::{fails, prints, sh};
 
 const SPREAD: &str = "mpiexec -launcher fork -hosts a:2,b,localhost";
 
-/// An `ssh` that notes who ran it and for which host, and runs the command here.
-const SSH: &str = r#"printf '%s\n' 'echo $PPID $1 >> calls; exec env -i HOST=$1 PATH=$PATH sh -c "$2"' > ssh
+/// An `ssh` that notes who ran it, for which host and with what command, and runs that here.
+const SSH: &str = r#"printf '%s\n' 'echo $PPID $1 $2 >> calls; exec env -i HOST=$1 PATH=$PATH sh -c "$2"' > ssh
     chmod +x ssh; export OXMPI_SSH=./ssh;"#;
 
 #[test]
@@ -39,9 +39,16 @@ fn ranks_of_all_hosts_join_one_world_after_another() {
 
 #[test]
 fn arguments_and_variables_arrive_byte_for_byte_and_on_no_command_line() {
-    let script = r#"X="$(printf 'a "\377$`\n b')" mpiexec -host far sh -c 'printf "<%s>" "$X" "$@"' sh '' "'; x" > got
-        printf '<a "\377$`\n b><><'"'"'; x>' | cmp - got; cut -d' ' -f2 calls"#;
+    let script = r#"X="$(printf 'a "\377$`\n b')" mpiexec -host far sh -c 'printf "<%s>" "$X" "$@"' sh '' "'; x" private > got
+        printf '<a "\377$`\n b><><'"'"'; x><private>' | cmp - got; grep -av 'private\| b' calls | cut -d' ' -f2"#;
     prints(&format!("{SSH} {script}"), "far\n");
+}
+
+#[test]
+fn a_flag_names_the_program_that_reaches_a_host() {
+    let script = r#"unset OXMPI_SSH; mpiexec -launcher rsh -launcher-exec ./ssh -host far echo ran
+        cut -d' ' -f2 calls"#;
+    prints(&format!("{SSH} {script}"), "ran\nfar\n");
 }
 
 #[test]

@@ -53,6 +53,7 @@ fn a_job_that_cannot_be_joined_is_no_world_of_one() {
     fails("OXMPI_SEAT=1 member", 1, "OXMPI_SEAT does not hold");
     fails("PMI_SIZE=4 member", 1, "PMI_SIZE says");
     fails("PMI_SIZE=4 PMI_RANK=0 PMI_FD=77 member", 1, "by its launcher's PMI: PMI_FD is 77");
+    fails("OMPI_COMM_WORLD_SIZE=4 member", 1, "OMPI_COMM_WORLD_SIZE says");
     fails("SLURM_STEP_NUM_TASKS=4 member", 1, "give srun --mpi=pmi2 or --mpi=pmix");
     fails("OXMPI_RANK=0 OXMPI_SIZE=2 member", 1, "OXMPI_RENDEZVOUS must name a folder");
     prints("SLURM_JOB_ID=7 SLURM_NTASKS=4 SLURM_PROCID=0 member place", "0 of 1 app 0\n");
@@ -74,6 +75,12 @@ fn ranks_meet_in_a_folder_whatever_an_earlier_run_left_there() {
         &format!("{MEET} meet 2 '0 1' shell 'member place' finalize | sort -u"),
         "0 of 1 app 0\nstatus 0\n",
     );
+}
+
+#[test]
+fn only_the_user_can_read_the_files_of_a_rendezvous() {
+    let unfinished = "umask 0; OXMPI_START_TIMEOUT=1 meet 2 0 > /dev/null 2>&1";
+    prints(&format!("{MEET} {unfinished}; stat -c %a place/* | uniq"), "600\n");
 }
 
 #[test]

@@ -4,6 +4,8 @@ use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use os::backend::VARIABLE as BACK_END;
+
 /// What a script did.
 #[derive(Debug)]
 pub struct Outcome {
@@ -12,9 +14,11 @@ pub struct Outcome {
     pub err: String,
 }
 
-/// `gone PID...` waits for processes to end, and `await FILE...` for files to have contents.
+/// `gone PID...` waits for processes to end, `in_state LETTER PID...` for them to reach a state, and
+/// `await FILE...` for files to have contents.
 const HELPERS: &str = r#"
 gone() { for p; do while grep -qs '^State:.[^Z]' /proc/$p/status; do sleep 0.01; done; done; }
+in_state() { s=$1; shift; for p; do until grep -q "^State:.$s" /proc/$p/status; do sleep 0.01; done; done; }
 await() { for f; do until [ -s "$f" ]; do sleep 0.01; done; done; }
 "#;
 
@@ -30,6 +34,7 @@ pub fn sh(script: &str) -> Outcome {
         .args(["-k", "5", "120", "sh", "-c", &format!("{HELPERS}{script}")])
         .env_clear()
         .envs([("PATH", path.as_ref()), ("BUILT", built)])
+        .envs(std::env::var_os(BACK_END).map(|value| (BACK_END, value)))
         .current_dir(&folder)
         .stdin(Stdio::null())
         .output()
