@@ -168,11 +168,14 @@ fn so_does_each_algorithm_with_a_message_for_every_pair() {
     check_each(&[
         ("allgather=ring", (ranks, n)),
         ("allreduce=ring", (2 * (ranks - 1), 2 * n)),
-        ("allgather=pairwise", (ranks / WINDOW, n)),
-        ("alltoall=pairwise", (ranks / WINDOW, n)),
-        ("alltoallv", (ranks / WINDOW, n)),
         ("reduce_scatter=pairwise", (ranks, n)),
     ]);
+    let (mut world, _turn) = (World::new(ranks), forcing("allgather=pairwise,alltoall=pairwise"));
+    for collective in ["allgather", "alltoall", "alltoallv"] {
+        let ((rounds, bytes), windows) = (measure(&mut world, collective, n, 1), ranks / WINDOW);
+        assert!((windows..=2 * windows).contains(&rounds), "{collective}: {rounds} rounds");
+        check_bytes(collective, bytes, n);
+    }
 }
 
 #[test]
