@@ -72,8 +72,8 @@ fuzz:
 		fuzz_ -- --nocapture $(OPTIONS)
 
 posix-test: all $(TOOLS)
-	OXMPI_OS=posix cargo test -p oxmpi-launcher
 	OXMPI_OS=posix $(VENV)/bin/pytest --numprocesses auto --dist worksteal $(OPTIONS)
+	OXMPI_OS=posix cargo test -p oxmpi-launcher
 
 timed-test: all $(TOOLS)
 	$(VENV)/bin/pytest -s -m timed
