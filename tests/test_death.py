@@ -3,6 +3,7 @@
 import math
 import os
 import signal
+import subprocess
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -108,3 +109,28 @@ def test_by_rendezvous(moment: str, within: float, tmp_path: Path) -> None:
         killed_at = kill(await_victim(tmp_path))
         assert all(status not in (0, None) for status in statuses)
     check_nothing_is_left(tmp_path, killed_at, within)
+
+
+@deadlines
+@pytest.mark.parametrize("victim", [0, 2])
+def test_while_a_rendezvous_waits_for_its_last_rank(
+    victim: int, within: float, tmp_path: Path
+) -> None:
+    def start(rank: int) -> subprocess.Popen[bytes]:
+        env = {"OXMPI_RENDEZVOUS": str(place), "OXMPI_SIZE": "4", "OXMPI_RANK": str(rank)}
+        command: list[str | Path] = [program, "collective"]
+        return subprocess.Popen(command, cwd=tmp_path, env=os.environ | env, stderr=subprocess.PIPE)
+
+    program, place = PREFIX.build(VICTIM, MPICH), tmp_path / "place"
+    ranks = [start(rank) for rank in range(3)]
+    try:
+        wait_for("the call and two answers", lambda: len(list(place.glob("oxmpi-*"))) == 3)
+        killed_at = kill(ranks[victim].pid)
+        said = [rank.communicate(timeout=60)[1].decode() for rank in ranks]
+    finally:
+        for rank in ranks:
+            rank.kill()
+    assert time.monotonic() - killed_at < within
+    assert all(rank.returncode != 0 for rank in ranks)
+    assert f"rank {victim} " in said[2 - victim], said
+    assert list(place.iterdir()) == []

@@ -11,6 +11,7 @@ pub mod futex;
 pub mod host;
 pub mod jitter;
 mod launch;
+mod lock;
 pub mod memory;
 pub mod poller;
 pub mod process;
@@ -26,6 +27,7 @@ pub mod thread;
 
 pub use fence::RemoteFence;
 pub use launch::Launch;
+pub use lock::lock;
 pub use segment::Segment;
 
 /// Only ELF programs are looked into.

@@ -3,6 +3,9 @@
 //! Rank 0 writes `call`, with a fresh number for this run. Each rank answers with a file named
 //! after that number, which holds a fresh number of its own, and believes only a reply that repeats
 //! it. So no file of an earlier run is ever taken for one of this.
+//!
+//! Until all have joined, each rank holds the lock on its first file, by which its death is
+//! noticed.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
@@ -10,6 +13,7 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use super::presence::{self, View};
 use super::{Exchange, decode, encode, number};
 use crate::key::random;
 use crate::settings::START_TIMEOUT;
@@ -20,10 +24,14 @@ const LONGEST_PAUSE: Duration = Duration::from_millis(50);
 /// How much longer than rank 0 the others wait, so that it can tell them who is missing.
 const GRACE: Duration = Duration::from_secs(2);
 
-/// What a rank says: its number, the size that it was given, and its bytes.
-type Answer = (u32, u32, Vec<u8>);
-/// What rank 0 says: the ranks' numbers, and its bytes or why it has given up.
-type Reply = (Vec<Option<u32>>, Result<Vec<u8>, String>);
+/// How long rank 0 leaves its last word for the others to read, before it removes the run's files.
+const PARTING: Duration = Duration::from_secs(1);
+
+/// What a rank says: its number, the size that it was given, its view, and its bytes.
+type Answer = (u32, u32, Option<View>, Vec<u8>);
+/// What rank 0 says: the ranks' numbers, whether all have its view, and its bytes or why it has
+/// given up.
+type Reply = (Vec<Option<u32>>, bool, Result<Vec<u8>, String>);
 
 struct Folder {
     path: PathBuf,
@@ -38,6 +46,17 @@ struct Folder {
     said: Option<Vec<u8>>,
     seconds: u32,
     deadline: Instant,
+    /// `None` if this rank takes no locks.
+    view: Option<View>,
+    /// This rank's first file, locked.
+    held: Option<File>,
+    /// The call, if rank 0 was seen to hold it.
+    call: Option<File>,
+    /// At rank 0, the ranks whose locks it can see.
+    watched: Vec<u32>,
+    /// Whether all that have answered would notice a death without being told.
+    are_all_in_view: bool,
+    has_lost_a_rank: bool,
 }
 
 pub(super) fn open(path: PathBuf) -> io::Result<Box<dyn Exchange>> {
@@ -49,21 +68,28 @@ pub(super) fn open(path: PathBuf) -> io::Result<Box<dyn Exchange>> {
     fs::create_dir_all(&path)?;
     let seconds = START_TIMEOUT.get().map_err(io::Error::other)?.unwrap_or(USUAL_TIMEOUT);
     let patience = Duration::from_secs(seconds.into()) + GRACE * u32::from(rank > 0);
-    let folder = Folder {
+    let own_number = u32::from_ne_bytes(random()?);
+    let mut folder = Folder {
+        view: View::try_out(&path.join(format!(".oxmpi-probe-{own_number:08x}"))),
         path,
         rank,
         size,
         run: u64::from_ne_bytes(random()?),
-        own_number: u32::from_ne_bytes(random()?),
+        own_number,
         numbers: vec![None; if rank == 0 { size as usize } else { 0 }],
         round: 0,
         said: None,
         seconds,
         deadline: Instant::now() + patience,
+        held: None,
+        call: None,
+        watched: Vec::new(),
+        are_all_in_view: rank == 0,
+        has_lost_a_rank: false,
     };
     if rank == 0 {
-        folder.clear();
-        folder.write(CALL, &encode(&folder.run))?;
+        folder.clear(None);
+        folder.held = Some(folder.write(CALL, &encode(&folder.run))?);
     }
     Ok(Box::new(folder))
 }
@@ -74,14 +100,25 @@ impl Folder {
     }
 
     fn name(&self, rank: u32) -> String {
-        format!("oxmpi-{:016x}-{}-{rank}", self.run, self.round)
+        self.name_in(self.round, rank)
     }
 
-    /// Nobody sees part of the file, and no other user any of it.
-    fn write(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
-        let draft = self.path.join(format!(".oxmpi-{:08x}-{}", self.own_number, self.rank));
-        File::options().write(true).create_new(true).mode(0o600).open(&draft)?.write_all(bytes)?;
-        fs::rename(draft, self.path.join(name))
+    fn name_in(&self, round: u32, rank: u32) -> String {
+        format!("oxmpi-{:016x}-{round}-{rank}", self.run)
+    }
+
+    /// Returns the file, locked. Nobody sees part of it, and no other user any of it.
+    fn write(&self, name: &str, bytes: &[u8]) -> io::Result<File> {
+        let draft =
+            self.path.join(format!(".oxmpi-{:016x}-draft-{:08x}", self.run, self.own_number));
+        let mut file = File::options().write(true).create_new(true).mode(0o600).open(&draft)?;
+        if self.view.is_some() {
+            file.try_lock()?;
+        }
+        file.write_all(bytes)?;
+        // Closing a copy has NFS send the bytes.
+        drop(file.try_clone()?);
+        fs::rename(draft, self.path.join(name)).map(|()| file)
     }
 
     /// A file that is garbled, or another user's, counts as none.
@@ -102,16 +139,31 @@ impl Folder {
         Ok(decode(&bytes).ok())
     }
 
-    /// Removes the files of all runs. One that stays does no harm.
-    fn clear(&self) {
+    /// Removes the files of one run, or of all. One that stays does no harm.
+    fn clear(&self, only: Option<u64>) {
+        let run_of = |name: &str| {
+            if name == CALL {
+                return Some(self.read(CALL).ok().flatten().unwrap_or_default());
+            }
+            let (run, _) = name.trim_start_matches('.').strip_prefix("oxmpi-")?.split_once('-')?;
+            u64::from_str_radix(run, 16).ok().filter(|_| run.len() == 16)
+        };
+        // Another rank may be writing an answer to an earlier call.
+        let is_spared = |name: &str| only.is_none() && name.starts_with('.');
         let is_ours = |name: &str| {
-            let run = name.strip_prefix("oxmpi-").and_then(|rest| rest.split_once('-'));
-            let is_run = |run: &str| run.len() == 16 && u64::from_str_radix(run, 16).is_ok();
-            name == CALL || run.is_some_and(|(run, _)| is_run(run))
+            !is_spared(name) && run_of(name).is_some_and(|run| only.is_none_or(|only| run == only))
         };
         let files = fs::read_dir(&self.path).into_iter().flatten().flatten();
         let ours = files.filter(|file| file.file_name().to_str().is_some_and(is_ours));
         ours.for_each(|file| drop(fs::remove_file(file.path())));
+    }
+
+    /// Whether a watched rank has ended. Its file is missing if some rank has cleared up.
+    fn has_ended(&self, rank: u32) -> bool {
+        match File::open(self.path.join(self.name_in(1, rank))) {
+            Ok(file) => presence::is_abandoned(&file),
+            Err(error) => error.kind() == ErrorKind::NotFound,
+        }
     }
 
     /// Repeats `look` until it finds something. `None` at the deadline.
@@ -131,13 +183,28 @@ impl Folder {
         }
     }
 
-    fn answer(&self) -> io::Result<()> {
+    fn answer(&mut self) -> io::Result<()> {
         let Some(said) = &self.said else { return Ok(()) };
-        self.write(&self.name(self.rank), &encode(&(self.own_number, self.size, said)))
+        let answer = encode(&(self.own_number, self.size, &self.view, said));
+        let file = self.write(&self.name(self.rank), &answer)?;
+        if self.round == 1 {
+            self.held = Some(file);
+        }
+        Ok(())
+    }
+
+    fn note_answer(&mut self, rank: u32, number: u32, view: Option<View>) {
+        self.numbers[rank as usize] = Some(number);
+        let is_in_view = view.is_some() && view == self.view;
+        self.are_all_in_view &= is_in_view;
+        if self.round == 1 && is_in_view {
+            self.watched.push(rank);
+        }
     }
 
     fn reply(&self, outcome: Result<&[u8], &str>) -> io::Result<()> {
-        self.write(&self.name(0), &encode(&(&self.numbers, outcome)))
+        self.write(&self.name(0), &encode(&(&self.numbers, self.are_all_in_view, outcome)))
+            .map(drop)
     }
 
     /// Rank 0's reply, if it has come. In the first round, this answers each new call.
@@ -147,13 +214,31 @@ impl Folder {
         {
             // Rank 0 counts its time from about now.
             (self.run, self.deadline) = (run, Instant::now() + self.patience() + GRACE);
+            // A run that has had its reply is not ours, and may be about to end.
+            let is_open = !self.path.join(self.name(0)).exists();
+            let call = File::open(self.path.join(CALL)).ok().filter(|_| is_open);
+            self.call = call.filter(|call| !presence::is_abandoned(call));
             self.answer()?;
         }
-        let Some((numbers, outcome)): Option<Reply> = self.read(&self.name(0))? else {
-            return Ok(None);
-        };
-        let is_for_us = numbers.get(self.rank as usize) == Some(&Some(self.own_number));
-        is_for_us.then(|| outcome.map_err(io::Error::other)).transpose()
+        // This comes first, since rank 0 may reply and then end.
+        let has_caller_ended = self.call.as_ref().is_some_and(presence::is_abandoned);
+        let reply: Option<Reply> = self.read(&self.name(0))?;
+        let is_for_us =
+            |(numbers, ..): &Reply| numbers.get(self.rank as usize) == Some(&Some(self.own_number));
+        let is_needed_elsewhere = matches!(reply, Some((_, false, _)));
+        match reply.filter(is_for_us) {
+            Some((_, are_all_in_view, outcome)) => {
+                self.are_all_in_view = are_all_in_view && outcome.is_ok();
+                outcome.map(Some).map_err(io::Error::other)
+            }
+            None if has_caller_ended => {
+                if !is_needed_elsewhere {
+                    self.clear(Some(self.run));
+                }
+                Err(io::Error::other("rank 0 has ended, or another process has this rank"))
+            }
+            None => Ok(None),
+        }
     }
 
     fn absence(&self, ranks: &[u32]) -> io::Error {
@@ -184,11 +269,13 @@ impl Exchange for Folder {
         self.wait(|folder| {
             for (rank, place) in heard.iter_mut().filter(|(_, bytes)| bytes.is_none()) {
                 let answer: Option<Answer> = folder.read(&folder.name(*rank))?;
-                if let Some((number, size, bytes)) = answer {
-                    (folder.numbers[*rank as usize], *place) = (Some(number), Some(bytes));
+                if let Some((number, size, view, bytes)) = answer {
+                    folder.note_answer(*rank, number, view);
+                    *place = Some(bytes);
                     disagreement = disagreement.or((size != folder.size).then_some((*rank, size)));
                 }
             }
+            folder.check_attendance()?;
             Ok(heard.iter().all(|(_, bytes)| bytes.is_some()).then_some(()))
         })?;
         if let Some((rank, size)) = disagreement {
@@ -217,9 +304,26 @@ impl Exchange for Folder {
         Ok(bytes)
     }
 
+    fn check_attendance(&mut self) -> io::Result<()> {
+        let Some(&rank) = self.watched.iter().find(|&&rank| self.has_ended(rank)) else {
+            return Ok(());
+        };
+        self.has_lost_a_rank = true;
+        let is_certain = self.path.join(self.name_in(1, rank)).exists();
+        let who = if is_certain { format!("rank {rank}") } else { "a rank".into() };
+        Err(io::Error::other(format!("{who} ended before all had met")))
+    }
+
     fn conclude(&mut self) {
         if self.rank == 0 {
-            self.clear();
+            self.clear(None);
+        }
+        (self.held, self.call, self.are_all_in_view) = (None, None, false);
+    }
+
+    fn withdraw(&mut self) {
+        if self.are_all_in_view {
+            self.clear(Some(self.run));
         }
     }
 
@@ -227,6 +331,13 @@ impl Exchange for Folder {
         if self.rank == 0 && !self.path.join(self.name(0)).exists() {
             // If it cannot be written, the others give up a little later by themselves.
             let _ = self.reply(Err(why));
+        }
+        if self.has_lost_a_rank || self.round > 1 {
+            self.deadline = Instant::now() + PARTING;
+            let have_all_gone = |it: &Self| it.watched.iter().all(|&rank| it.has_ended(rank));
+            // Those that are slower see that the call is abandoned.
+            let _ = self.wait(|folder| Ok(have_all_gone(folder).then_some(())));
+            self.withdraw();
         }
     }
 }

@@ -1,14 +1,15 @@
 //! Joining a job that another launcher started, or none did.
 //!
-//! An [`Exchange`] can pass a few bytes between ranks. Over it, rank 0 hears where all ranks are and
-//! says what the job looks like. The first rank of each host then stands in for our agent: it runs
-//! the host's switchboard. From there on the ranks watch each other, by a [`Pact`].
+//! An [`Exchange`] can pass a few bytes between ranks. Over it, rank 0 hears where all ranks are
+//! and says what the job looks like. The first rank of each host then stands in for our agent: it
+//! runs the host's switchboard. From there on the ranks watch each other, by a [`Pact`].
 
 mod claim;
 mod folder;
 mod pact;
 mod pmi;
 mod pmix;
+mod presence;
 mod store;
 
 use std::collections::HashMap;
@@ -39,11 +40,17 @@ trait Exchange: Send {
     /// Gives every rank what rank 0 says.
     fn broadcast(&mut self, own: Option<&[u8]>) -> io::Result<Vec<u8>>;
 
+    /// Fails if a rank is known to have died before all have joined.
+    fn check_attendance(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+
     /// Says that all ranks have joined, so that nothing more will be exchanged.
     fn conclude(&mut self) {}
 
     /// Says that this process may exit.
     fn finalize(&mut self) {}
+
     /// Says that this process is about to exit, as all others have been told to.
     fn withdraw(&mut self) {}
 
@@ -52,7 +59,7 @@ trait Exchange: Send {
 }
 
 /// What [`join`] has found and set up.
-pub(crate) struct Seat {
+pub(crate) struct Joined {
     pub rank: u32,
     pub welcome: Welcome,
     pub segment: OwnedFd,
@@ -84,7 +91,7 @@ const SIZE_VARIABLES: [&str; 4] =
     ["PMI_SIZE", "OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS", "OXMPI_SIZE"];
 
 /// Joins the job that the environment tells of, if there is one and this process is a rank of it.
-pub(crate) fn join() -> Result<Option<Seat>> {
+pub(crate) fn join() -> Result<Option<Joined>> {
     type Open = Box<dyn FnOnce() -> io::Result<Box<dyn Exchange>>>;
     let (means, open): (_, Open) = if let Some(path) = RENDEZVOUS.get()? {
         (format!("the rendezvous folder {path:?}"), Box::new(|| folder::open(path.into())))
@@ -136,7 +143,7 @@ fn number(variable: &str) -> Option<u32> {
     std::env::var(variable).ok()?.trim().parse().ok()
 }
 
-fn take_seat(exchange: &mut dyn Exchange) -> io::Result<(Seat, Post)> {
+fn take_seat(exchange: &mut dyn Exchange) -> io::Result<(Joined, Post)> {
     let (rank, size, appnum) = exchange.identity();
     let card = Card { machine: Machine::this(), capacity: Capacity::own() };
     let plan: Plan = by_rank_zero(exchange, Some(card), &Vec::from_iter(0..size), Plan::new)?;
@@ -164,7 +171,7 @@ fn take_seat(exchange: &mut dyn Exchange) -> io::Result<(Seat, Post)> {
     post.connect(&head, &network)?;
     let welcome = Welcome::unaided(plan.job, network, plan.cpus).map_err(io::Error::other)?;
     let (welcome, pact) = (Welcome { appnum, ..welcome }, Pact::default());
-    Ok((Seat { rank, welcome, segment, pact, switchboard }, post))
+    Ok((Joined { rank, welcome, segment, pact, switchboard }, post))
 }
 
 /// Gives every rank what rank 0 makes of what `senders` say.

@@ -7,7 +7,7 @@
 
 use std::collections::HashMap;
 use std::net::SocketAddr;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 use std::{fmt, io};
 
@@ -22,6 +22,8 @@ use crate::{Door, Key, Link, dial, door};
 
 /// How long the ranks have to link up, once all have said where they are.
 const PATIENCE: Duration = Duration::from_secs(25);
+/// How often a rank that others have yet to link up to asks whether they are alive.
+const ROLL_CALL: Duration = Duration::from_millis(100);
 /// Tokens below this one are doors'.
 const FIRST_LINK: u64 = 2;
 
@@ -127,7 +129,7 @@ impl fmt::Debug for Pact {
 
 impl Pact {
     fn state(&self) -> MutexGuard<'_, State> {
-        self.0.0.lock().unwrap_or_else(PoisonError::into_inner)
+        os::lock(&self.0.0)
     }
 
     /// Starts the thread, and waits until all ranks have joined.
@@ -159,17 +161,22 @@ impl Pact {
     fn watch(&self, poller: &Poller, post: &mut Post) -> io::Result<std::convert::Infallible> {
         let (deadline, mut last_token) = (Instant::now() + PATIENCE, FIRST_LINK);
         loop {
-            let deadline = (self.state().awaited > 0).then_some(deadline);
-            let lost =
-                || io::Error::other(format!("ranks were lost on their way to {}", post.name));
-            match poller.next(deadline)?.ok_or_else(lost)? {
-                door @ ..FIRST_LINK => {
+            let roll_call = (self.state().awaited > 0).then(|| Instant::now() + ROLL_CALL);
+            match poller.next(roll_call)? {
+                None if Instant::now() >= deadline => {
+                    let text = format!("ranks were lost on their way to {}", post.name);
+                    return Err(io::Error::other(text));
+                }
+                None => {
+                    self.state().exchange.iter_mut().try_for_each(|it| it.check_attendance())?;
+                }
+                Some(door @ ..FIRST_LINK) => {
                     if let Some(link) = post.doors[door as usize].try_admit()? {
                         last_token += 1;
                         self.state().add(poller, last_token, link, &post.name)?;
                     }
                 }
-                token => self.state().hear(poller, token)?,
+                Some(token) => self.state().hear(poller, token)?,
             }
             self.0.1.notify_all();
         }
@@ -206,7 +213,8 @@ impl Pact {
 impl State {
     fn add(&mut self, poller: &Poller, token: u64, link: Link, own_name: &str) -> io::Result<()> {
         poller.add(&link, token)?;
-        // A link within the host needs no probes, and one that has closed is noticed when it is read.
+        // A link within the host needs no probes, and one that has closed is noticed when it is
+        // read.
         let _ = link.fail_on_silence();
         let _ = link.send(&Word::Name(own_name.into()));
         let _ = link.send(&Word::Finalized(self.is_finalized));
@@ -254,14 +262,12 @@ impl State {
         match self.above.and_then(|token| self.partners.get(&token)) {
             _ if self.awaited > 0 => {}
             Some(above) => drop(above.link.send(&Word::Joined)),
-            None => {
-                self.exchange.iter_mut().for_each(|exchange| exchange.conclude());
-                self.complete();
-            }
+            None => self.complete(),
         }
     }
 
     fn complete(&mut self) {
+        self.exchange.iter_mut().for_each(|exchange| exchange.conclude());
         self.is_complete = true;
         self.below().for_each(|partner| drop(partner.link.send(&Word::Complete)));
     }
