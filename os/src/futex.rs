@@ -1,13 +1,14 @@
 //! Sleeping on a word of memory, which another process may share.
 //!
 //! POSIX has no such call that works between processes on macOS. So that back end takes naps, which
-//! grow from 20 µs to 2 ms, and looks at the word after each.
+//! grow from 20 µs to 20 ms, and looks at the word after each. They are a small part of the time
+//! waited so far, so a short wait ends promptly and a thousand long ones leave the CPUs free.
 
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 const SHORTEST_NAP: Duration = Duration::from_micros(20);
-const LONGEST_NAP: Duration = Duration::from_millis(2);
+const LONGEST_NAP: Duration = Duration::from_millis(20);
 
 /// Sleeps while `word` holds `expected`, for at most `limit`. It may return early for no reason.
 pub fn wait(word: &AtomicU32, expected: u32, limit: Option<Duration>) {
@@ -24,7 +25,7 @@ pub fn wait(word: &AtomicU32, expected: u32, limit: Option<Duration>) {
     }
     let start = Instant::now();
     while word.load(Ordering::Relaxed) == expected && limit.is_none_or(|it| start.elapsed() < it) {
-        std::thread::sleep((start.elapsed() / 4).clamp(SHORTEST_NAP, LONGEST_NAP));
+        std::thread::sleep((start.elapsed() / 8).clamp(SHORTEST_NAP, LONGEST_NAP));
     }
 }
 

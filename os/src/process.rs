@@ -5,7 +5,7 @@ use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
-use std::process::ExitStatus;
+use std::process::{Command, ExitStatus};
 
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use nix::unistd::Pid;
@@ -67,10 +67,16 @@ pub fn loaded_from() -> Option<PathBuf> {
 
 /// This process's parent, and as many of that one's ancestors as can be found.
 pub fn ancestors() -> impl Iterator<Item = u32> {
-    let parent_of = |pid: &u32| {
-        let fields = crate::backend::read_proc(&format!("{pid}/stat"))?;
-        fields.rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok()
-    };
     let parent = std::os::unix::process::parent_id();
-    std::iter::successors(Some(parent), parent_of).take_while(|&pid| pid > 0)
+    std::iter::successors(Some(parent), |&pid| parent_of(pid)).take_while(|&pid| pid > 0)
+}
+
+fn parent_of(pid: u32) -> Option<u32> {
+    if crate::backend::is_linux() {
+        let fields = crate::backend::read_proc(&format!("{pid}/stat"))?;
+        return fields.rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok();
+    }
+    // POSIX has no call for this, only a command.
+    let answer = Command::new("ps").args(["-o", "ppid=", "-p", &pid.to_string()]).output().ok()?;
+    str::from_utf8(&answer.stdout).ok()?.trim().parse().ok()
 }

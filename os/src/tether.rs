@@ -18,9 +18,24 @@ enum Knot {
     /// Both ends are ours and armed, so whichever closes first kills the group.
     #[cfg(target_os = "linux")]
     Tripwire([UnixStream; 2]),
-    /// A shell in the group, which kills that when its input ends with nothing said.
+    /// A shell in the group, which runs [`SENTINEL`].
     Sentinel(Option<ChildStdin>),
 }
+
+/// Reads `add PID`, `drop PID` and `spare`. If its input ends first, it kills those and its group.
+const SENTINEL: &str = r#"
+    trap '' HUP INT QUIT TERM USR1 USR2 TSTP
+    pids=
+    while read -r verb pid; do
+        case $verb in
+            add) pids="$pids $pid"; eval "live$pid=$pid" ;;
+            drop) unset "live$pid" ;;
+            spare) exit ;;
+        esac
+    done
+    for pid in $pids; do eval "kill -KILL \$live$pid"; done
+    kill -KILL 0
+"#;
 
 impl Tether {
     /// `group` must have a member, if only one that has ended and has not been collected.
@@ -31,9 +46,8 @@ impl Tether {
             ends.iter().try_for_each(|end| tripwire::arm(end, -group.as_raw()))?;
             return Ok(Self(Knot::Tripwire(ends)));
         }
-        const SCRIPT: &str = "trap '' HUP INT QUIT TERM USR1 USR2 TSTP; read -r _ || kill -KILL 0";
         let mut shell = Command::new("/bin/sh");
-        shell.args(["-c", SCRIPT]).env_clear().process_group(group.as_raw());
+        shell.args(["-c", SENTINEL]).env_clear().process_group(group.as_raw());
         // Whoever starts ranks collects all children.
         #[allow(clippy::zombie_processes)]
         let shell =
@@ -41,16 +55,31 @@ impl Tether {
         Ok(Self(Knot::Sentinel(shell.stdin)))
     }
 
+    /// Has a child that [`Launch`](crate::Launch) started die with us even if it leaves the group.
+    pub fn add_child(&mut self, child: Pid) {
+        self.tell_sentinel(&format!("add {child}\n"));
+    }
+
+    /// Forgets an added child that has been collected, since its id may be given to a stranger.
+    pub fn drop_child(&mut self, child: Pid) {
+        self.tell_sentinel(&format!("drop {child}\n"));
+    }
+
     /// Spares the group.
     pub fn untie(mut self) -> io::Result<()> {
-        match &mut self.0 {
+        self.tell_sentinel("spare\n");
+        match &self.0 {
             #[cfg(target_os = "linux")]
             Knot::Tripwire(ends) => ends.iter().try_for_each(tripwire::disarm),
-            Knot::Sentinel(sentinel) => {
-                // A sentinel that cannot be told has gone, and so kills nobody.
-                let _ = sentinel.take().map(|mut input| input.write_all(b"\n"));
-                Ok(())
-            }
+            Knot::Sentinel(_) => Ok(()),
+        }
+    }
+
+    /// Linux has none, and kills our children itself.
+    fn tell_sentinel(&mut self, line: &str) {
+        if let Knot::Sentinel(Some(input)) = &mut self.0 {
+            // A sentinel that cannot be told has gone, and so kills nobody.
+            let _ = input.write_all(line.as_bytes());
         }
     }
 }
@@ -72,7 +101,8 @@ pub fn die_with_peer(socket: &UnixStream) -> io::Result<()> {
     crate::thread::spawn_attendant("oxmpi-lifeline", watch).map(drop)
 }
 
-/// Linux can send SIGKILL when a socket becomes readable, with no thread or handler to watch for it.
+/// Linux can send SIGKILL when a socket becomes readable, with no thread or handler to watch for
+/// it.
 #[cfg(target_os = "linux")]
 mod tripwire {
     use std::ffi::c_int;

@@ -92,7 +92,9 @@ fn only_a_job_that_fills_its_cpus_is_pinned() {
         masks.sort();
         masks
     };
-    assert_eq!(masks("", cpus.len()), cpus.iter().map(|&cpu| vec![cpu]).collect::<Vec<_>>());
+    // POSIX has no affinity.
+    let share = |&cpu| if os::backend::is_linux() { vec![cpu] } else { cpus.clone() };
+    assert_eq!(masks("", cpus.len()), cpus.iter().map(share).collect::<Vec<_>>());
     assert_eq!(masks("", cpus.len() + 1), vec![cpus.clone(); cpus.len() + 1]);
     assert_eq!(masks("OMP_NUM_THREADS=2", cpus.len()), vec![cpus.clone(); cpus.len()]);
 }

@@ -29,7 +29,8 @@ pub struct Crew {
     ranks: BTreeMap<u32, Rank>,
     /// A world is dropped once all its ranks have moved on.
     worlds: Vec<Option<World>>,
-    /// The process group, which dies with the tether, descendants included, even if we die by SIGKILL.
+    /// The process group, which dies with the tether, descendants included, even if we die by
+    /// SIGKILL.
     group: Option<(Pid, Tether)>,
 }
 
@@ -87,9 +88,11 @@ impl Crew {
 
     pub fn add_rank(&mut self, rank: u32, pid: Pid, appnum: u32) -> io::Result<()> {
         self.ranks.insert(rank, Rank { pid: Some(pid), appnum, worlds_joined: 0, holder: None });
-        if self.group.is_none() {
-            self.group = Some((pid, Tether::new(pid)?));
-        }
+        let (_, tether) = match &mut self.group {
+            Some(group) => group,
+            none => none.insert((pid, Tether::new(pid)?)),
+        };
+        tether.add_child(pid);
         Ok(())
     }
 
@@ -125,7 +128,8 @@ impl Crew {
         self.ranks.values().filter_map(|state| Some(&state.holding()?.board))
     }
 
-    /// Gives `caller` the seat, unless it only inherited the environment of the process that has it.
+    /// Gives `caller` the seat, unless it only inherited the environment of the process that has
+    /// it.
     pub fn seat(&mut self, rank: u32, mut caller: Link, desk: &mut Desk) -> io::Result<()> {
         let (seat, pid) =
             (self.seat_of(rank), Pid::from_raw(os::socket::peer(caller.socket())?.pid));
@@ -216,8 +220,8 @@ impl Crew {
         }
     }
 
-    /// What follows from a failure in a spawned job depends on whether all its ranks have parted from
-    /// the other jobs, so their reports go first.
+    /// What follows from a failure in a spawned job depends on whether all its ranks have parted
+    /// from the other jobs, so their reports go first.
     fn listen_to_others(&mut self, failed: u32, desk: &mut Desk) {
         if self.commission.parent_port.is_some()
             && !std::mem::replace(&mut desk.is_canvassing, true)
@@ -251,7 +255,9 @@ impl Crew {
         self.listen(rank, desk);
         self.close_ledger(rank, desk);
         let state = self.ranks.get_mut(&rank).expect("only ranks have seats");
-        state.pid = None;
+        if let (Some(pid), Some((_, tether))) = (state.pid.take(), &mut self.group) {
+            tether.drop_child(pid);
+        }
         let last_call = state.holder.as_ref().and_then(|holder| holder.board.call().get());
         if status != 0 || state.holder.as_ref().is_some_and(|holder| !holder.finalized) {
             self.listen_to_others(rank, desk);
@@ -264,8 +270,8 @@ impl Crew {
         let Some(group) = self.group() else { return };
         let mut inhabited = false;
         for rank in self.ranks.values() {
-            let holder = rank.holder.as_ref().filter(|holder| holder.lifeline.is_some());
-            let holder = holder.map(|holder| holder.pid).filter(|&pid| Some(pid) != rank.pid);
+            let holder =
+                rank.holding().map(|holder| holder.pid).filter(|&pid| Some(pid) != rank.pid);
             for pid in rank.pid.into_iter().chain(holder).filter(|pid| pid.as_raw() > 0) {
                 // A process that has just gone needs no signal.
                 let _ = match getpgid(Some(pid)) {

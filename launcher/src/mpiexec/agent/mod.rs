@@ -67,7 +67,8 @@ pub struct Agent {
 }
 
 impl Agent {
-    /// Call it before starting a thread. If it `is_confined`, it listens on no network but loopback.
+    /// Call it before starting a thread. If it `is_confined`, it listens on no network but
+    /// loopback.
     pub fn new(expected_ranks: u64, style: Style, is_confined: bool) -> Result<Self> {
         let (key, site) = (Key::random()?, Site::here(Key::random()?));
         let starter = Starter::new(key, expected_ranks)?;

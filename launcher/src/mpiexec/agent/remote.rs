@@ -41,7 +41,8 @@ struct Remote {
     host: String,
 }
 
-/// Runs the agent until it is told to finish. If the supervisor is lost, it exits, and so kills the ranks.
+/// Runs the agent until it is told to finish. If the supervisor is lost, it exits, and so kills the
+/// ranks.
 pub fn serve() -> Result<()> {
     let mut remote = Remote::read()?;
     let said =

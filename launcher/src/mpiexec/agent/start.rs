@@ -73,8 +73,8 @@ impl Starter {
         Ok(())
     }
 
-    /// Starts this host's ranks, adding each to `crew` and its pipes to `sources`, so that the caller
-    /// can clean up after a failure half way.
+    /// Starts this host's ranks, adding each to `crew` and its pipes to `sources`, so that the
+    /// caller can clean up after a failure half way.
     pub fn start(
         &self,
         crew: &mut Crew,

@@ -1,7 +1,8 @@
 //! Starting the agents of other hosts.
 //!
 //! The command only starts an agent and hands it a briefing, on standard input, so that the secret
-//! is on no command line. All else, the ranks' arguments too, goes over the agent's own connections.
+//! is on no command line. All else, the ranks' arguments too, goes over the agent's own
+//! connections.
 
 use std::ffi::OsString;
 use std::fs::File;
@@ -9,6 +10,8 @@ use std::io::{self, Read, Seek, Write};
 use std::os::fd::AsFd;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::process::ExitStatus;
+
+use os::tether::Tether;
 
 use super::{Agent, FLAG};
 use crate::failure::{Failure, Result};
@@ -23,10 +26,14 @@ pub(super) struct Summons {
     hosts: Vec<String>,
     /// What it has printed.
     log: File,
+    /// An ssh that never answers must not outlive the job.
+    tether: Tether,
 }
 
 impl Summons {
     pub(super) fn end(mut self, status: ExitStatus) -> News {
+        // What it has left running, such as a shared ssh connection, is not ours to end.
+        let _ = self.tether.untie();
         let mut bytes = Vec::new();
         // The status is something to go on even without the log.
         let _ = self.log.rewind().and_then(|()| self.log.read_to_end(&mut bytes));
@@ -55,7 +62,7 @@ impl Agent {
         writer.write_all(&bytes.expect("plain data serialises"))?;
         let words = command(&briefing.means, hosts)?;
         let pid = self.starter.run(words, [input.as_fd(), log.as_fd(), log.as_fd()])?;
-        self.summonses.insert(pid, Summons { hosts: hosts.into(), log });
+        self.summonses.insert(pid, Summons { hosts: hosts.into(), log, tether: Tether::new(pid)? });
         Ok(())
     }
 }
