@@ -3,8 +3,8 @@
 //! That all boards show a stall proves nothing: a rank may have been woken and not yet run. So the
 //! watch then calls the roll, and a rank answers only if it has not been woken since it posted. If
 //! all answer with their boards unchanged, all were asleep when the roll was called, and each had
-//! rung for all that it sent before that. Nobody is left to wake anyone. No clock has a part in this.
-//! Over a network, all frames that were sent must also have been received: see `scene`.
+//! rung for all that it sent before that. Nobody is left to wake anyone. No clock has a part in
+//! this. Over a network, all frames that were sent must also have been received: see `scene`.
 
 use std::time::Duration;
 

@@ -45,6 +45,15 @@ fn initial_errhandler(parser: &mut Parser, values: &[OsString]) -> Result<(), Re
     parser.part.variables.set(INITIAL_ERRHANDLER.name().as_ref(), &values[0])
 }
 
+fn launcher(parser: &mut Parser, values: &[OsString]) -> Result<(), Rejection> {
+    match text(&values[0])? {
+        name @ ("ssh" | "rsh" | "slurm" | "fork") => {
+            set(&mut parser.options.launcher, Some(name.into()))
+        }
+        name => Err(format!("{name:?} is not ssh, rsh, slurm or fork")),
+    }
+}
+
 fn transport(parser: &mut Parser, values: &[OsString]) -> Result<(), Rejection> {
     TRANSPORT.parse("the transport", text(&values[0])?).map_err(|why| why.to_string())?;
     parser.variables.set(TRANSPORT.name().as_ref(), &values[0])
@@ -93,7 +102,7 @@ const FOR_THE_JOB: &[Flag] = &[
     flag(&["bynode"], &[], "As -map-by node",
         |p, _| p.options.binding.map_by("node")),
     flag(&["launcher", "bootstrap"], &["ssh|rsh|slurm|fork"], "Reach other hosts this way",
-        |p, v| set(&mut p.options.launcher, Some(text(&v[0])?.into()))),
+        launcher),
     flag(&["launcher-exec", "bootstrap-exec"], &["PROGRAM"], "Run this in place of ssh",
         |p, v| set(&mut p.options.launcher_program, Some(v[0].clone()))),
     flag(&["transport"], &["shm|tcp|ofi|shm+ofi"], "Carry messages this way (default: OXMPI_TRANSPORT)",

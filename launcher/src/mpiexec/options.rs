@@ -132,7 +132,7 @@ impl Parser {
     /// Puts the lines of a file in the place of the flag that names it.
     pub fn include(&mut self, path: &OsStr) -> Checked<()> {
         if self.included.iter().any(|earlier| earlier == path) {
-            return Err(format!("{path:?} includes itself"));
+            return Err(format!("{path:?} includes itself, or is named twice"));
         }
         self.included.push(path.into());
         for line in meaningful_lines(&read_text(path)?).into_iter().rev() {

@@ -66,7 +66,8 @@ pub enum Order {
         job: u32,
         ended_well: bool,
     },
-    /// Give [`News::Seen`]. Unless `in_any_case`, all that matters is whether all ranks are blocked.
+    /// Give [`News::Seen`]. Unless `in_any_case`, all that matters is whether all ranks are
+    /// blocked.
     Look {
         survey: u64,
         roll_call: u64,
@@ -118,7 +119,8 @@ pub enum News {
     Broke(Failure),
     /// A process asks for a new job. The number stands for it in orders.
     Spawn(u64, Vec<Program>, PortName),
-    /// The ranks of all jobs, for a survey. There are none if that needs only to know that one is free.
+    /// The ranks of all jobs, for a survey. There are none if that needs only to know that one is
+    /// free.
     Seen(u64, Option<Vec<Member>>),
     /// The command that was to start agents on these hosts has ended, and said this.
     SummonsEnded(Vec<String>, String),

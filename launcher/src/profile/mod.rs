@@ -48,7 +48,8 @@ pub struct Profiler {
 }
 
 impl Profiler {
-    /// There is none if no flag asks for one. A file that cannot be written fails now, not after the run.
+    /// There is none if no flag asks for one. A file that cannot be written fails now, not after
+    /// the run.
     pub fn new(wishes: &Wishes, title: String) -> Result<Option<Self>> {
         if wishes.page.is_some() && wishes.page == wishes.trace {
             return Err(Failure::usage("-report and -trace name the same file"));
@@ -61,8 +62,8 @@ impl Profiler {
         Ok(is_wanted.then_some(Self { title, summary, page, trace, events_left, records }))
     }
 
-    /// The room for events that each rank of a new job gets in its first world. Half as much again is
-    /// set aside for later ones.
+    /// The room for events that each rank of a new job gets in its first world. Half as much again
+    /// is set aside for later ones.
     pub fn allot_events(&mut self, ranks: u32) -> usize {
         let each = self.events_left / 2 / ranks as usize;
         self.events_left -= each * ranks as usize * 3 / 2;

@@ -7,7 +7,8 @@ use super::totals::{Rank, Table, Totals};
 use super::units;
 use crate::diagnosis::name_ranks;
 
-/// The most bars, and rows and columns of the heat map. More ranks share them with their neighbours.
+/// The most bars, and rows and columns of the heat map. More ranks share them with their
+/// neighbours.
 const BINS: usize = 256;
 /// The most bins that are labelled on an axis.
 const LABELS: usize = 16;
@@ -132,7 +133,8 @@ fn name(bin: &[Rank]) -> String {
     name_ranks(bin.iter().map(|rank| rank.seat))
 }
 
-/// The middles of some bins along an axis, with their first rank as in `3`, or `1.3` in a spawned job.
+/// The middles of some bins along an axis, with their first rank as in `3`, or `1.3` in a spawned
+/// job.
 fn labels(bins: &[&[Rank]], step: f64) -> impl Iterator<Item = (f64, String)> {
     bins.iter().enumerate().step_by(bins.len().div_ceil(LABELS)).map(move |(place, bin)| {
         let (job, rank) = (bin[0].seat.job, bin[0].seat.rank);

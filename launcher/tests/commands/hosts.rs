@@ -123,3 +123,10 @@ fn signals_reach_every_host() {
         "term\nterm\nterm\nterm\n143\n",
     );
 }
+
+#[test]
+fn the_launcher_flag_is_checked_and_overrides_the_setting() {
+    fails("mpiexec -launcher pbs true", 2, "is not ssh, rsh, slurm or fork");
+    let rsh = "printf '#!/bin/sh\\necho by rsh >&2\\n' > rsh; chmod +x rsh; PATH=$PWD:$PATH";
+    fails(&format!("{rsh} OXMPI_SSH=false mpiexec -launcher rsh -host far true"), 1, "by rsh");
+}

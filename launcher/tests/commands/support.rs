@@ -14,8 +14,8 @@ pub struct Outcome {
     pub err: String,
 }
 
-/// `gone PID...` waits for processes to end, `in_state LETTER PID...` for them to reach a state, and
-/// `await FILE...` for files to have contents.
+/// `gone PID...` waits for processes to end, `in_state LETTER PID...` for them to reach a state,
+/// and `await FILE...` for files to have contents.
 const HELPERS: &str = r#"
 gone() { for p; do while grep -qs '^State:.[^Z]' /proc/$p/status; do sleep 0.01; done; done; }
 in_state() { s=$1; shift; for p; do until grep -q "^State:.$s" /proc/$p/status; do sleep 0.01; done; done; }

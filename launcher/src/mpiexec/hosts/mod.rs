@@ -8,7 +8,7 @@ use bootstrap::protocol::{Program, Slots};
 use bootstrap::settings::{Describe, SSH};
 use serde::{Deserialize, Serialize};
 
-pub use self::slurm::allocation;
+pub use self::slurm::{allocation, name_in_slurm};
 use crate::failure::{Failure, Result};
 
 /// How an agent is started on another host.
@@ -26,15 +26,14 @@ impl Means {
     /// From the values of `-launcher` and `-launcher-exec`.
     pub fn choose(name: Option<&str>, program: Option<OsString>) -> Result<Self> {
         let setting = SSH.get()?;
-        let is_told =
-            name.is_some_and(|name| name.ends_with("sh")) || program.is_some() || setting.is_some();
+        let is_told = name.is_some() || program.is_some() || setting.is_some();
         let words = match (name, setting) {
             (Some("fork"), _) => return Ok(Self::Fork),
             (Some("slurm"), _) => return Ok(Self::Slurm),
             _ if !is_told && slurm::is_allocated() => return Ok(Self::Slurm),
             _ if program.is_some() => return Ok(Self::Shell(Vec::from_iter(program))),
-            (_, Some(words)) => words,
             (Some("rsh"), _) => "rsh".into(),
+            (_, Some(words)) => words,
             _ => SSH.default().into(),
         };
         match shlex::split(&words) {
@@ -51,12 +50,7 @@ impl Means {
 /// Whether `name` is that of this host, to the user or to Slurm.
 pub fn is_this_host(name: &str) -> bool {
     os::host::is_this_host(name)
-        || slurm::own_name().is_some_and(|own| own.eq_ignore_ascii_case(name))
-}
-
-/// What Slurm calls this host, in a process that Slurm started.
-pub fn name_in_slurm() -> Option<String> {
-    slurm::own_name()
+        || name_in_slurm().is_some_and(|own| own.eq_ignore_ascii_case(name))
 }
 
 /// How many ranks the programs have, unless that is too many to keep a record of each.

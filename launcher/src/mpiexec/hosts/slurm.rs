@@ -18,7 +18,7 @@ pub(super) fn is_allocated() -> bool {
     variable(HOSTS).is_some()
 }
 
-pub(super) fn own_name() -> Option<String> {
+pub fn name_in_slurm() -> Option<String> {
     variable("SLURMD_NODENAME")
 }
 
