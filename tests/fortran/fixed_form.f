@@ -57,6 +57,9 @@ C     mpif.h in fixed form, with the calls of MPI-1.
       name = repeat('x', len(name))
       call MPI_COMM_GET_NAME(copy, name, at, e)
       if (name .ne. ' a copy' .or. at .ne. 7) stop 12
+      call MPI_COMM_SET_NAME(copy, char(255) // 'z', e)
+      call MPI_COMM_GET_NAME(copy, name, at, e)
+      if (name .ne. char(255) // 'z') stop 99
       if (MPI_WTIME() .lt. before) stop 13
       call MPI_FINALIZE(e)
       print '(a)', 'passed'

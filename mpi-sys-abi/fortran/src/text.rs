@@ -47,14 +47,16 @@ pub struct Room {
 }
 
 impl Room {
-    /// No text starts with this byte, so it shows that C returned none.
-    const UNSET: u8 = 0xff;
-
     pub fn new(fortran: Address, len: usize) -> Self {
         let len = true_length(len);
         // No function assumes more room than this without being told its size.
         let most = len.max(MAX_LIBRARY_VERSION_STRING.max(MAX_PORT_NAME) as usize);
-        Self { fortran, len, bytes: vec![Self::UNSET; most + 1], size: 0 }
+        Self { fortran, len, bytes: vec![b' '; most + 1], size: 0 }
+    }
+
+    /// Whether C has returned a string, as its terminator shows.
+    fn is_set(&self) -> bool {
+        self.bytes.contains(&0)
     }
 
     pub fn address(&mut self) -> Address {
@@ -79,7 +81,7 @@ impl Room {
     pub unsafe fn store_size(&self, size: Address) {
         // SAFETY: the crate's contract.
         unsafe {
-            if self.bytes[0] != Self::UNSET || (read::<c_int>(size) == 0 && self.size > 0) {
+            if self.is_set() || (read::<c_int>(size) == 0 && self.size > 0) {
                 write(size, self.size - 1);
             }
         }
@@ -87,7 +89,7 @@ impl Room {
 
     /// Gives the caller the string, if C has returned one.
     pub unsafe fn store(&self) {
-        if self.bytes[0] != Self::UNSET && self.len > 0 {
+        if self.is_set() && self.len > 0 {
             // SAFETY: the crate's contract.
             let room = unsafe { slice::from_raw_parts_mut(self.fortran.cast::<u8>(), self.len) };
             let mut text = self.bytes.iter().take_while(|&&byte| byte != 0);

@@ -80,7 +80,15 @@ pub unsafe fn parts<A: Abi>(
     let ty = Type::from_handle::<A>(datatype).part(3)?;
     let count = runtime::count(count.widen()).part(2)?;
     // SAFETY: the crate's contract.
-    Ok(unsafe { Partitions::new(buf.bytes(), partitions, count, ty) }?)
+    unsafe { Partitions::new(buf.bytes(), partitions, count, ty) }.map_err(|error| {
+        let position = match error.class() {
+            Class::Arg => 1,
+            Class::Count => 2,
+            Class::Type => 3,
+            _ => 0,
+        };
+        Fault::from(error).in_argument(position)
+    })
 }
 
 /// Tells from its class which of a buffer, a count and a datatype an error is about.

@@ -51,7 +51,7 @@ impl Variable {
             "OXMPI_CONNECT_TIMEOUT" => (Form::Number, Scope::Local),
             "OXMPI_INITIAL_ERRHANDLER" => (Form::Choice(Enumeration::Errhandler), Scope::ReadOnly),
             "OXMPI_RMA_PATH" => (Form::Choice(Enumeration::RmaPath), Scope::ReadOnly),
-            "OXMPI_JITTER" | "OXMPI_TIMEOUT" | "OXMPI_UNIVERSE_SIZE" => {
+            "OXMPI_JITTER" | "OXMPI_START_TIMEOUT" | "OXMPI_TIMEOUT" | "OXMPI_UNIVERSE_SIZE" => {
                 (Form::Number, Scope::ReadOnly)
             }
             _ => (Form::Text, Scope::ReadOnly),

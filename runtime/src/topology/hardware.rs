@@ -30,7 +30,8 @@ const RESOURCES: [(Level, &str, &str); 7] = [
 /// The unit of a process that is confined to none.
 const NO_UNIT: u64 = u64::MAX;
 
-/// The unit of `level` that holds all the `allowed` CPUs, named by its first CPU. `None` if the machine has no such level.
+/// The unit of `level` that holds all the `allowed` CPUs, named by its first CPU. `None` if the
+/// machine has no such level.
 fn unit(level: Level, allowed: &[usize]) -> Option<u64> {
     let sharing = cpus::sharing(*allowed.first()?, level)?;
     Some(if allowed.iter().all(|cpu| sharing.contains(cpu)) { sharing[0] as u64 } else { NO_UNIT })
@@ -101,10 +102,13 @@ fn guided(comm: &Comm, host: Channel, info: Option<&Info>) -> Result<Option<Chan
 
 /// The ranks of `all` that are in this process's process set of this name.
 fn in_same_set(all: &Channel, set: &str) -> Option<Channel> {
-    let units: Vec<u64> = match set {
-        WORLD_SET => all.group().iter().map(|member| member.job.0 >> 1).collect(),
-        SELF_SET => (0..all.size().into()).collect(),
-        _ => return None,
+    let units: Vec<u64> = if set.eq_ignore_ascii_case(WORLD_SET) {
+        // The shift keeps a job's id clear of the number that means no unit.
+        all.group().iter().map(|member| member.job.0 >> 1).collect()
+    } else if set.eq_ignore_ascii_case(SELF_SET) {
+        (0..all.size().into()).collect()
+    } else {
+        return None;
     };
     same_unit(all, &units)
 }

@@ -29,6 +29,8 @@ static void point_to_point(MPI_Comm comm) {
     REFUSED(MPI_Irecv(&x, 1, MPI_INT, 0, 0, comm, NULL), MPI_ERR_ARG, "MPI_Irecv: request: ");
     REFUSED(MPI_Sendrecv(&x, 0, MPI_INT, 0, 0, &x, -1, MPI_INT, 0, 0, comm, MPI_STATUS_IGNORE),
             MPI_ERR_COUNT, "recvcount: ");
+    REFUSED(MPI_Psend_init(&x, -1, 1, MPI_INT, 0, 0, comm, MPI_INFO_NULL, &request), MPI_ERR_ARG,
+            "MPI_Psend_init: partitions: ");
     REFUSED(MPI_Iprobe(0, 0, comm, NULL, MPI_STATUS_IGNORE), MPI_ERR_ARG, "flag: ");
     REFUSED(MPI_Bcast(&x, 1, MPI_INT, 77, comm), MPI_ERR_ROOT, "MPI_Bcast: root: ");
     REFUSED(MPI_Bcast(&x, 1, MPI_DATATYPE_NULL, 0, comm), MPI_ERR_TYPE, "MPI_Bcast: datatype: ");

@@ -57,6 +57,7 @@ static void universe_size(void) {
     OK(MPI_T_cvar_read(handle, &value));
     MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_UNIVERSE_SIZE, &attribute, &found);
     CHECK_EQ(value, *attribute);
+    open_control("OXMPI_START_TIMEOUT", MPI_UNSIGNED, MPI_T_SCOPE_READONLY, 1);
 }
 
 static void initial_errhandler(void) {

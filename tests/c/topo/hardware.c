@@ -52,6 +52,7 @@ int main(void) {
     CHECK_EQ(split(MPI_COMM_TYPE_HW_GUIDED, "another_key", "core"), 0);
     CHECK_EQ(split(MPI_COMM_TYPE_RESOURCE_GUIDED, "mpi_pset_name", "mpi://WORLD"), size);
     CHECK_EQ(split(MPI_COMM_TYPE_RESOURCE_GUIDED, "mpi_pset_name", "mpi://SELF"), 1);
+    CHECK_EQ(split(MPI_COMM_TYPE_RESOURCE_GUIDED, "mpi_pset_name", "mpi://world"), size);
     CHECK_EQ(split(rank ? MPI_COMM_TYPE_HW_GUIDED : MPI_UNDEFINED, resource, "hwloc://Machine"), rank ? size - 1 : 0);
     int part = split(MPI_COMM_TYPE_HW_UNGUIDED, "another_key", "unused");
     CHECK(sharing == size ? part == 0 : part >= sharing && part < size);
