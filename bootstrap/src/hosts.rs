@@ -137,7 +137,8 @@ mod tests {
         mutants::fuzz(&[plain.into(), wide] as &[Vec<u8>], |bytes| {
             let Ok(hosts) = in_text(&text_of(bytes)) else { return false };
             for Slots { name, count } in hosts {
-                // It is safe to give to ssh and to a shell, and means the same when it is read again.
+                // It is safe to give to ssh and to a shell, and means the same when it is read
+                // again.
                 assert!(name.chars().all(|it| it.is_ascii_alphanumeric() || "@:%.-_".contains(it)));
                 assert!(count > 0 && !name.starts_with('-'));
                 assert_eq!(host(&name), Ok(name));

@@ -72,7 +72,7 @@ pub(crate) fn random<const N: usize>() -> io::Result<[u8; N]> {
 
 impl fmt::Display for Key {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{:032x}", u128::from_be_bytes(self.0))
+        out.write_str(&hex::encode(self.0))
     }
 }
 
@@ -86,9 +86,7 @@ impl FromStr for Key {
     type Err = io::Error;
 
     fn from_str(text: &str) -> io::Result<Self> {
-        match u128::from_str_radix(text, 16) {
-            Ok(number) if text.len() == 32 => Ok(Self(number.to_be_bytes())),
-            _ => Err(io::Error::new(io::ErrorKind::InvalidInput, "malformed key")),
-        }
+        let malformed = |_| io::Error::new(io::ErrorKind::InvalidInput, "malformed key");
+        hex::FromHex::from_hex(text).map(Self).map_err(malformed)
     }
 }

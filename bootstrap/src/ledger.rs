@@ -63,11 +63,28 @@ pub struct Event {
 
 /// What an [`Event`] is. Messages with the same `stream` are matched in the order sent.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[allow(missing_docs)]
 pub enum Deed {
-    Call { function: usize, duration: u64 },
-    Send { stream: u64, bytes: u64 },
-    Match { stream: u64, bytes: u64 },
+    /// An MPI function was called.
+    Call {
+        /// Its number.
+        function: usize,
+        /// How long it took.
+        duration: u64,
+    },
+    /// A message left.
+    Send {
+        /// Its stream.
+        stream: u64,
+        /// Its length.
+        bytes: u64,
+    },
+    /// A message met its receive.
+    Match {
+        /// Its stream.
+        stream: u64,
+        /// Its length.
+        bytes: u64,
+    },
 }
 
 /// The first word is zero until the rest has been written.
@@ -114,7 +131,8 @@ impl Ledger {
 
     #[inline]
     fn layout(&self) -> &Layout {
-        // SAFETY: the segment starts with this, at a page's alignment, and any bits are valid atomics.
+        // SAFETY: the segment starts with this, at a page's alignment, and any bits are valid
+        // atomics.
         unsafe { &*self.segment.base().cast() }
     }
 

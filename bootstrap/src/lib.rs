@@ -3,6 +3,9 @@
 //! Every meeting starts at a [`Door`]: a Unix socket with no file, which admits the holders of its
 //! [`Key`]. The launcher has one, and so has each [`Switchboard`], shared descriptor, port and
 //! published name. Between hosts, a door is a TCP listener.
+//!
+//! What the launcher and the library must agree on lives here too: the [`settings`], lists of
+//! hosts, the [`Board`] on which a blocked rank says why, and the [`ledger`] of a profile.
 
 mod board;
 mod call_name;

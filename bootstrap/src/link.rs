@@ -45,7 +45,8 @@ impl Link {
         os::socket::send(&self.socket, &frame(message)?, Some(fd))
     }
 
-    /// Like [`Link::send_with`] for a short message, but fails with `WouldBlock` if that would wait.
+    /// Like [`Link::send_with`] for a short message, but fails with `WouldBlock` if that would
+    /// wait.
     pub(crate) fn try_send_with(
         &self,
         message: &impl Serialize,

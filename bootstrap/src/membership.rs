@@ -3,7 +3,7 @@
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
 use crate::foreign::{self, Pact};
@@ -226,7 +226,7 @@ impl Membership {
     }
 
     fn stand_ins(&self) -> MutexGuard<'_, StandIns> {
-        self.stand_ins.lock().unwrap_or_else(PoisonError::into_inner)
+        os::lock(&self.stand_ins)
     }
 
     /// Ends the whole job with `code`. `text` says why, and is printed once.

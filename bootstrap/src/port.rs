@@ -6,7 +6,7 @@ use std::net::{IpAddr, Shutdown, SocketAddr, TcpStream};
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::str::FromStr;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use os::tcp::Reach;
@@ -19,8 +19,8 @@ const SCHEME: &str = "oxmpi:";
 const LONGEST: usize = 255;
 
 /// Finds a port and opens it. As text, it is what `MPI_Open_port` returns: `oxmpi:KEY`, and then
-/// `/MACHINE/PORT/ADDRESS,ADDRESS/CHECK` if other hosts can call. Those would wait in vain at a port
-/// whose name was damaged, since it answers only when it accepts.
+/// `/MACHINE/PORT/ADDRESS,ADDRESS/CHECK` if other hosts can call. Those would wait in vain at a
+/// port whose name was damaged, since it answers only when it accepts.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct PortName {
     key: Key,
@@ -92,7 +92,8 @@ pub struct Port {
 }
 
 impl Port {
-    /// Opens a port under a new name. Other hosts can call if it is `public` and there is a network.
+    /// Opens a port under a new name. Other hosts can call if it is `public` and there is a
+    /// network.
     pub fn open(public: bool) -> io::Result<Self> {
         let mut name = PortName { key: Key::random()?, outside: None };
         let mut doors = vec![Door::open(name.key)?];
@@ -126,7 +127,7 @@ impl Port {
         stop: BorrowedFd<'_>,
         greeting: &[u8],
     ) -> io::Result<Option<Meeting>> {
-        let mut doors = self.doors.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut doors = os::lock(&self.doors);
         while let Some(link) = door::admit(&mut doors, stop)? {
             // It fails for a caller of this host, which needs none.
             let _ = link.fail_on_silence();
@@ -141,7 +142,7 @@ impl Port {
     /// Refuses all callers, and ends another thread's wait for one.
     pub fn close(&self) -> io::Result<()> {
         self.closing.0.shutdown(Shutdown::Both)?;
-        self.doors.lock().unwrap_or_else(PoisonError::into_inner).clear();
+        os::lock(&self.doors).clear();
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use os::backend::Backend;
 use serde::{Deserialize, Serialize};
@@ -262,7 +262,7 @@ pub struct Invalid {
 /// The values that a tool has given, by name.
 fn replacements() -> MutexGuard<'static, BTreeMap<&'static str, String>> {
     static REPLACEMENTS: Mutex<BTreeMap<&str, String>> = Mutex::new(BTreeMap::new());
-    REPLACEMENTS.lock().unwrap_or_else(PoisonError::into_inner)
+    os::lock(&REPLACEMENTS)
 }
 
 impl<T> Setting<T> {

@@ -11,7 +11,8 @@ use crate::{JobId, ProcessId};
 pub struct Stall {
     /// Of each thread that sleeps so, the calls that it is in.
     pub stacks: Vec<Stack>,
-    /// The first few sends and receives that wait for a peer, and the last probe that found nothing.
+    /// The first few sends and receives that wait for a peer, and the last probe that found
+    /// nothing.
     pub pending: Vec<Transfer>,
     /// The first few messages that have arrived and wait for a receive.
     pub unmatched: Vec<Transfer>,

@@ -15,7 +15,8 @@ pub struct Buffer<'a> {
     pub datatype: &'a Datatype,
 }
 
-/// The block that belongs to each peer, by rank. It is consulted only while a schedule is being written.
+/// The block that belongs to each peer, by rank. It is consulted only while a schedule is being
+/// written.
 pub type Blocks<'f, 'a> = &'f dyn Fn(u32) -> Buffer<'a>;
 
 impl Buffer<'_> {
@@ -37,7 +38,8 @@ impl Buffer<'_> {
         self.blocks(rank..rank + 1)
     }
 
-    /// The blocks of `ranks` as one buffer, when this is the first of equal blocks that lie end to end.
+    /// The blocks of `ranks` as one buffer, when this is the first of equal blocks that lie end to
+    /// end.
     #[inline]
     pub(crate) fn blocks(self, ranks: Range<u32>) -> Self {
         self.slice(ranks.start as usize * self.count..ranks.end as usize * self.count)
@@ -81,13 +83,14 @@ impl Buffer<'_> {
 impl From<Buffer<'_>> for Cursor {
     #[inline]
     fn from(buffer: Buffer) -> Cursor {
-        // SAFETY: reading or writing through a cursor is unsafe in itself. Schedules do so on the promise made to their
-        // constructor.
+        // SAFETY: a buffer describes memory that is valid under the crate's rules, as whoever
+        // started the collective has promised.
         unsafe { Cursor::new(buffer.base, buffer.count, buffer.datatype) }
     }
 }
 
-/// The start of piece `index` of `0..len` cut into `pieces` nearly equal ones. Piece `pieces` starts at `len`.
+/// The start of piece `index` of `0..len` cut into `pieces` nearly equal ones. Piece `pieces`
+/// starts at `len`.
 pub(crate) fn piece_start(len: usize, pieces: u32, index: u32) -> usize {
     let (pieces, index) = (pieces as usize, index as usize);
     len / pieces * index + index.min(len % pieces)

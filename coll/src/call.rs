@@ -49,7 +49,8 @@ impl Call<'_> {
         }
     }
 
-    /// Runs the next collective on `channel` to its end. Every call on that channel gives the same `venue`.
+    /// Runs the next collective on `channel` to its end. Every call on that channel gives the same
+    /// `venue`.
     ///
     /// # Safety
     /// See [the crate's rules](crate#safety).
@@ -61,7 +62,7 @@ impl Call<'_> {
         unsafe {
             match self.run_in_shared_memory(pml, channel, || venue.huddle(pml, channel)) {
                 Some(outcome) => outcome,
-                None => pml.run(&mut self.schedule(channel)).error.map_or(Ok(()), Err),
+                None => crate::plain::run(pml, self.schedule(channel)),
             }
         }
     }
@@ -86,6 +87,9 @@ impl Call<'_> {
     }
 
     /// Does nothing unless the table says so, the arguments allow it, and there is a huddle.
+    ///
+    /// # Safety
+    /// As for [`Self::run`].
     #[inline(always)]
     unsafe fn run_in_shared_memory<'h>(
         &self,

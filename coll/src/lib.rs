@@ -1,18 +1,21 @@
 //! Collective algorithms, and the table that picks one.
 //!
-//! Each constructor writes this rank's part of one collective as a [`Schedule`]. Running it with `Pml::run` is the
-//! blocking form, spawning it is the nonblocking form, and running it again is the persistent form.
+//! Each constructor writes this rank's part of one collective as a [`Schedule`]. Running it with
+//! `Pml::run` is the blocking form, spawning it is the nonblocking form, and running it again is
+//! the persistent form.
 //!
-//! The commonest blocking collectives also have forms that work in shared memory with no messages. A [`Call`]
-//! describes one of those before its form is known.
+//! The commonest blocking collectives also have forms that work in shared memory with no messages.
+//! A [`Call`] describes one of those before its form is known.
 //!
-//! Every member must call the same constructors in the same order, because each takes the channel's next context.
-//! A send buffer of `None` means `MPI_IN_PLACE`, which only an intracommunicator allows.
+//! Every member must call the same constructors in the same order, because each takes the channel's
+//! next context. A send buffer of `None` means `MPI_IN_PLACE`, which only an intracommunicator
+//! allows.
 //!
 //! # Safety
 //!
-//! While a schedule runs, the buffers given to its constructor must be valid and left alone, and those that it writes
-//! must overlap no other. An operation must be defined on the datatype that it is given with.
+//! While a schedule runs, the buffers given to its constructor must be valid and left alone, and
+//! those that it writes must overlap no other. An operation must be defined on the datatype that it
+//! is given with.
 
 mod algorithms;
 mod buffer;
@@ -49,12 +52,6 @@ pub enum Root {
     Here,
     /// Another process of this group, on an intercommunicator: `MPI_PROC_NULL`.
     Idle,
-}
-
-impl From<u32> for Root {
-    fn from(rank: u32) -> Root {
-        Root::Rank(rank)
-    }
 }
 
 /// A rank's part in a collective that has a root, with just the buffers that matter to it.

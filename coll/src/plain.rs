@@ -1,13 +1,15 @@
 //! Blocking collectives on slices, for the library's own agreements.
 //!
-//! On an intercommunicator each function has MPI's meaning: what a rank receives comes from the remote group.
+//! On an intercommunicator, what a rank receives comes from the remote group, as in MPI. Broadcasts
+//! and reductions are for intracommunicators alone.
 
 use datatype::{Builtin, Datatype, Operation, Predefined};
 use pml::{Channel, Failure, Pml};
 
 use crate::{Buffer, Root, Schedule};
 
-fn run(pml: &Pml, mut schedule: Schedule) -> Result<(), Failure> {
+#[inline]
+pub(crate) fn run(pml: &Pml, mut schedule: Schedule) -> Result<(), Failure> {
     pml.run(&mut schedule).error.map_or(Ok(()), Err)
 }
 
@@ -28,15 +30,10 @@ pub fn barrier(pml: &Pml, channel: &Channel) -> Result<(), Failure> {
     run(pml, crate::barrier(channel))
 }
 
-/// Copies the root's `data` over everyone else's, which has the same length. `root` may be a plain rank.
-pub fn bcast(
-    pml: &Pml,
-    channel: &Channel,
-    data: &mut [u8],
-    root: impl Into<Root>,
-) -> Result<(), Failure> {
+/// Copies the root's `data` over everyone else's, which has the same length.
+pub fn bcast(pml: &Pml, channel: &Channel, data: &mut [u8], root: u32) -> Result<(), Failure> {
     // SAFETY: `data` is borrowed until the schedule has ended.
-    run(pml, unsafe { crate::bcast(channel, target(data), root.into()) })
+    run(pml, unsafe { crate::bcast(channel, target(data), Root::Rank(root)) })
 }
 
 /// Like [`bcast`], when only the root knows the length.
@@ -44,9 +41,8 @@ pub fn bcast_vec(
     pml: &Pml,
     channel: &Channel,
     data: &mut Vec<u8>,
-    root: impl Into<Root>,
+    root: u32,
 ) -> Result<(), Failure> {
-    let root = root.into();
     let mut len = data.len().to_ne_bytes();
     bcast(pml, channel, &mut len, root)?;
     data.resize(usize::from_ne_bytes(len), 0);
@@ -62,19 +58,9 @@ pub fn allgather(pml: &Pml, channel: &Channel, own: &[u8]) -> Result<Vec<u8>, Fa
     Ok(all)
 }
 
-/// Every peer's `own`, of any length, by rank.
-pub fn allgatherv(pml: &Pml, channel: &Channel, own: &[u8]) -> Result<Vec<Vec<u8>>, Failure> {
-    let mut all = vectors_of(&allgather(pml, channel, &own.len().to_ne_bytes())?);
-    let targets: Vec<_> = all.iter_mut().map(|block| target(block)).collect();
-    // SAFETY: every block outlives the schedule.
-    run(pml, unsafe {
-        crate::allgatherv(channel, Some(source(own)), &|peer| targets[peer as usize])
-    })?;
-    Ok(all)
-}
-
-/// Sends each peer its equal share of `blocks`, and returns what they sent here, end to end in rank order.
-pub fn alltoall(pml: &Pml, channel: &Channel, blocks: &[u8]) -> Result<Vec<u8>, Failure> {
+/// Sends each peer its equal share of `blocks`, and returns what they sent here, end to end in rank
+/// order.
+fn alltoall(pml: &Pml, channel: &Channel, blocks: &[u8]) -> Result<Vec<u8>, Failure> {
     let each = blocks.len() / peer_count(channel);
     let mut all = vec![0; each * peer_count(channel)];
     let (send, recv) =
@@ -101,7 +87,8 @@ pub fn alltoallv(
     Ok(all)
 }
 
-/// Replaces each of `values` with `operation` over all peers. The operation must be one that integers allow.
+/// Replaces each of `values` with `operation` over all peers. The operation must be one that
+/// integers allow.
 pub fn allreduce(
     pml: &Pml,
     channel: &Channel,

@@ -7,8 +7,9 @@ use crate::schedule::{Action, Program};
 use crate::scratch::ALIGNMENT;
 use crate::{Buffer, Schedule};
 
-/// A collective has a context to itself, and messages between two ranks match in order, so one tag serves all its
-/// rounds. The local phases on an intercommunicator need a second, because both groups have a rank 0.
+/// A collective has a context to itself, and messages between two ranks match in order, so one tag
+/// serves all its rounds. The local phases on an intercommunicator need a second, because both
+/// groups have a rank 0.
 const PEER_TAG: i32 = 0;
 const LOCAL_TAG: i32 = 1;
 
@@ -83,8 +84,8 @@ impl<'a> Plan<'a> {
         self.channel.is_inter()
     }
 
-    /// Whether ranks take turns on CPUs and talk through shared memory. Over a network, the forms that
-    /// suit them would cost one rank a connection to every other.
+    /// Whether ranks take turns on CPUs and talk through shared memory. Over a network, the forms
+    /// that suit them would cost one rank a connection to every other.
     pub fn is_crowded(&self) -> bool {
         let is_this_host =
             |hosts: &Hosts| self.members.is_some_and(|it| std::ptr::eq(it, &*hosts.neighbours));

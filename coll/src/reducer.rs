@@ -1,4 +1,5 @@
-//! How a schedule applies an operation: straight from the transport when it can, else through a temporary.
+//! How a schedule applies an operation: straight from the transport when it can, else through a
+//! temporary.
 
 use datatype::{Datatype, Kernel, Operation};
 

@@ -1,4 +1,5 @@
-//! The collectives that combine data. A `send` address has the count and type of the buffer beside it.
+//! The collectives that combine data. A `send` address has the count and type of the buffer beside
+//! it.
 
 use datatype::Operation;
 use pml::Channel;
@@ -67,8 +68,8 @@ pub unsafe fn allreduce(
     })
 }
 
-/// `MPI_Reduce_scatter` and `MPI_Reduce_scatter_block`. `counts` gives the share of each rank of this group, and `recv`
-/// has this rank's.
+/// `MPI_Reduce_scatter` and `MPI_Reduce_scatter_block`. `counts` gives the share of each rank of
+/// this group, and `recv` has this rank's.
 ///
 /// # Safety
 /// See [the crate's rules](crate#safety).

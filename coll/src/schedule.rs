@@ -80,7 +80,8 @@ pub(crate) struct Program {
     pub actions: Vec<Action>,
     pub scratch: Scratch,
     pub reducer: Option<(Operation, Datatype)>,
-    /// Whether a short message is an error. A rank that has failed then sends empty ones, to pass the news on.
+    /// Whether a short message is an error. A rank that has failed then sends empty ones, to pass
+    /// the news on.
     pub exact: bool,
     pub out_of_memory: bool,
     next: usize,
@@ -89,8 +90,8 @@ pub(crate) struct Program {
     failure: Option<Failure>,
 }
 
-// SAFETY: the pointers name scratch memory that the program owns, or buffers that the caller of its constructor gave
-// up until it ends.
+// SAFETY: the pointers name scratch memory that the program owns, or buffers that the caller of its
+// constructor gave up until it ends.
 unsafe impl Send for Program {}
 
 impl Program {

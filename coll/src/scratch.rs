@@ -1,4 +1,5 @@
-//! Temporary memory for one schedule, kept from one collective to the next so that its pages stay mapped.
+//! Temporary memory for one schedule, kept from one collective to the next so that its pages stay
+//! mapped.
 
 use std::mem::MaybeUninit;
 

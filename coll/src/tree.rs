@@ -1,6 +1,7 @@
 //! Spanning trees in which every subtree is a range of ranks.
 //!
-//! So a reduction up the tree keeps rank order for any root, and a gather moves one piece of buffer an edge.
+//! So a reduction up the tree keeps rank order for any root, and a gather moves one piece of buffer
+//! an edge.
 
 use std::ops::Range;
 
@@ -10,7 +11,8 @@ use crate::plan::{Plan, powers_of_two_below};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Shape {
-    /// Aligned blocks of 2, 4, 8.. ranks merge in pairs. The root leads each block it is in, and the first rank the rest.
+    /// Aligned blocks of 2, 4, 8.. ranks merge in pairs. The root leads each block it is in, and
+    /// the first rank the rest.
     Binomial,
     /// Every rank is a child of the root.
     Flat,
@@ -44,6 +46,11 @@ impl Tree {
             Shape::Flat => tree.parent = Some(root),
         }
         tree
+    }
+
+    /// The tree, rooted at rank 0, that suits the ranks of one host or of one side.
+    pub fn local(plan: &Plan) -> Tree {
+        Tree::new(plan, if plan.is_crowded() { Shape::Flat } else { Shape::Binomial }, 0)
     }
 
     fn merge_blocks(&mut self, me: u32, size: u32, root: u32) {

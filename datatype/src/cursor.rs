@@ -57,6 +57,15 @@ impl Cursor {
         Self { at: base, remaining: len, walk: None }
     }
 
+    /// Stands at the start of `bytes`.
+    ///
+    /// # Safety
+    /// It and its clones are only read from, and only while `bytes` lasts.
+    #[inline]
+    pub unsafe fn reading(bytes: &[u8]) -> Self {
+        Self { at: bytes.as_ptr().cast_mut(), remaining: bytes.len(), walk: None }
+    }
+
     /// A cursor with nothing left.
     #[inline]
     pub fn empty() -> Self {
@@ -98,7 +107,8 @@ impl Cursor {
     /// Copies the next `len` bytes out of the buffer.
     ///
     /// # Safety
-    /// `len` is at most [`Cursor::remaining`], and `to` is valid for `len` bytes outside the buffer.
+    /// `len` is at most [`Cursor::remaining`], and `to` is valid for `len` bytes outside the
+    /// buffer.
     #[inline]
     pub unsafe fn pack(&mut self, to: *mut u8, len: usize) {
         let at = self.consume(len);
@@ -114,7 +124,8 @@ impl Cursor {
     /// Copies the next `len` bytes into the buffer.
     ///
     /// # Safety
-    /// `len` is at most [`Cursor::remaining`], and `from` is valid for `len` bytes outside the buffer.
+    /// `len` is at most [`Cursor::remaining`], and `from` is valid for `len` bytes outside the
+    /// buffer.
     #[inline]
     pub unsafe fn unpack(&mut self, from: *const u8, len: usize) {
         let at = self.consume(len);
@@ -136,6 +147,14 @@ impl Cursor {
         {
             walk.seek(walk.end - self.remaining);
         }
+    }
+
+    /// A cursor over at most the next `len` bytes.
+    #[inline]
+    pub fn first(&self, len: usize) -> Self {
+        let mut first = self.clone();
+        first.truncate(len);
+        first
     }
 
     /// Keeps at most the next `len` bytes.
@@ -180,6 +199,8 @@ impl Cursor {
         len
     }
 
+    /// # Safety
+    /// Both cursors have `len` bytes left.
     #[inline(never)]
     unsafe fn copy_staged(&mut self, source: &mut Self, len: usize) {
         let mut staging = MaybeUninit::<[u8; STAGING]>::uninit();

@@ -18,8 +18,8 @@ impl Amount {
     }
 }
 
-/// Measures in the `wanted` unit the first `rest` of the `given` unit, in an endless array of items.
-/// `None` if that ends within an element, or overflows.
+/// Measures in the `wanted` unit the first `rest` of the `given` unit, in an endless array of
+/// items. `None` if that ends within an element, or overflows.
 fn convert(
     mut program: &Program,
     mut rest: usize,

@@ -73,6 +73,9 @@ fn direct<const PACK: bool, T>(typed: T, packed: T) -> (T, T) {
 }
 
 /// Copies whole blocks to or from consecutive packed bytes.
+///
+/// # Safety
+/// Both sides are valid for `count` blocks of `len` bytes, and do not overlap.
 #[inline(always)]
 unsafe fn copy_run<const PACK: bool>(typed: Blocks, packed: *mut u8, count: usize, len: usize) {
     let (from, to) = direct::<PACK, _>(typed, Blocks { at: packed, stride: len as isize });
@@ -96,6 +99,9 @@ impl Frame {
 
     /// Copies whole passes over a small flat program, always leaving the last one.
     /// Returns the bytes copied.
+    ///
+    /// # Safety
+    /// `packed` is valid for `room` bytes, and the walk has that many left.
     unsafe fn copy_passes<const PACK: bool>(&mut self, packed: *mut u8, room: usize) -> usize {
         let program = self.program();
         let passes = (room / program.size).min(self.passes_left - 1);
@@ -124,6 +130,9 @@ impl Frame {
 
     /// Copies the next runs of this pass while they are blocks that fit whole.
     /// Returns the bytes copied.
+    ///
+    /// # Safety
+    /// As for [`Self::copy_passes`].
     unsafe fn copy_runs<const PACK: bool>(&mut self, packed: *mut u8, room: usize) -> usize {
         let program = self.program();
         let mut copied = 0;

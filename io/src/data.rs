@@ -21,8 +21,7 @@ enum Source {
 
 /// Takes the first `len` bytes off a cursor.
 pub(crate) fn split_off(cursor: &mut Cursor, len: usize) -> Cursor {
-    let mut first = cursor.clone();
-    first.truncate(len);
+    let first = cursor.first(len);
     cursor.skip(len);
     first
 }

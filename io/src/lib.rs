@@ -31,12 +31,7 @@ pub use mode::{Direction, Mode};
 pub use storage::delete;
 pub use view::View;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-/// Locks a mutex. A panic ends the job, so poisoning tells nothing.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+use os::lock;
 
 /// Makes `buffer` at least `len` bytes long.
 fn grow(buffer: &mut Vec<u8>, len: usize) -> Result<()> {

@@ -61,7 +61,8 @@ impl Team {
     async fn bcast<T: Plain>(&self, values: &mut [T], root: u32) -> Result<()> {
         let count = values.len();
         // SAFETY: the values outlive the schedule.
-        let schedule = unsafe { coll::bcast(&self.channel, buffer(values, count), root.into()) };
+        let schedule =
+            unsafe { coll::bcast(&self.channel, buffer(values, count), coll::Root::Rank(root)) };
         self.runner.run(schedule).await.map(drop)
     }
 

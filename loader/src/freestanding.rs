@@ -1,4 +1,5 @@
-//! What the compiler expects of libc. Volatile accesses keep these from becoming calls to themselves.
+//! What the compiler expects of libc. Volatile accesses keep these from becoming calls to
+//! themselves.
 
 use crate::{CANNOT_LOAD, system};
 

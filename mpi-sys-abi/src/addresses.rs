@@ -4,7 +4,8 @@
 //! pattern. The library [`register`]s them as it is loaded, and they never change after that. A
 //! handle is looked up, never read through, so a wild one is an error and not a crash.
 //!
-//! Any other handle is its object's number extended with its sign, which is no address in a process.
+//! Any other handle is its object's number extended with its sign, which is no address in a
+//! process.
 
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU8, AtomicUsize};

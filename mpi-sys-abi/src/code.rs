@@ -6,7 +6,7 @@
 
 use std::collections::VecDeque;
 use std::ffi::c_int;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use runtime::{Class, Code, Error, Result};
 
@@ -18,7 +18,7 @@ const TEXTS_KEPT: usize = 127;
 /// Numbers and their texts, the newest last.
 fn texts() -> MutexGuard<'static, VecDeque<(c_int, String)>> {
     static TEXTS: Mutex<VecDeque<(c_int, String)>> = Mutex::new(VecDeque::new());
-    TEXTS.lock().unwrap_or_else(PoisonError::into_inner)
+    runtime::lock(&TEXTS)
 }
 
 /// The plain number of a code.

@@ -4,7 +4,7 @@
 //! call it [`mark`]s the address that it passes, of an integer or of a procedure, as Fortran's.
 
 use std::ffi::{c_int, c_void};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use runtime::{Copier, Deleter, Id, Keyval, Stored, Value};
 
@@ -22,7 +22,7 @@ pub(crate) enum Width {
 
 fn marks() -> MutexGuard<'static, Vec<(usize, Width)>> {
     static MARKS: Mutex<Vec<(usize, Width)>> = Mutex::new(Vec::new());
-    MARKS.lock().unwrap_or_else(PoisonError::into_inner)
+    runtime::lock(&MARKS)
 }
 
 /// Marks `address` as Fortran's, with integers of `bytes` bytes. Zero takes one mark off again.
@@ -125,4 +125,20 @@ impl Width {
         });
         (copier, deleter)
     }
+}
+
+/// Exports the two functions that a C library offers to its Fortran companion alone.
+#[macro_export]
+macro_rules! export_fortran_hooks {
+    () => {
+        #[unsafe(no_mangle)]
+        extern "C" fn oxmpi_fortran_mark(address: usize, bytes: usize) {
+            $crate::fortran::mark(address, bytes);
+        }
+
+        #[unsafe(no_mangle)]
+        extern "C" fn oxmpi_fortran_loaded() {
+            $crate::kind::fortran_loaded();
+        }
+    };
 }

@@ -1,6 +1,7 @@
 //! Damaged copies of valid input, for testing parsers.
 //!
-//! A run is short and always the same, unless `FUZZ_SECONDS` gives it a length. Then the seed is new, or `FUZZ_SEED`.
+//! A run is short and always the same, unless `FUZZ_SECONDS` gives it a length. Then the seed is
+//! new, or `FUZZ_SEED`.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
@@ -27,8 +28,8 @@ const ODDITIES: [&[u8]; 12] = [
     &[0xff; 8],
 ];
 
-/// Gives `parse` damaged copies of `samples`. It checks what it likes, and says whether it accepted the input.
-/// Accepted inputs are damaged further.
+/// Gives `parse` damaged copies of `samples`. It checks what it likes, and says whether it accepted
+/// the input. Accepted inputs are damaged further.
 ///
 /// # Panics
 /// If `parse` does, refuses a sample, or refuses no damaged one.

@@ -18,6 +18,9 @@ pub unsafe fn copy(from: *const u8, to: *mut u8, len: usize) {
 }
 
 /// Out of line, so that the choice costs a short message's path nothing.
+///
+/// # Safety
+/// As for [`copy`].
 #[inline(never)]
 unsafe fn copy_any(from: *const u8, to: *mut u8, len: usize) {
     // SAFETY: the caller's promise.

@@ -16,6 +16,8 @@ pub unsafe fn read(pid: u32, address: usize, to: *mut u8, len: usize) -> io::Res
     Err(io::ErrorKind::Unsupported.into())
 }
 
+/// # Safety
+/// `to` is valid to write `len` bytes.
 #[cfg(target_os = "linux")]
 unsafe fn read_by_kernel(pid: u32, address: usize, to: *mut u8, len: usize) -> io::Result<()> {
     let mut done = 0;

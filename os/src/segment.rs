@@ -39,7 +39,8 @@ impl Segment {
         require_within_file_limit(len)?;
         let len = i64::try_from(len.max(1)).map_err(|_| io::ErrorKind::OutOfMemory)?;
         let reserve = |memory| reserve(memory, len);
-        // Older kernels start again after any signal, so a profiler's timer could hold this up for ever.
+        // Older kernels start again after any signal, so a profiler's timer could hold this up for
+        // ever.
         crate::thread::without_signals(|| {
             let anywhere = || memfd().or_else(|_| nameless_file(temp_dir()));
             nameless_file(MEMORY_FOLDER).and_then(reserve).or_else(|_| anywhere().and_then(reserve))

@@ -23,8 +23,8 @@ fn buffer_size() -> usize {
     }
 }
 
-/// Puts `/dev/null` in the place of each standard stream that is closed. Otherwise our shared memory
-/// or a socket would get its number, and what the program prints would land there.
+/// Puts `/dev/null` in the place of each standard stream that is closed. Otherwise our shared
+/// memory or a socket would get its number, and what the program prints would land there.
 pub fn fill_closed_streams() {
     while let Ok(null) = File::open("/dev/null")
         && null.as_raw_fd() <= libc::STDERR_FILENO

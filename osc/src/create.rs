@@ -10,7 +10,8 @@ use crate::message::{Exposed, Messenger};
 use crate::window::Path;
 use crate::{Error, Part, Result, Window};
 
-/// Why a member cannot make its part of a window. The number is the caller's, and all members get it.
+/// Why a member cannot make its part of a window. The number is the caller's, and all members get
+/// it.
 pub type Excuse = u8;
 
 /// Where the parts of an allocated window lie.

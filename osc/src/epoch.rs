@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use pml::{Engine, RequestId};
 use zerocopy::TryFromBytes;
 
-use crate::{Error, Result, locked};
+use crate::{Error, Result, lock};
 
 /// Whom a lock keeps out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -116,11 +116,11 @@ impl Epochs {
 
     pub(crate) fn require_none(&self) -> Result<()> {
         self.require_no_access()?;
-        locked(&self.details).require_unexposed()
+        lock(&self.details).require_unexposed()
     }
 
     pub(crate) fn fence(&self, opens: bool) -> Result<()> {
-        let details = locked(&self.details);
+        let details = lock(&self.details);
         details.require_unexposed()?;
         if self.access() != Access::Fence {
             self.require_no_access()?;
@@ -130,7 +130,7 @@ impl Epochs {
     }
 
     pub(crate) fn start(&self, targets: &[u32]) -> Result<()> {
-        let mut details = locked(&self.details);
+        let mut details = lock(&self.details);
         self.require_no_access()?;
         targets.iter().for_each(|&rank| self.reach[rank as usize].store(WITHOUT_LOCK, Relaxed));
         details.targets = targets.to_vec();
@@ -140,7 +140,7 @@ impl Epochs {
 
     /// Returns the targets.
     pub(crate) fn complete(&self) -> Result<Vec<u32>> {
-        let mut details = locked(&self.details);
+        let mut details = lock(&self.details);
         if self.access() != Access::Started {
             return refuse("no epoch from MPI_Win_start is open");
         }
@@ -152,7 +152,7 @@ impl Epochs {
 
     /// Opens an exposure epoch, which lasts until the receives that `expect` starts are done.
     pub(crate) fn post(&self, expect: impl FnOnce() -> Vec<RequestId>) -> Result<()> {
-        let mut details = locked(&self.details);
+        let mut details = lock(&self.details);
         details.require_unexposed()?;
         details.exposure = Some(expect());
         Ok(())
@@ -160,7 +160,7 @@ impl Epochs {
 
     /// Ends the exposure epoch if every origin has completed.
     pub(crate) fn end_exposure(&self, engine: &mut Engine) -> Option<Result<()>> {
-        let mut details = locked(&self.details);
+        let mut details = lock(&self.details);
         let Some(awaited) = &mut details.exposure else {
             return Some(refuse("no epoch from MPI_Win_post is open"));
         };
@@ -172,9 +172,9 @@ impl Epochs {
         Some(Ok(()))
     }
 
-    /// `lock` is `None` if the epoch takes none.
-    pub(crate) fn lock(&self, rank: u32, lock: Option<LockKind>) -> Result<()> {
-        let mut details = locked(&self.details);
+    /// `kind` is `None` if the epoch takes none.
+    pub(crate) fn lock(&self, rank: u32, kind: Option<LockKind>) -> Result<()> {
+        let mut details = lock(&self.details);
         if self.access() != Access::Locks {
             self.require_no_access()?;
         }
@@ -182,7 +182,7 @@ impl Epochs {
         if reach.load(Relaxed) != UNREACHED {
             return refuse(format!("this process has already locked rank {rank}"));
         }
-        let hold = match lock {
+        let hold = match kind {
             None => WITHOUT_LOCK,
             Some(LockKind::Shared) => SHARED,
             Some(LockKind::Exclusive) => EXCLUSIVE,
@@ -195,7 +195,7 @@ impl Epochs {
 
     /// Returns the lock to give back.
     pub(crate) fn unlock(&self, rank: u32) -> Result<Option<LockKind>> {
-        let mut details = locked(&self.details);
+        let mut details = lock(&self.details);
         let reach = &self.reach[rank as usize];
         let lock = match (self.access(), reach.load(Relaxed)) {
             (Access::Locks, WITHOUT_LOCK) => None,
@@ -212,7 +212,7 @@ impl Epochs {
     }
 
     pub(crate) fn lock_all(&self, takes_lock: bool) -> Result<()> {
-        let mut details = locked(&self.details);
+        let mut details = lock(&self.details);
         self.require_no_access()?;
         details.holds_all = takes_lock;
         self.set(Access::LockAll);
@@ -221,7 +221,7 @@ impl Epochs {
 
     /// Returns whether there is a lock to give back.
     pub(crate) fn unlock_all(&self) -> Result<bool> {
-        let details = locked(&self.details);
+        let details = lock(&self.details);
         if self.access() != Access::LockAll {
             return refuse("no epoch from MPI_Win_lock_all is open");
         }

@@ -26,9 +26,4 @@ pub use error::{Error, Result};
 pub use update::{Rule, Update};
 pub use window::{Part, Window};
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-/// A panic ends the job, so poison carries no news.
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+use os::lock;

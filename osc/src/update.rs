@@ -15,7 +15,8 @@ const WIDEST_SWAP: usize = 16;
 pub enum Rule {
     /// The operand's element is combined with it.
     Combine(Builtin),
-    /// The operand is a value to expect followed by one to store, if a single element has the first.
+    /// The operand is a value to expect followed by one to store, if a single element has the
+    /// first.
     CompareAndSwap,
 }
 
@@ -65,12 +66,12 @@ impl Update {
     /// Updates the next `len` bytes of `target`, which are whole elements that every cursor has.
     pub(crate) fn apply(&mut self, target: &mut Cursor, len: usize) {
         if let Some(result) = &mut self.result {
-            result.copy_from(&mut first(target, len));
+            result.copy_from(&mut target.first(len));
         }
         match self.rule {
             Rule::Combine(Builtin::NoOp) => target.skip(len),
             Rule::Combine(Builtin::Replace) => {
-                target.copy_from(&mut first(&self.operand, len));
+                target.copy_from(&mut self.operand.first(len));
                 self.operand.skip(len);
             }
             Rule::Combine(operation) => self.combine(operation, target, len),
@@ -106,7 +107,8 @@ impl Update {
         }
     }
 
-    /// Gathers both sides into arrays, which also gives pairs their padding, and scatters the result.
+    /// Gathers both sides into arrays, which also gives pairs their padding, and scatters the
+    /// result.
     #[inline(never)]
     fn combine_staged(&mut self, kernel: Kernel, target: &mut Cursor, elements: usize) {
         let mut staging = [MaybeUninit::<[u8; STAGING]>::uninit(); 2];
@@ -124,12 +126,4 @@ impl Update {
             }
         }
     }
-}
-
-/// A cursor over the next `len` bytes of `cursor`.
-#[inline]
-pub(crate) fn first(cursor: &Cursor, len: usize) -> Cursor {
-    let mut first = cursor.clone();
-    first.truncate(len);
-    first
 }

@@ -11,7 +11,8 @@ pub struct Hosts {
     pub leaders: Vec<u32>,
     /// The ranks on this member's host, in order.
     pub neighbours: Vec<u32>,
-    /// For each rank, its host's place in `leaders`. There is no list if each host has a range of ranks.
+    /// For each rank, its host's place in `leaders`. There is no list if each host has a range of
+    /// ranks.
     scattered: Option<Vec<u32>>,
 }
 

@@ -75,8 +75,9 @@ impl RequestId {
 /// and ending a plain receive writes little.
 pub(crate) struct Request {
     pub(crate) stage: Stage,
-    pub(crate) watcher: Watcher,
-    /// What a receive matches. Of other requests, only the context and an offer's tag mean anything.
+    pub(crate) claimant: Claimant,
+    /// What a receive matches. Of other requests, only the context and an offer's tag mean
+    /// anything.
     pub(crate) pattern: Pattern,
     pub(crate) status: Status,
     /// The user's data, or the room for it.
@@ -121,7 +122,7 @@ pub(crate) enum Stage {
 
 /// Who cares that a request is done.
 #[derive(Clone, Copy)]
-pub(crate) enum Watcher {
+pub(crate) enum Claimant {
     /// Whoever made it will come and take it.
     Owner,
     Task(RequestId),
@@ -150,7 +151,7 @@ impl Requests {
         let request = &mut self.slots[id.0 as usize];
         let Stage::Free { next } = request.stage else { unreachable!("a free slot is in use") };
         self.first_free = next;
-        (request.stage, request.watcher, request.pattern) = (stage, Watcher::Owner, pattern);
+        (request.stage, request.claimant, request.pattern) = (stage, Claimant::Owner, pattern);
         // A free slot's cursor owns nothing.
         std::mem::forget(std::mem::replace(&mut request.buffer, buffer));
         id
@@ -161,7 +162,7 @@ impl Requests {
         self.first_free = RequestId(self.slots.len() as u32);
         self.slots.push(Request {
             stage: Stage::Free { next: RequestId::DONE },
-            watcher: Watcher::Nobody,
+            claimant: Claimant::Nobody,
             pattern: Pattern::any(Context::default()),
             status: Status::default(),
             buffer: Cursor::empty(),

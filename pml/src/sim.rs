@@ -67,7 +67,8 @@ impl Sim {
         }
     }
 
-    /// Runs a network that is in lockstep until nothing more can happen. Returns the number of rounds.
+    /// Runs a network that is in lockstep until nothing more can happen. Returns the number of
+    /// rounds.
     pub fn count_rounds(&mut self) -> u32 {
         let mut rounds = 0;
         loop {

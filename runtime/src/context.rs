@@ -15,7 +15,7 @@ pub(crate) enum Purpose {
     Partitioned,
     /// Requests that belong to no communicator.
     Unowned,
-    /// The barrier in `MPI_Finalize`.
+    /// The barriers of processes that are taking their leave.
     Farewell,
     /// Receivers tell senders that `--check` holds.
     Receipts,

@@ -100,7 +100,8 @@ pub struct HandlerSlot {
 }
 
 impl HandlerSlot {
-    /// A slot with the default: the initial handler for a communicator, and otherwise the fatal one.
+    /// A slot with the default: the initial handler for a communicator, and otherwise the fatal
+    /// one.
     pub const fn new(kind: Kind) -> Self {
         Self { kind, chosen: Mutex::new(None) }
     }

@@ -21,11 +21,6 @@ impl Group {
     /// `MPI_GROUP_EMPTY`.
     pub const EMPTY: Id<Self> = Id::new(0);
 
-    /// A group of the world model, for the program.
-    pub fn from_members(members: pml::Group) -> Id<Self> {
-        Self::in_session(members, None)
-    }
-
     pub(crate) fn in_session(members: pml::Group, session: Option<Held<Session>>) -> Id<Self> {
         if members.size() == 0 {
             return Self::EMPTY;
@@ -189,7 +184,7 @@ mod tests {
     }
 
     fn ten() -> &'static Group {
-        get(Ok(Group::from_members(pml::Group::job(pml::JobId(1), 10))))
+        get(Ok(Group::in_session(pml::Group::job(pml::JobId(1), 10), None)))
     }
 
     #[test]

@@ -28,6 +28,7 @@ mod group;
 mod info;
 mod instance;
 pub mod leniency;
+pub mod memory;
 mod name;
 mod object;
 pub mod op;
@@ -46,7 +47,7 @@ pub mod types;
 pub mod window;
 pub mod world;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+pub use os::lock;
 
 pub use arguments::{Comparison, Dest, Root, SendMode, Source, SplitType, Tag, ThreadLevel, count};
 pub use attribute::{Attributes, Copier, Deleter, Keyval, Stored, Value};
@@ -69,8 +70,3 @@ pub use session::Session;
 pub use status::Status;
 pub use types::Type;
 pub use window::Win;
-
-/// Locks a mutex. A panic ends the job, so poisoning tells nothing.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

@@ -29,11 +29,6 @@ object!(Op, Op, "operation", reserved: Builtin::ALL.len() as u32,
 );
 
 impl Op {
-    /// The id of a predefined operation.
-    pub const fn id_of(builtin: Builtin) -> Id<Self> {
-        Id::new(builtin as u32)
-    }
-
     /// `MPI_Op_create`.
     pub fn new(reducer: Reducer, commutes: bool) -> Result<Id<Self>> {
         Ok(Self::create(|id| Self { id, action: Action::User { reducer, commutes } }).into_handle())

@@ -9,7 +9,7 @@ use crate::errhandler::{Handled, HandlerSlot};
 use crate::object::object;
 use crate::{
     Errhandler, Group, Hints, Id, Info, Instance, Kind, Object, Result, ThreadLevel, bsend, comm,
-    environment, fail, lock,
+    fail, lock, memory,
 };
 
 /// The names of the process sets.
@@ -56,7 +56,7 @@ impl Session {
             instance,
             handler,
             level,
-            memory_kinds: environment::memory_kinds(hints.get("mpi_memory_alloc_kinds")),
+            memory_kinds: memory::kinds(hints.get(memory::KINDS)),
             buffer: bsend::Slot::new(),
             orphans: Mutex::default(),
         });
@@ -84,7 +84,7 @@ impl Session {
     pub fn get_info(&self) -> Result<Id<Info>> {
         let mut hints = Hints::default();
         hints.set("thread_level", self.level.name());
-        hints.set("mpi_memory_alloc_kinds", &self.memory_kinds);
+        hints.set(memory::KINDS, &self.memory_kinds);
         Ok(Info::from_hints(hints))
     }
 

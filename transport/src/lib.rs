@@ -22,10 +22,11 @@ mod tcp;
 
 use std::io;
 use std::os::fd::BorrowedFd;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use bootstrap::network::Network;
 use bootstrap::{JobId, Machine, ProcessId};
+use os::lock;
 
 pub use bell::{Bell, Drowse};
 pub use ring::Warmup;
@@ -54,7 +55,8 @@ pub struct Frame {
     pub len: usize,
 }
 
-// SAFETY: a frame that goes to another thread has no bytes, or goes with the transport that has them.
+// SAFETY: a frame that goes to another thread has no bytes, or goes with the transport that has
+// them.
 unsafe impl Send for Frame {}
 
 /// Ends the job for a reason, when frames can no longer be delivered.
@@ -78,7 +80,8 @@ pub struct Parcel {
     pub label: Label,
 }
 
-// SAFETY: the buffer is the transport's until all of it has been reported, whichever thread moves it.
+// SAFETY: the buffer is the transport's until all of it has been reported, whichever thread moves
+// it.
 unsafe impl Send for Parcel {}
 
 impl Parcel {
@@ -109,14 +112,15 @@ impl Link {
         }
     }
 
-    /// Whether the frames of a message of `len` bytes are best filled by [`os::bytes::stream`]. If so, each
-    /// frame of a cache line or more starts one.
+    /// Whether the frames of a message of `len` bytes are best filled by [`os::bytes::stream`]. If
+    /// so, each frame of a cache line or more starts one.
     #[inline]
     pub fn prefers_streaming(&self, len: usize) -> bool {
         self.path.as_ref().is_some_and(|path| path.prefers_streaming(len))
     }
 
-    /// The memory that the next `len` bytes to this peer would be written to, as far as it is known.
+    /// The memory that the next `len` bytes to this peer would be written to, as far as it is
+    /// known.
     #[inline]
     pub fn upcoming(&self, len: usize) -> Warmup {
         self.path.as_ref().map(|path| path.upcoming(len)).unwrap_or_default()
@@ -283,8 +287,8 @@ impl Transport {
         self.shm().map(|shm| &mut shm.host)
     }
 
-    /// Makes the ranks of another job reachable: through `segment` those that share memory with this
-    /// process, and through the network, if that is in use, the rest.
+    /// Makes the ranks of another job reachable: through `segment` those that share memory with
+    /// this process, and through the network, if that is in use, the rest.
     pub fn attach(
         &mut self,
         job: JobId,
@@ -325,8 +329,4 @@ impl Transport {
             shm.close();
         }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -30,7 +30,8 @@ const CELLS_AHEAD: u32 = 4;
 /// The most data that a sole writer takes back in advance.
 const BYTES_AHEAD: usize = 32 << 10;
 
-/// The most data that a reader polls along with the stamp, so that it does not wait for one and then the other.
+/// The most data that a reader polls along with the stamp, so that it does not wait for one and
+/// then the other.
 const BYTES_WITH_STAMP: u32 = 256;
 
 /// How many lines one step of a [`Warmup`] takes: about as many as a CPU fetches at once.
@@ -242,8 +243,8 @@ impl Writer {
         Warmup { next, end: end_of_area.min(next + len.min(BYTES_AHEAD)) }
     }
 
-    /// `len` bytes of the data area that a sole writer may scribble on until its next reservation. They
-    /// start a cache line, and lie past those that a [`Warmup`] may have taken.
+    /// `len` bytes of the data area that a sole writer may scribble on until its next reservation.
+    /// They start a cache line, and lie past those that a [`Warmup`] may have taken.
     pub(crate) fn idle_room(&mut self, len: u32) -> Option<*mut u8> {
         let tail = self.sole_tail?;
         let end = self.ring.after(self.ring.after(tail, BYTES_AHEAD as u32), len);
@@ -307,12 +308,12 @@ impl Writer {
         cell.body.with_mut(
             #[inline(always)]
             |body| {
-                // SAFETY: `Reserved` proves that the reader has released this cell, and that no other
-                // writer has it.
+                // SAFETY: `Reserved` proves that the reader has released this cell, and that no
+                // other writer has it.
                 unsafe {
                     let spare = &raw mut (*body).spare;
-                    // The polling reader takes the line back between stores that are far apart, so the
-                    // long copy goes first.
+                    // The polling reader takes the line back between stores that are far apart, so
+                    // the long copy goes first.
                     fill(self.ring.bytes(spare, end, len), spare);
                     (*body).label = label;
                 }
@@ -324,8 +325,8 @@ impl Writer {
     }
 }
 
-/// Lines of a ring that will soon be written, and that the reader's cache still holds. A writer with
-/// time to spare takes them back, so that its next copy need not wait for that.
+/// Lines of a ring that will soon be written, and that the reader's cache still holds. A writer
+/// with time to spare takes them back, so that its next copy need not wait for that.
 #[derive(Default)]
 pub struct Warmup {
     next: usize,
@@ -354,7 +355,8 @@ pub(crate) struct Reader {
     /// The end of the frame last peeked at.
     end: Position,
     published: Position,
-    /// The span of the last frame, if it was no longer than [`BYTES_WITH_STAMP`]. The next is likely the same.
+    /// The span of the last frame, if it was no longer than [`BYTES_WITH_STAMP`]. The next is
+    /// likely the same.
     likely_bytes: u32,
 }
 

@@ -9,7 +9,7 @@ use std::{env, fs, io};
 
 use anyhow::Result;
 
-use crate::stage::replace;
+use crate::files::replace;
 
 /// Each library's path under `lib`, and the other names that programs ask for it by.
 const COMPANIONS: &[(&str, &[&str])] = &[

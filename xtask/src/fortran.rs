@@ -7,7 +7,7 @@ use std::process::{Command, Stdio};
 use anyhow::{Result, ensure};
 use mpi_api_table::Api;
 
-use crate::stage::{READABLE, copy, write};
+use crate::files::{READABLE, copy, write};
 
 /// Needs the wrapper to be staged already.
 pub fn stage(prefix: &Path) -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod bindings;
 mod companions;
+mod files;
 mod fortran;
 mod generate;
 mod stage;

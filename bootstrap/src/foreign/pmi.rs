@@ -148,7 +148,8 @@ impl Store for Pmi {
         let _ = self.ask("finalize", &[]);
     }
 
-    /// Otherwise Hydra kills the ranks that are a moment slower, and reports that in place of our status.
+    /// Otherwise Hydra kills the ranks that are a moment slower, and reports that in place of our
+    /// status.
     fn withdraw(&mut self) {
         if self.version == Version::One {
             self.finalize();

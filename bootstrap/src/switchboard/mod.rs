@@ -12,7 +12,7 @@ use std::io;
 use std::net::Shutdown;
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use serde::{Deserialize, Serialize};
 
@@ -31,7 +31,8 @@ enum Call {
     Listen(ProcessId, Vec<u8>),
     /// The link is for `to` to have, after one byte in answer.
     Connect { from: ProcessId, to: ProcessId },
-    /// The answer is the process's name for libfabric, if it has one yet. There is none if it has left.
+    /// The answer is the process's name for libfabric, if it has one yet. There is none if it has
+    /// left.
     Locate(ProcessId),
     /// The link closes when the job ends, after an empty message if it has ended well.
     Watch(JobId),
@@ -51,7 +52,7 @@ struct Tenant {
 
 impl Tenants {
     fn lock(&self) -> MutexGuard<'_, HashMap<JobId, Tenant>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        os::lock(&self.0)
     }
 }
 

@@ -22,7 +22,8 @@ const HOLD_TIME: Duration = Duration::from_millis(10);
 enum Extension {
     /// The process has yet to join, and these calls wait for it.
     Awaited(Vec<(Call, Link)>),
-    /// The token of its line, and its name for libfabric. If the line has closed, so has the process.
+    /// The token of its line, and its name for libfabric. If the line has closed, so has the
+    /// process.
     Joined(u64, Vec<u8>),
 }
 
@@ -39,7 +40,8 @@ pub(super) struct Operator {
     links: HashMap<u64, Link>,
     last_token: u64,
     extensions: HashMap<ProcessId, Extension>,
-    /// Calls for processes that are slow to answer, such as one in a debugger, and when to try again.
+    /// Calls for processes that are slow to answer, such as one in a debugger, and when to try
+    /// again.
     on_hold: Vec<(Call, Link)>,
     retry_at: Option<Instant>,
 }

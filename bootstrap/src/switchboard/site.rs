@@ -84,7 +84,8 @@ impl Site {
         Ok(link.into_descriptor().into())
     }
 
-    /// The name of `process` for libfabric, which is empty if it has none yet. `None` if it has left.
+    /// The name of `process` for libfabric, which is empty if it has none yet. `None` if it has
+    /// left.
     pub fn locate(&mut self, from: Machine, process: ProcessId) -> io::Result<Option<Vec<u8>>> {
         self.ask(from, &Call::Locate(process))?.receive()
     }

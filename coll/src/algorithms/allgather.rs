@@ -28,7 +28,8 @@ pub fn allgather(plan: &mut Plan, own: Option<Buffer>, first: Buffer) {
     }
 }
 
-/// For blocks of any size, anywhere. Small ones are packed end to end, so that one message can carry several.
+/// For blocks of any size, anywhere. Small ones are packed end to end, so that one message can
+/// carry several.
 pub fn allgatherv(plan: &mut Plan, own: Option<Buffer>, blocks: Blocks) {
     let offsets = offsets(plan.size, |rank| blocks(rank).packed_len());
     let total = offsets[plan.size as usize];
@@ -83,9 +84,11 @@ pub fn ring<'a>(plan: &mut Plan, blocks: impl Fn(u32) -> Buffer<'a>) {
     }
 }
 
-/// Each round doubles the run of blocks, starting at its own, that a rank holds. Nothing is sent to `complete`.
+/// Each round doubles the run of blocks, starting at its own, that a rank holds. Nothing is sent to
+/// `complete`.
 ///
-/// A run that wraps past the last rank goes as two messages, which saves rotating the buffer afterwards.
+/// A run that wraps past the last rank goes as two messages, which saves rotating the buffer
+/// afterwards.
 pub fn bruck(plan: &mut Plan, complete: Option<u32>, part: impl Fn(Range<u32>) -> Cursor) {
     let size = plan.size;
     for held in powers_of_two_below(size) {

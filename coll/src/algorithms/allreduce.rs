@@ -1,7 +1,7 @@
 //! Allreduces. `output` may be `input`.
 //!
-//! Every rank gets the same bits: an element is either reduced once and then copied, or reduced everywhere from the same
-//! operands in the same order.
+//! Every rank gets the same bits: an element is either reduced once and then copied, or reduced
+//! everywhere from the same operands in the same order.
 
 use super::hypercube::Hypercube;
 use super::{allgather, bcast, reduce, two_level};
@@ -63,7 +63,8 @@ pub struct Alternating<'a> {
 }
 
 impl<'a> Alternating<'a> {
-    /// Starts from `input`, so as to be in `output` after `folds` folds, of which there is at least one.
+    /// Starts from `input`, so as to be in `output` after `folds` folds, of which there is at least
+    /// one.
     #[inline]
     pub fn new(plan: &mut Plan, input: Buffer<'a>, output: Buffer<'a>, folds: u32) -> Self {
         let in_place = input.base == output.base;
@@ -83,7 +84,8 @@ impl<'a> Alternating<'a> {
     }
 }
 
-/// Runs `algorithm` on one segment for each rank at a time, so that a reduced piece is sent on while it is in cache.
+/// Runs `algorithm` on one segment for each rank at a time, so that a reduced piece is sent on
+/// while it is in cache.
 fn in_slabs(
     plan: &mut Plan,
     reducer: &mut Reducer,
@@ -103,7 +105,8 @@ fn halving_doubling(plan: &mut Plan, reducer: &mut Reducer, input: Buffer, outpu
     cube.double(plan, output);
 }
 
-/// Each piece goes round the ring once to be reduced, ending at its own rank, and once more to be copied.
+/// Each piece goes round the ring once to be reduced, ending at its own rank, and once more to be
+/// copied.
 fn ring(plan: &mut Plan, reducer: &mut Reducer, input: Buffer, output: Buffer) {
     let size = plan.size;
     let piece =

@@ -43,7 +43,8 @@ pub fn pairwise(plan: &mut Plan, send: Blocks, recv: Blocks) {
     }
 }
 
-/// Like [`pairwise`], but moves each block out of the way first, as many at a time as fit in a segment.
+/// Like [`pairwise`], but moves each block out of the way first, as many at a time as fit in a
+/// segment.
 pub fn pairwise_in_place(plan: &mut Plan, blocks: Blocks) {
     let lengths = || partners(plan).map(|peer| blocks(peer).packed_len());
     let room = lengths().sum::<usize>().min(SEGMENT_BYTES).max(lengths().max().unwrap_or(0));
@@ -63,7 +64,8 @@ pub fn pairwise_in_place(plan: &mut Plan, blocks: Blocks) {
     }
 }
 
-/// Slot `d` holds a block whose journey is `d` ranks long. In the round for each bit of `d` it travels that far.
+/// Slot `d` holds a block whose journey is `d` ranks long. In the round for each bit of `d` it
+/// travels that far.
 fn bruck(plan: &mut Plan, send: Buffer, recv: Buffer) {
     let (me, size, each) = (plan.me, plan.size, recv.packed_len());
     let slots = plan.temporary_blocks(size, each);
@@ -94,8 +96,8 @@ fn bruck(plan: &mut Plan, send: Buffer, recv: Buffer) {
     }
 }
 
-/// The layout of `count` pieces as long as `piece`, that start `step` such lengths apart. With it, a
-/// schedule has a few copies a round and not one a rank.
+/// The layout of `count` pieces as long as `piece`, that start `step` such lengths apart. With it,
+/// a schedule has a few copies a round and not one a rank.
 fn strided(plan: &mut Plan, piece: Buffer, count: u32, step: isize) -> Option<Datatype> {
     let stride = piece.count.cast_signed().saturating_mul(step);
     let layout = piece.datatype.hvector(count as usize, piece.count, stride).ok();

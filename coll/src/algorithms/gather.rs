@@ -23,7 +23,8 @@ impl<'a> Role<'a> {
         block.packed_len()
     }
 
-    /// This rank's place in the tree, its own block, and the first block of a buffer for its whole subtree.
+    /// This rank's place in the tree, its own block, and the first block of a buffer for its whole
+    /// subtree.
     fn stage(self, plan: &mut Plan, shape: Shape) -> (Tree, Option<Buffer<'a>>, Buffer<'a>) {
         match self {
             Role::Root { own, first } => (Tree::new(plan, shape, plan.me), own, first),
@@ -65,7 +66,8 @@ pub fn collect(plan: &mut Plan, tree: &Tree, part: impl Fn(&Range<u32>) -> Curso
     }
 }
 
-/// The root's half of a gather in which every peer sends to it directly, as they must when only it knows the sizes.
+/// The root's half of a gather in which every peer sends to it directly, as they must when only it
+/// knows the sizes.
 pub fn receive_from_each(plan: &mut Plan, own: Option<Buffer>, blocks: Blocks) {
     others(plan).for_each(|peer| plan.receive(peer, blocks(peer)));
     if let Some(own) = own {

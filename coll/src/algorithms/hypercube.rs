@@ -1,8 +1,8 @@
 //! Recursive halving and doubling for any number of ranks.
 //!
-//! They need a power of two, so the first ranks pair up: the odd one of each pair gives its data to the even one and
-//! sits out. The ranks that remain are the corners. Partners are nearest first, so that each partial result covers a
-//! range of ranks and operands stay in rank order.
+//! They need a power of two, so the first ranks pair up: the odd one of each pair gives its data to
+//! the even one and sits out. The ranks that remain are the corners. Partners are nearest first, so
+//! that each partial result covers a range of ranks and operands stay in rank order.
 
 use std::ops::Range;
 
@@ -37,7 +37,8 @@ impl Hypercube {
         corner + corner.min(self.pairs)
     }
 
-    /// The elements of `0..count` that `corner` still works on before it meets the partner `distance` away.
+    /// The elements of `0..count` that `corner` still works on before it meets the partner
+    /// `distance` away.
     fn share(corner: u32, distance: u32, count: usize) -> Range<usize> {
         powers_of_two_below(distance).fold(0..count, |share, bit| {
             let middle = share.start + share.len() / 2;
@@ -50,7 +51,8 @@ impl Hypercube {
         Self::share(corner, self.corners, count)
     }
 
-    /// This rank's partners, nearest first, each with the elements that this rank keeps and those that the partner does.
+    /// This rank's partners, nearest first, each with the elements that this rank keeps and those
+    /// that the partner does.
     fn splits(
         &self,
         count: usize,
@@ -64,7 +66,8 @@ impl Hypercube {
         })
     }
 
-    /// Reduces `input` so that each corner has its piece in `work`, which may be `input`. It needs two ranks or more.
+    /// Reduces `input` so that each corner has its piece in `work`, which may be `input`. It needs
+    /// two ranks or more.
     pub fn halve(&self, plan: &mut Plan, reducer: &mut Reducer, input: Buffer, work: Buffer) {
         let mut partial = input;
         match (self.twin, self.corner) {
@@ -111,7 +114,8 @@ impl Hypercube {
         }
     }
 
-    /// After halving, brings each rank the elements of `work` that it `wants`. This rank's go to `out`.
+    /// After halving, brings each rank the elements of `work` that it `wants`. This rank's go to
+    /// `out`.
     pub fn deliver(
         &self,
         plan: &mut Plan,

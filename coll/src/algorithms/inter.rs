@@ -1,21 +1,16 @@
-//! Collectives between two groups. Rank 0 of each group leads it: a local collective comes before or after a message
-//! between leaders, or between a leader and the root.
+//! Collectives between two groups. Rank 0 of each group leads it: a local collective comes before
+//! or after a message between leaders, or between a leader and the root.
 
 use super::gather::{self, Role};
 use super::{barrier, bcast, reduce, reduce_scatter};
 use crate::buffer::offsets;
 use crate::plan::Plan;
 use crate::reducer::Reducer;
-use crate::tree::{Shape, Tree};
+use crate::tree::Tree;
 use crate::tuning::RELAYED_BLOCK_BYTES;
 use crate::{Blocks, Buffer};
 
 pub const LEADER: u32 = 0;
-
-fn local_tree(plan: &mut Plan) -> Tree {
-    let local = plan.local();
-    Tree::new(&local, if local.is_crowded() { Shape::Flat } else { Shape::Binomial }, LEADER)
-}
 
 /// The leaders swap buffers.
 fn trade(plan: &mut Plan, outgoing: Option<Buffer>, incoming: Buffer) {
@@ -28,7 +23,7 @@ fn trade(plan: &mut Plan, outgoing: Option<Buffer>, incoming: Buffer) {
 }
 
 pub fn barrier(plan: &mut Plan) {
-    let tree = local_tree(plan);
+    let tree = Tree::local(&plan.local());
     barrier::arrive(&mut plan.local(), &tree);
     if plan.me == LEADER {
         plan.signal(LEADER);
@@ -134,7 +129,7 @@ pub fn reduce_scatter(
     output: Buffer,
     offsets: &[usize],
 ) {
-    let (ours, tree) = (reduce_locally(plan, reducer, input), local_tree(plan));
+    let (ours, tree) = (reduce_locally(plan, reducer, input), Tree::local(&plan.local()));
     let theirs = (!tree.children.is_empty()).then(|| plan.temporary(input));
     trade(plan, ours, theirs.unwrap_or(output));
     reduce_scatter::scatter(&mut plan.local(), &tree, theirs, output, offsets);

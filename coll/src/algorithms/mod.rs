@@ -1,6 +1,7 @@
 //! The algorithms. All but `inter` and the pairwise exchange are for one group.
 //!
-//! A function may leave its last transfers under way. A caller that goes on to use the buffers ends the round first.
+//! A function may leave its last transfers under way. A caller that goes on to use the buffers ends
+//! the round first.
 
 pub mod allgather;
 pub mod allreduce;

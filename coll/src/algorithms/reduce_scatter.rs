@@ -1,5 +1,5 @@
-//! Reduce-scatters. Rank `r` gets elements `offsets[r]..offsets[r + 1]` of the result. `output` may start where `input`
-//! does.
+//! Reduce-scatters. Rank `r` gets elements `offsets[r]..offsets[r + 1]` of the result. `output` may
+//! start where `input` does.
 
 use std::ops::Range;
 
@@ -39,7 +39,8 @@ pub fn reduce_scatter(
     }
 }
 
-/// Scatters the root's `whole` vector. The leaves need none, and the ranks between need it for room.
+/// Scatters the root's `whole` vector. The leaves need none, and the ranks between need it for
+/// room.
 pub fn scatter(
     plan: &mut Plan,
     tree: &Tree,
@@ -57,8 +58,9 @@ pub fn scatter(
 
 /// Every rank sends each other rank its block directly.
 ///
-/// Blocks come from the ranks below, nearest first, and then from the top down. Each joins on the left, so an operation
-/// that does not commute collects those above this rank apart, to be joined last.
+/// Blocks come from the ranks below, nearest first, and then from the top down. Each joins on the
+/// left, so an operation that does not commute collects those above this rank apart, to be joined
+/// last.
 fn pairwise(
     plan: &mut Plan,
     reducer: &mut Reducer,

@@ -12,7 +12,8 @@ pub fn inclusive(plan: &mut Plan, reducer: &mut Reducer, input: Buffer, output: 
     starting_at(0, algorithm, plan, reducer, input, output);
 }
 
-/// Moves every rank's data one rank up, which leaves an inclusive scan among all ranks but the first.
+/// Moves every rank's data one rank up, which leaves an inclusive scan among all ranks but the
+/// first.
 pub fn exclusive(plan: &mut Plan, reducer: &mut Reducer, input: Buffer, output: Buffer) {
     let sends = plan.me + 1 < plan.size;
     if sends {
@@ -45,7 +46,8 @@ fn starting_at(
     }
 }
 
-/// Each round doubles how far down a partial result reaches. `below` and `above` count the ranks on either side.
+/// Each round doubles how far down a partial result reaches. `below` and `above` count the ranks on
+/// either side.
 fn doubling(
     plan: &mut Plan,
     reducer: &mut Reducer,

@@ -12,7 +12,7 @@ use super::{allgather, allreduce, barrier, bcast, gather, reduce, reduce_scatter
 use crate::Buffer;
 use crate::plan::Plan;
 use crate::reducer::Reducer;
-use crate::tree::{Shape, Tree};
+use crate::tree::Tree;
 
 /// Runs `phase` among `members` if this rank is one, and waits for its transfers.
 fn among(plan: &mut Plan, members: &[u32], phase: impl FnOnce(&mut Plan)) {
@@ -26,10 +26,6 @@ fn is_leader(plan: &Plan, hosts: &Hosts) -> bool {
     plan.me == hosts.neighbours[0]
 }
 
-fn local_tree(plan: &Plan) -> Tree {
-    Tree::new(plan, if plan.is_crowded() { Shape::Flat } else { Shape::Binomial }, 0)
-}
-
 /// The first rank of `host`, or the size of the group for one past the last.
 fn first_rank(size: u32, hosts: &Hosts, host: u32) -> u32 {
     hosts.leaders.get(host as usize).copied().unwrap_or(size)
@@ -41,9 +37,9 @@ pub fn can_reduce(hosts: &Hosts, reducer: &Reducer) -> bool {
 }
 
 pub fn barrier(plan: &mut Plan, hosts: &Hosts) {
-    among(plan, &hosts.neighbours, |plan| barrier::arrive(plan, &local_tree(plan)));
+    among(plan, &hosts.neighbours, |plan| barrier::arrive(plan, &Tree::local(plan)));
     among(plan, &hosts.leaders, barrier::barrier);
-    among(plan, &hosts.neighbours, |plan| barrier::release(plan, &local_tree(plan)));
+    among(plan, &hosts.neighbours, |plan| barrier::release(plan, &Tree::local(plan)));
 }
 
 pub fn bcast(plan: &mut Plan, hosts: &Hosts, data: Buffer, root: u32) {
@@ -141,7 +137,7 @@ pub fn allgather<'a>(plan: &mut Plan, hosts: &Hosts, span: &dyn Fn(u32, u32) -> 
     among(plan, &hosts.neighbours, |plan| {
         let part =
             |places: &std::ops::Range<u32>| span(first + places.start, first + places.end).into();
-        gather::collect(plan, &local_tree(plan), part);
+        gather::collect(plan, &Tree::local(plan), part);
     });
     let of_host = |host| span(first_rank(size, hosts, host), first_rank(size, hosts, host + 1));
     among(plan, &hosts.leaders, |plan| allgather::allgatherv(plan, None, &of_host));

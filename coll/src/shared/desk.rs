@@ -1,8 +1,9 @@
 //! The head of a desk, and whether the desk is free.
 //!
-//! Members leave a huddle when they like, and a slow one may still be reading a quick one's desk. So each counts its
-//! departure at the desk of the huddle's rank 0, the *keeper*, and a desk is free once all have. That count only
-//! grows, so it answers for an old huddle while the keeper's desk serves a new one.
+//! Members leave a huddle when they like, and a slow one may still be reading a quick one's desk.
+//! So each counts its departure at the desk of the huddle's rank 0, the *keeper*, and a desk is
+//! free once all have. That count only grows, so it answers for an old huddle while the keeper's
+//! desk serves a new one.
 
 use std::cell::UnsafeCell;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
@@ -95,7 +96,8 @@ impl Claim {
         self.number
     }
 
-    /// The number of the last meeting at this desk, and of the departures from huddles that it has kept.
+    /// The number of the last meeting at this desk, and of the departures from huddles that it has
+    /// kept.
     pub fn history(&self) -> (u64, u64) {
         (self.head().last_meeting.load(Relaxed), self.head().departures.load(Relaxed))
     }

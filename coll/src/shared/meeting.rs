@@ -1,7 +1,7 @@
 //! The barrier that all of a huddle's collectives are made of.
 //!
-//! Whatever any member wrote before it, all can read after it. A meeting also reduces a short vector, and compares
-//! the members' terms, so that all learn of a mistake at the same step.
+//! Whatever any member wrote before it, all can read after it. A meeting also reduces a short
+//! vector, and compares the members' terms, so that all learn of a mistake at the same step.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
@@ -73,11 +73,14 @@ impl Note {
     }
 }
 
-/// The vector that a meeting reduces, if any. It fits in a note, and its buffers are valid throughout.
+/// The vector that a meeting reduces, if any. It fits in a note, and its buffers are valid
+/// throughout.
 #[derive(Clone, Copy)]
 struct Agenda<'a>(Option<&'a Operands>);
 
 impl Agenda<'_> {
+    /// # Safety
+    /// Both places are the operands' buffers, or notes that this rank may use now.
     #[inline(always)]
     unsafe fn copy(
         self,
@@ -90,6 +93,8 @@ impl Agenda<'_> {
         }
     }
 
+    /// # Safety
+    /// As for [`Self::copy`].
     #[inline(always)]
     unsafe fn combine(self, left: *const u8, right: &Note, out: *mut u8) {
         if let Some(operands) = self.0 {
@@ -130,13 +135,16 @@ impl Huddle {
         unsafe { self.hold(pml, terms, Agenda(Some(operands))) }
     }
 
+    /// # Safety
+    /// The agenda's operands keep to the crate's rules.
     #[inline(always)]
     unsafe fn hold(&self, pml: &Pml, terms: Terms, agenda: Agenda) -> Result<(), Failure> {
         let meeting = self.meeting.load(Relaxed) + 1;
         self.meeting.store(meeting, Relaxed);
         os::jitter::point();
         let report = self.head(self.me).report(meeting);
-        // SAFETY: everyone came to the last meeting, and so has finished with the reports of the one before.
+        // SAFETY: everyone came to the last meeting, and so has finished with the reports of the
+        // one before.
         let agreed = unsafe {
             agenda.copy(|it| it.input, |_| report.bytes());
             match &self.tiers {
@@ -151,6 +159,8 @@ impl Huddle {
         if agreed == Terms::CONFLICT { Err(self.disagreement(terms)) } else { Ok(()) }
     }
 
+    /// # Safety
+    /// As for [`Self::hold`].
     #[inline(always)]
     unsafe fn hold_in_tiers(
         &self,
@@ -166,8 +176,8 @@ impl Huddle {
             report.wait(pml, meeting);
             report
         };
-        // SAFETY: a note is read only once it is posted, and ours are written only before that. Our children have
-        // reported, and so have finished with the last verdict.
+        // SAFETY: a note is read only once it is posted, and ours are written only before that. Our
+        // children have reported, and so have finished with the last verdict.
         unsafe {
             let partial = own.report(meeting);
             for report in tiers.children.iter().copied().map(report_of) {
@@ -189,7 +199,8 @@ impl Huddle {
                     agenda.combine(left, report, agenda.output());
                     (left, terms) = (agenda.output(), terms.with(report));
                 }
-                // A sleeper had nothing to gain earlier, and the fence would have held up our own reading.
+                // A sleeper had nothing to gain earlier, and the fence would have held up our own
+                // reading.
                 self.desks.wake(tiers.summit.iter().copied());
             }
             if !tiers.children.is_empty() {
@@ -202,6 +213,9 @@ impl Huddle {
     }
 
     /// The last to come does the work and lets everyone go, so each rank needs a CPU just once.
+    ///
+    /// # Safety
+    /// As for [`Self::hold`].
     #[inline(never)]
     unsafe fn hold_in_a_crowd(
         &self,
@@ -213,7 +227,8 @@ impl Huddle {
         let (keeper, report_of) = (self.head(0), |rank| self.head(rank).report(meeting));
         let verdict = &keeper.verdict;
         report_of(self.me).post(meeting, terms);
-        // Each increment pairs with all later ones, so the last rank sees what every other has written.
+        // Each increment pairs with all later ones, so the last rank sees what every other has
+        // written.
         if keeper.arrivals.fetch_add(1, AcqRel) + 1 == self.size {
             keeper.arrivals.store(0, Relaxed);
             let mut left = report_of(0).bytes();
@@ -240,8 +255,8 @@ impl Huddle {
         Arc::new(Error::Disagreement { bytes: (terms.0 % (1 << Terms::LENGTH_BITS)) as usize })
     }
 
-    /// A leader reports only after its children, which have higher ranks. So the last rank that has not reported has
-    /// not come.
+    /// A leader reports only after its children, which have higher ranks. So the last rank that has
+    /// not reported has not come.
     pub(super) fn absentee(&self) -> Option<u32> {
         let meeting = self.meeting.load(Relaxed);
         let is_behind = |rank: &u32| self.head(*rank).report(meeting).stamp.load(Relaxed) < meeting;

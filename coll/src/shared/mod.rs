@@ -1,7 +1,8 @@
 //! Blocking collectives among ranks of one job and host, with no messages.
 //!
-//! The members of a channel form a *huddle*, to which each brings one of its [`Desks`]. Every collective is made of
-//! one step: write to the desks, *meet*, read. A meeting is a barrier that can also reduce a short vector.
+//! The members of a channel form a *huddle*, to which each brings one of its [`Desks`]. Every
+//! collective is made of one step: write to the desks, *meet*, read. A meeting is a barrier that
+//! can also reduce a short vector.
 //!
 //! | File | Its job |
 //! |---|---|
@@ -20,7 +21,7 @@ mod turn;
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 use pml::{Channel, Desks, Pml};
 use zerocopy::{FromBytes, Immutable, IntoBytes};
@@ -34,8 +35,8 @@ use self::tiers::{Location, Tiers};
 pub struct Venue(OnceLock<Option<Box<Huddle>>>);
 
 impl Venue {
-    /// The first call is collective. All members get a huddle or none, and keep to that, so that a reduction gives the
-    /// same bits each time.
+    /// The first call is collective. All members get a huddle or none, and keep to that, so that a
+    /// reduction gives the same bits each time.
     #[inline(always)]
     pub(crate) fn huddle(&self, pml: &Pml, channel: &Channel) -> Option<&Huddle> {
         self.0.get_or_init(|| Huddle::form(pml, channel)).as_deref()
@@ -59,7 +60,8 @@ pub(crate) struct Huddle {
     size: u32,
     /// There are none if ranks take turns on CPUs.
     tiers: Option<Tiers>,
-    /// The numbers of the latest meeting and the latest turn. MPI has the caller order the collectives on a channel.
+    /// The numbers of the latest meeting and the latest turn. MPI has the caller order the
+    /// collectives on a channel.
     meeting: AtomicU64,
     turn: AtomicU64,
     lease: Mutex<Option<Lease>>,
@@ -88,7 +90,8 @@ impl Huddle {
             && channel.hosts().is_none()
             && !channel.shuns_memory()
             && group.iter().all(|member| member.job == job);
-        // By the second attempt, every member has left the huddles that it was to leave before this one.
+        // By the second attempt, every member has left the huddles that it was to leave before this
+        // one.
         (0..if is_possible { 2 } else { 0 }).find_map(|_| Self::gather(pml, channel))
     }
 
@@ -130,7 +133,7 @@ impl Huddle {
     }
 
     fn leave(&self) {
-        if let Some(lease) = self.lease.lock().unwrap_or_else(PoisonError::into_inner).take() {
+        if let Some(lease) = os::lock(&self.lease).take() {
             lease.end(self.meeting.load(Relaxed), self.head(0));
         }
     }

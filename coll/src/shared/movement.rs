@@ -1,7 +1,9 @@
-//! Moving data through a huddle. It is cut by packed bytes, because ranks may describe it with different types.
+//! Moving data through a huddle. It is cut by packed bytes, because ranks may describe it with
+//! different types.
 //!
-//! Each function has [the crate's rules](crate#safety) for its contract, and blocks that are equal and not empty. It
-//! writes only its own slots of a turn before the meeting, and reads the others' only after it.
+//! Each function has [the crate's rules](crate#safety) for its contract, and blocks that are equal
+//! and not empty. It writes only its own slots of a turn before the meeting, and reads the others'
+//! only after it.
 
 use datatype::{Cursor, Datatype};
 use pml::{Failure, Pml};

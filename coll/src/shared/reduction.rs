@@ -1,7 +1,7 @@
 //! Reducing in a huddle, straight out of the peers' desks and in rank order.
 //!
-//! Each function has [the crate's rules](crate#safety) for its contract. Between two meetings, a slot of a turn has
-//! either one rank that uses it or none that writes it.
+//! Each function has [the crate's rules](crate#safety) for its contract. Between two meetings, a
+//! slot of a turn has either one rank that uses it or none that writes it.
 
 use datatype::{Kernel, Operation};
 use os::bytes::copy;
@@ -58,7 +58,8 @@ fn workplace(turn: &Turn, rank: u32) -> *mut u8 {
 }
 
 impl Huddle {
-    /// `MPI_Reduce` to `root`, or with none `MPI_Allreduce`. Only a rank that gets the result has an output.
+    /// `MPI_Reduce` to `root`, or with none `MPI_Allreduce`. Only a rank that gets the result has
+    /// an output.
     #[inline]
     pub unsafe fn reduce(
         &self,
@@ -129,7 +130,8 @@ impl Huddle {
     pub unsafe fn reduce_scatter(&self, pml: &Pml, operands: Operands) -> Result<(), Failure> {
         let Operands { input, output, len, .. } = operands;
         for (piece, turn) in self.turns(len, self.size - 1) {
-            // SAFETY: see the module's. In place, the output is the piece of the first block, which is spent.
+            // SAFETY: see the module's. In place, the output is the piece of the first block, which
+            // is spent.
             unsafe {
                 let of_block = |rank: u32| input.add(rank as usize * len + piece.start);
                 for peer in self.others() {

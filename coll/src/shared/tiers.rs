@@ -1,8 +1,9 @@
 //! Who reports to whom in a meeting, when every rank has a CPU.
 //!
-//! Consecutive ranks that share a last-level cache report to the first of them, those leaders do so within a NUMA
-//! domain, and so on until few are left. These form the *summit*, and all read each other's reports. So a line has one
-//! writer and few readers, few lines cross between domains, and operands stay in rank order.
+//! Consecutive ranks that share a last-level cache report to the first of them, those leaders do so
+//! within a NUMA domain, and so on until few are left. These form the *summit*, and all read each
+//! other's reports. So a line has one writer and few readers, few lines cross between domains, and
+//! operands stay in rank order.
 
 use std::sync::LazyLock;
 

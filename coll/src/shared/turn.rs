@@ -1,8 +1,9 @@
 //! Where data lies on its way through a huddle.
 //!
-//! A *turn* moves one piece of each block: members write, meet and read. Turns use the two halves of the areas in
-//! alternation. Nobody gets past a turn's meeting while another is still reading the turn before, so the half after
-//! that is free. What is short enough goes in the meeting's own reports.
+//! A *turn* moves one piece of each block: members write, meet and read. Turns use the two halves
+//! of the areas in alternation. Nobody gets past a turn's meeting while another is still reading
+//! the turn before, so the half after that is free. What is short enough goes in the meeting's own
+//! reports.
 
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
@@ -26,8 +27,8 @@ enum Place {
     Reports {
         meeting: u64,
     },
-    /// If it `is_swapped`, a rank writes to the lines that it read two turns ago. They are in its cache, which
-    /// halves the traffic between caches.
+    /// If it `is_swapped`, a rank writes to the lines that it read two turns ago. They are in its
+    /// cache, which halves the traffic between caches.
     Areas {
         offset: usize,
         is_swapped: bool,
@@ -42,14 +43,16 @@ pub(super) struct Turn<'a> {
 }
 
 impl Huddle {
-    /// The longest piece of which a rank can write one to each of `slots` slots in a turn. It is whole lines.
+    /// The longest piece of which a rank can write one to each of `slots` slots in a turn. It is
+    /// whole lines.
     #[inline]
     pub(super) fn longest_piece(&self, slots: u32) -> usize {
         let bytes = if self.tiers.is_some() { TURN_BYTES } else { CROWDED_TURN_BYTES };
         (bytes / LINE / slots as usize).max(1) * LINE
     }
 
-    /// A turn for each piece of a block of `len` bytes. Each must have its meeting before the next is taken.
+    /// A turn for each piece of a block of `len` bytes. Each must have its meeting before the next
+    /// is taken.
     #[inline]
     pub(super) fn turns(
         &self,

@@ -49,7 +49,8 @@ pub struct UnknownAlgorithm {
     choices: String,
 }
 
-/// Overrides the table for this process with a list such as `allreduce=ring,bcast=flat`, in place of any earlier list.
+/// Overrides the table for this process with a list such as `allreduce=ring,bcast=flat`, in place
+/// of any earlier list.
 ///
 /// All ranks must be given the same list. After an error nothing has changed.
 pub fn force(list: &str) -> Result<(), UnknownAlgorithm> {

@@ -1,9 +1,11 @@
 //! The table that picks an algorithm, and the setting that overrides it.
 //!
-//! A choice rests only on what every member knows to be the same: packed bytes, the number of ranks, whether the
-//! operation commutes, whether the ranks outnumber their CPUs, and how they lie on hosts.
+//! A choice rests only on what every member knows to be the same: packed bytes, the number of
+//! ranks, whether the operation commutes, whether the ranks outnumber their CPUs, and how they lie
+//! on hosts.
 //!
-//! A value that was measured says how. The others are estimates from the costs in `docs/collectives.md`.
+//! A value that was measured says how. The others are estimates from the costs in
+//! `docs/collectives.md`.
 
 mod force;
 mod rule;
@@ -20,15 +22,18 @@ pub(crate) const WINDOW: usize = 32;
 /// The same when ranks outnumber CPUs, where each wait costs a context switch.
 pub(crate) const CROWDED_WINDOW: usize = 256;
 
-/// Up to this size, the blocks that a group gathers to a root in the other group, or gets from one, travel together.
+/// Up to this size, the blocks that a group gathers to a root in the other group, or gets from one,
+/// travel together.
 pub(crate) const RELAYED_BLOCK_BYTES: usize = kib(1);
 
-/// How much a rank writes to shared memory between two meetings, so that it stays in its second-level cache.
-/// Between two Zen 3 cores, reductions of 1 to 16 MiB were no slower with this than with half of it.
+/// How much a rank writes to shared memory between two meetings, so that it stays in its
+/// second-level cache. Between two Zen 3 cores, reductions of 1 to 16 MiB were no slower with this
+/// than with half of it.
 pub(crate) const TURN_BYTES: usize = kib(128);
 /// The same when ranks outnumber CPUs, where each meeting costs a context switch.
 pub(crate) const CROWDED_TURN_BYTES: usize = kib(256);
-/// The most ranks whose lines one rank polls in a step of a meeting: about as many as a CPU fetches at once.
+/// The most ranks whose lines one rank polls in a step of a meeting: about as many as a CPU fetches
+/// at once.
 pub(crate) const WIDEST_TIER: usize = 8;
 
 const ALWAYS_IN_MEMORY: &[Rule<Medium>] = &[pick(Medium::Memory)];

@@ -75,7 +75,8 @@ pub(crate) struct Table<A: 'static> {
     rules: &'static [Rule<A>],
     /// The same for the medium. There are none if the collective has no form in shared memory.
     pub(super) media: &'static [Rule<Medium>],
-    /// An index into `algorithms`, the one after those for shared memory, or a greater when the rules decide.
+    /// An index into `algorithms`, the one after those for shared memory, or a greater when the
+    /// rules decide.
     pub(super) forced: AtomicU8,
 }
 
@@ -109,8 +110,8 @@ impl<A: Copy> Table<A> {
         self.choose_among(plan, bytes, |_| true)
     }
 
-    /// How the ranks lie on hosts, if the collective is to go in two levels. It does wherever it can,
-    /// unless an algorithm is forced.
+    /// How the ranks lie on hosts, if the collective is to go in two levels. It does wherever it
+    /// can, unless an algorithm is forced.
     #[inline]
     pub fn two_levels<'a>(&self, plan: &Plan<'a>) -> Option<&'a Hosts> {
         plan.hosts().filter(|_| usize::from(self.forced.load(Relaxed)) >= self.algorithms.len())

@@ -51,7 +51,7 @@ fn writer(collective: &str) -> Writer {
     unsafe {
         match collective {
             "barrier" => |channel, _, _| coll::barrier(channel),
-            "bcast" => |channel, data, _| coll::bcast(channel, data, 0.into()),
+            "bcast" => |channel, data, _| coll::bcast(channel, data, oxmpi_coll::Root::Rank(0)),
             "gather" => |it, own, all| coll::gather(it, rooted(it, block(own), block(all))),
             "scatter" => |it, own, all| coll::scatter(it, rooted(it, block(own), block(all))),
             "gatherv" => |it, own, all| coll::gatherv(it, rooted_v(it, own, all)),

@@ -154,7 +154,8 @@ pub fn uneven(one: u32, other: u32, scale: usize) -> usize {
     (one + other + 1) as usize % 4 * scale
 }
 
-/// Where each block starts when they lie backwards with a word between them, and the room that they take.
+/// Where each block starts when they lie backwards with a word between them, and the room that they
+/// take.
 fn scattered(lengths: &[usize]) -> (Vec<usize>, usize) {
     let after = |index: usize| lengths[index..].iter().map(|len| len + 1).sum();
     ((1..=lengths.len()).map(after).collect(), after(0))

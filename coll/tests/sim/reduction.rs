@@ -16,7 +16,8 @@ pub struct Case {
     pub in_place: bool,
 }
 
-/// Every operation on every layout, or for large data just the two ends: with a kernel, and with none.
+/// Every operation on every layout, or for large data just the two ends: with a kernel, and with
+/// none.
 pub fn cases(count: usize) -> Vec<Case> {
     let mut kinds: Vec<_> =
         Arithmetic::ALL.into_iter().flat_map(|op| LAYOUTS.map(|layout| (op, layout))).collect();
@@ -28,7 +29,8 @@ pub fn cases(count: usize) -> Vec<Case> {
     kinds.into_iter().flat_map(both).collect()
 }
 
-/// Runs `collective` on `count` words from each process. `expected` gives the start of a process's output.
+/// Runs `collective` on `count` words from each process. `expected` gives the start of a process's
+/// output.
 pub fn check(
     world: &mut World,
     case: Case,

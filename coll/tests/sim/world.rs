@@ -1,7 +1,7 @@
 //! Simulated ranks that run one collective after another.
 
 use std::ops::Range;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 use oxmpi_coll::Schedule;
 use pml::sim::Sim;
@@ -81,7 +81,7 @@ impl World {
 /// Forces algorithms until the guard is dropped. The setting is the process's, so tests take turns.
 pub fn forcing(list: &str) -> MutexGuard<'static, ()> {
     static TURN: Mutex<()> = Mutex::new(());
-    let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+    let turn = os::lock(&TURN);
     oxmpi_coll::force(list).unwrap();
     turn
 }
@@ -89,7 +89,8 @@ pub fn forcing(list: &str) -> MutexGuard<'static, ()> {
 /// Enough words for several segments on each of a few ranks.
 pub const LARGE: usize = 170_003;
 
-/// Calls `test` with worlds of many sizes and counts of many sizes, for the table's choice and each forced algorithm.
+/// Calls `test` with worlds of many sizes and counts of many sizes, for the table's choice and each
+/// forced algorithm.
 pub fn each_algorithm(collective: &str, large: usize, test: impl Fn(&mut World, usize)) {
     let (_, names) = oxmpi_coll::algorithms().find(|&(name, _)| name == collective).unwrap();
     for list in names

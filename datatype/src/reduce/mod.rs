@@ -63,6 +63,8 @@ impl Builtin {
         }
     }
 
+    /// # Safety
+    /// Both buffers are valid for `count` items, and do not overlap.
     unsafe fn reduce(self, input: *const u8, inout: *mut u8, count: usize, datatype: &Datatype) {
         if count == 0 || datatype.size() == 0 || self == Self::NoOp {
             return;

@@ -24,14 +24,4 @@ unsafe extern "C" fn MPIR_Dup_fn(
     A::SUCCESS
 }
 
-/// For `libmpifort` alone.
-#[unsafe(no_mangle)]
-extern "C" fn oxmpi_fortran_mark(address: usize, bytes: usize) {
-    mpi_sys_abi::fortran::mark(address, bytes);
-}
-
-/// For `libmpifort` alone.
-#[unsafe(no_mangle)]
-extern "C" fn oxmpi_fortran_loaded() {
-    mpi_sys_abi::kind::fortran_loaded();
-}
+mpi_sys_abi::export_fortran_hooks!();

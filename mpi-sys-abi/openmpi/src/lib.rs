@@ -31,14 +31,4 @@ object!(ompi_mpi_errors_throw_exceptions, 1024);
 #[unsafe(link_section = ".init_array")]
 static ON_LOAD: extern "C" fn() = register_objects;
 
-/// For `libmpi_mpifh` alone.
-#[unsafe(no_mangle)]
-extern "C" fn oxmpi_fortran_mark(address: usize, bytes: usize) {
-    mpi_sys_abi::fortran::mark(address, bytes);
-}
-
-/// For `libmpi_mpifh` alone.
-#[unsafe(no_mangle)]
-extern "C" fn oxmpi_fortran_loaded() {
-    mpi_sys_abi::kind::fortran_loaded();
-}
+mpi_sys_abi::export_fortran_hooks!();

@@ -117,7 +117,8 @@ pub unsafe fn reducer<A: Abi>(function: Option<UserFn<A, impl Integer>>) -> Chec
         } else {
             &raw mut raw
         };
-        // SAFETY: the crate's contract. Fortran's function differs only in the handle that it reads.
+        // SAFETY: the crate's contract. Fortran's function differs only in the handle that it
+        // reads.
         unsafe { function(input, inout, &mut count, ty) }
     }))
 }

@@ -1,8 +1,8 @@
 //! The kinds of argument. Each is declared in a chapter of the table, and has a function here.
 //!
 //! The function takes the kind's C parameters and then its context. It checks them, and returns a
-//! value for the runtime or a [`Sink`] for a result. It takes the ABI even if it needs none, so that
-//! the generator can call all alike.
+//! value for the runtime or a [`Sink`] for a result. It takes the ABI even if it needs none, so
+//! that the generator can call all alike.
 
 #![allow(clippy::extra_unused_type_parameters)]
 

@@ -71,12 +71,6 @@ pub unsafe fn elements<'a, A: Abi>(raw: *const c_int, len: usize) -> Checked<&'a
     Ok(unsafe { array(raw, len)? })
 }
 
-/// An array of integers, widened.
-pub unsafe fn integers<A: Abi>(raw: *const impl Integer, len: usize) -> Checked<Vec<i64>> {
-    // SAFETY: the crate's contract.
-    Ok(unsafe { array(raw, len)? }.iter().map(|raw| raw.widen()).collect())
-}
-
 /// Takes an integer of any type, and fails if it does not fit.
 pub struct NumberOut<N>(Place<N>);
 

@@ -32,7 +32,8 @@ pub struct Function {
     pub default_handler: Option<String>,
     /// Whether C declares further arguments, which are ignored.
     pub variadic: bool,
-    /// Whether MPI-2 replaced it. `mpi_f08` lacks it, and its Fortran addresses are default integers.
+    /// Whether MPI-2 replaced it. `mpi_f08` lacks it, and its Fortran addresses are default
+    /// integers.
     pub legacy: bool,
 }
 

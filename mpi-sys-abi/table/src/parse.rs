@@ -205,7 +205,8 @@ impl Scope {
         Ok(())
     }
 
-    /// Applies `form FAMILY WORD... NAME(ARGUMENT...) = BODY`, in which `{}` is the row's name or body.
+    /// Applies `form FAMILY WORD... NAME(ARGUMENT...) = BODY`, in which `{}` is the row's name or
+    /// body.
     fn form(&self, base: &Function, text: &str) -> Result<Function> {
         let form = Statement::parse(text)?;
         let mut function = base.clone();

@@ -1,5 +1,5 @@
-//! Starting a process without copying our address space, as `posix_spawn` does. That function cannot
-//! set affinity, limits or a death signal.
+//! Starting a process without copying our address space, as `posix_spawn` does. That function
+//! cannot set affinity, limits or a death signal.
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::io;

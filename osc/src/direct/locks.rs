@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering::SeqCst;
 
 use super::Direct;
 use super::turnstile::{Side, Turn, Turnstile};
-use crate::{LockKind, locked};
+use crate::{LockKind, lock};
 
 const NO_WISH: u64 = 0;
 
@@ -52,7 +52,7 @@ impl Locks<'_> {
     pub(crate) fn lock(&self, rank: u32, kind: LockKind) {
         if kind == LockKind::Exclusive {
             let turn = {
-                let mut holdings = locked(&self.direct.holdings);
+                let mut holdings = lock(&self.direct.holdings);
                 let (turn, locks) =
                     holdings.exclusive.get_or_insert_with(|| (self.whole.arrive(Side::Right), 0));
                 *locks += 1;
@@ -70,7 +70,7 @@ impl Locks<'_> {
             *locks == 0
         };
         if kind == LockKind::Exclusive
-            && locked(&self.direct.holdings).exclusive.take_if(is_last).is_some()
+            && lock(&self.direct.holdings).exclusive.take_if(is_last).is_some()
         {
             self.leave(None, Side::Right);
         }
@@ -94,7 +94,7 @@ impl Locks<'_> {
             return;
         }
         let own = &self.wishes[self.direct.rank as usize];
-        let mut holdings = locked(&self.direct.holdings);
+        let mut holdings = lock(&self.direct.holdings);
         holdings.waiting_threads += 1;
         // Either `leave` sees the wish, or the wait below sees that departure.
         own.store(
@@ -103,7 +103,7 @@ impl Locks<'_> {
         );
         drop(holdings);
         self.direct.pml.wait_until(|_| turnstile.admits(turn).then_some(()));
-        let mut holdings = locked(&self.direct.holdings);
+        let mut holdings = lock(&self.direct.holdings);
         holdings.waiting_threads -= 1;
         if holdings.waiting_threads == 0 {
             own.store(NO_WISH, SeqCst);

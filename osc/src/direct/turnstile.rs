@@ -83,7 +83,8 @@ impl Turnstile {
         Counts::from_bits(self.departures.load(SeqCst)).against(turn.side) == turn.number
     }
 
-    /// If anyone may have been waiting for this, returns the numbers of the turns that it can admit.
+    /// If anyone may have been waiting for this, returns the numbers of the turns that it can
+    /// admit.
     pub(super) fn leave(&self, side: Side) -> Option<[u32; 2]> {
         let gone = count(&self.departures, side).with(side);
         let come = Counts::from_bits(self.arrivals.load(SeqCst));

@@ -6,7 +6,7 @@ use datatype::Cursor;
 use pml::{Engine, RequestId, Status};
 use rustc_hash::FxHashMap;
 
-use super::wire::{Head, reading};
+use super::wire::Head;
 
 /// The memory that one origin's unanswered operations may tie up at one target.
 const BUDGET: usize = 512 << 10;
@@ -106,7 +106,7 @@ impl Ledger {
         let place = link.place_of(id);
         let result = &mut link.unanswered[place].result;
         // SAFETY: the cursor is read at once.
-        let copied = result.copy_from(&mut unsafe { reading(data) });
+        let copied = result.copy_from(&mut unsafe { Cursor::reading(data) });
         result.skip(len - copied);
         link.owed -= len;
         if result.remaining() == 0

@@ -6,7 +6,7 @@ use std::sync::Mutex;
 use datatype::Cursor;
 
 use crate::access::Place;
-use crate::{Error, Result, locked};
+use crate::{Error, Result, lock};
 
 pub(crate) enum Exposed {
     /// The address of the application's memory.
@@ -24,7 +24,7 @@ impl Exposed {
     pub(super) fn open(&self, place: Place<'_>, len: usize) -> Option<Cursor> {
         let base = match self {
             Self::Lent(base) | Self::Owned { base, .. } => *base,
-            Self::Attached(regions) => locked(regions).holds(place).then_some(0)?,
+            Self::Attached(regions) => lock(regions).holds(place).then_some(0)?,
         };
         // SAFETY: the place is attached, or its origin has checked it against the size of our part.
         Some(unsafe { place.cursor(base, len) })

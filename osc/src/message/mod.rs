@@ -27,7 +27,7 @@ pub(crate) use self::memory::{Exposed, Regions};
 use self::server::Server;
 pub(crate) use self::settle::{Depth, Whom};
 use self::wire::Wire;
-use crate::locked;
+use crate::lock;
 
 /// What the application's calls share with the handler.
 struct Shared {
@@ -57,12 +57,12 @@ impl Messenger {
 
     pub(crate) fn regions(&self) -> Option<MutexGuard<'_, Regions>> {
         match &self.shared.memory {
-            Exposed::Attached(regions) => Some(locked(regions)),
+            Exposed::Attached(regions) => Some(lock(regions)),
             _ => None,
         }
     }
 
     fn ledger(&self) -> MutexGuard<'_, Ledger> {
-        locked(&self.shared.ledger)
+        lock(&self.shared.ledger)
     }
 }

@@ -8,10 +8,9 @@ use pml::{Engine, Mode, RequestId};
 
 use super::Messenger;
 use super::ledger::{Ledger, Unanswered};
-use super::wire::{Flow, Head, PIECE, Verb, reading};
+use super::wire::{Flow, Head, PIECE, Verb};
 use crate::access::Place;
-use crate::update::first;
-use crate::{Completion, Update, locked};
+use crate::{Completion, Update, lock};
 
 /// An operation on its way out.
 struct Outgoing {
@@ -72,7 +71,7 @@ impl Messenger {
             let receive = engine
                 .irecv(wire.data_pattern(rank, Flow::ToOrigin, id), std::mem::take(&mut buffer));
             wire.after(engine, receive, move |engine| {
-                locked(&shared.ledger).answer(engine, rank, id, 0, &[])
+                lock(&shared.ledger).answer(engine, rank, id, 0, &[])
             });
         })
     }
@@ -98,7 +97,7 @@ impl Messenger {
             let piece = Update::piece(update.element, remaining, PIECE);
             let (sent, owed) =
                 (update.rule.operand_len(piece), if verb == Verb::Fetch { piece } else { 0 });
-            self.emit(&mut outgoing, verb, first(&update.operand, sent), owed, |_, _| {});
+            self.emit(&mut outgoing, verb, update.operand.first(sent), owed, |_, _| {});
             update.operand.skip(sent);
             remaining -= piece;
         }
@@ -157,7 +156,7 @@ impl Messenger {
         layout.extend((count as u64).to_le_bytes());
         for piece in layout.chunks(PIECE) {
             // SAFETY: `emit` has copied the bytes when it returns.
-            self.emit(&mut outgoing, Verb::Layout, unsafe { reading(piece) }, 0, |_, _| {});
+            self.emit(&mut outgoing, Verb::Layout, unsafe { Cursor::reading(piece) }, 0, |_, _| {});
         }
         outgoing
     }

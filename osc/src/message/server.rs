@@ -9,9 +9,9 @@ use rustc_hash::FxHashMap;
 
 use super::Shared;
 use super::queue::{Claim, LockQueue};
-use super::wire::{Flow, Head, PIECE, Verb, reading};
+use super::wire::{Flow, Head, PIECE, Verb};
 use crate::access::Place;
-use crate::{LockKind, Update, locked};
+use crate::{LockKind, Update, lock};
 
 /// An origin and its number for an operation. Its threads may interleave several.
 type Key = (u32, u32);
@@ -47,7 +47,7 @@ impl Handler for Server {
                 // SAFETY: the cursor is read at once.
                 self.open(engine, origin, head)
                     .unwrap_or_default()
-                    .copy_from(&mut unsafe { reading(body) });
+                    .copy_from(&mut unsafe { Cursor::reading(body) });
             }
             Verb::Get => {
                 let data = self.open(engine, origin, head).unwrap_or_default();
@@ -86,11 +86,11 @@ impl Handler for Server {
                 }
             }
             Verb::Reply => {
-                let mut ledger = locked(&self.shared.ledger);
+                let mut ledger = lock(&self.shared.ledger);
                 ledger.newest_age_seen = ledger.newest_age_seen.max(head.offset);
                 ledger.answer(engine, origin, id, len as usize, body);
             }
-            Verb::Refused => _ = locked(&self.shared.ledger).refusal.get_or_insert((origin, head)),
+            Verb::Refused => _ = lock(&self.shared.ledger).refusal.get_or_insert((origin, head)),
         }
     }
 }
@@ -167,7 +167,7 @@ impl Server {
                 old_values = Some(unsafe { Cursor::bytes(self.fetched.as_mut_ptr(), piece) });
             }
             // SAFETY: the cursor is read at once.
-            let operand = unsafe { reading(operand) };
+            let operand = unsafe { Cursor::reading(operand) };
             Update { rule, element, operand, result: old_values.clone() }.apply(target, piece);
         }
         if head.verb == Verb::Fetch {

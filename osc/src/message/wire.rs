@@ -148,15 +148,6 @@ fn tag(flow: Flow, id: u32) -> i32 {
     (id << 1 | flow as u32) as i32 & i32::MAX
 }
 
-/// A cursor that only reads `bytes`.
-///
-/// # Safety
-/// It is used as a source, and only while `bytes` lasts.
-pub(super) unsafe fn reading(bytes: &[u8]) -> Cursor {
-    // SAFETY: the caller's.
-    unsafe { Cursor::bytes(bytes.as_ptr().cast_mut(), bytes.len()) }
-}
-
 struct After<F> {
     request: RequestId,
     then: F,

@@ -10,8 +10,8 @@
 //!
 //! The round is for peers that are stalled without knowing on whom, as in a nonblocking collective.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Mutex, PoisonError};
 use std::thread::JoinHandle;
 use std::time::Duration;
 
@@ -50,12 +50,12 @@ enum Next {
 
 impl Helper {
     pub(super) fn is_started(&self) -> bool {
-        self.thread.lock().unwrap_or_else(PoisonError::into_inner).is_some()
+        os::lock(&self.thread).is_some()
     }
 
     pub(super) fn stop(&self, porch: &Porch) {
         let thread = {
-            let mut thread = self.thread.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut thread = os::lock(&self.thread);
             self.stopped.store(true, Relaxed);
             thread.take()
         };
@@ -70,7 +70,7 @@ impl Helper {
 impl Pml {
     /// Puts the helper on duty.
     pub(super) fn call_helper(&self) {
-        let mut thread = self.helper.thread.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut thread = os::lock(&self.helper.thread);
         if thread.is_some() {
             self.porch.helper_bell().insist();
         } else if let Some(pml) = self.this.upgrade().filter(|_| !self.helper.stopped.load(Relaxed))
@@ -121,7 +121,8 @@ impl Pml {
         let engine = &mut *engine;
         let on_call = Next::OnCall(if is_crowded(engine) { CROWDED_ROUND } else { ROUND });
         let next = if !engine.is_unattended() {
-            // A busy application would call it back at once, and pay for a switch of threads each time.
+            // A busy application would call it back at once, and pay for a switch of threads each
+            // time.
             if application_has_polled { on_call } else { Next::OffDuty }
         } else if (0..STEPS_PER_VISIT).all(|_| engine.progress()) || stall(engine, true) {
             Next::Visit

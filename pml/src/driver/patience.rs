@@ -56,9 +56,10 @@ impl Patience {
 
 /// Notices when yielding does harm.
 ///
-/// A yield to a process that computes gives away a whole time slice, and the scheduler is in no hurry
-/// to return it, whereas it runs a woken sleeper at once. So after repeated long yields, some waits go
-/// straight to sleep. If those are slow too, it was peers that computed, and such bans stay short.
+/// A yield to a process that computes gives away a whole time slice, and the scheduler is in no
+/// hurry to return it, whereas it runs a woken sleeper at once. So after repeated long yields, some
+/// waits go straight to sleep. If those are slow too, it was peers that computed, and such bans
+/// stay short.
 pub(crate) struct Yields {
     /// Longer than it takes all of the job's ranks to poll once.
     long: Duration,
@@ -148,7 +149,8 @@ impl Slumber {
 mod tests {
     use super::*;
 
-    /// How many yields are refused after some that took these `times`, if each wait then takes `wait`.
+    /// How many yields are refused after some that took these `times`, if each wait then takes
+    /// `wait`.
     fn ban_after(yields: &mut Yields, times: &[Duration], wait: Duration) -> u32 {
         let now = Instant::now();
         times.iter().for_each(|&time| yields.record(now - time, now));

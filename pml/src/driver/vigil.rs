@@ -1,12 +1,12 @@
 //! Sleeping with no time limit, and telling the launcher of it.
 //!
 //! The sentry comes here with its bell armed and its last look behind it, so only a ring can end
-//! its wait, and the other waiting threads are up only when it is. Twice a second it posts the state
-//! of the process if that has changed, and confirms that the bell has still not rung. None of this
-//! happens in a shorter sleep.
+//! its wait, and the other waiting threads are up only when it is. Twice a second it posts the
+//! state of the process if that has changed, and confirms that the bell has still not rung. None of
+//! this happens in a shorter sleep.
 
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant};
 
 use bootstrap::Board;
@@ -52,7 +52,7 @@ struct Pulse {
 
 impl Vigil {
     fn followers(&self) -> MutexGuard<'_, Vec<(u32, Stack)>> {
-        self.followers.lock().unwrap_or_else(PoisonError::into_inner)
+        os::lock(&self.followers)
     }
 }
 

@@ -22,7 +22,7 @@ impl Pml {
     /// Makes progress on everything until `ready` gives a value.
     ///
     /// `ready` runs under the lock after every poll. If it reads memory that the engine does not
-    /// own, whoever changes that must then call [`Engine::wake`].
+    /// own, whoever changes that must then wake this rank, as [`Engine::wake`] does.
     #[inline(always)]
     pub fn wait_until<T>(&self, ready: impl FnMut(&mut Engine) -> Option<T>) -> T {
         self.wait_locked(self.lock(), ready).0

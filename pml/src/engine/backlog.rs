@@ -118,8 +118,8 @@ impl Payload {
     }
 
     /// # Safety
-    /// `to` has room for `len` bytes, and at least that many remain. If `streaming`, it is in a link that
-    /// prefers that.
+    /// `to` has room for `len` bytes, and at least that many remain. If `streaming`, it is in a
+    /// link that prefers that.
     unsafe fn pack(&mut self, to: *mut u8, len: usize, streaming: bool) {
         match self {
             Self::Borrowed { data, .. }

@@ -3,7 +3,7 @@
 use datatype::Cursor;
 
 use super::Engine;
-use crate::request::{Stage, Watcher};
+use crate::request::{Claimant, Stage};
 use crate::{Context, Pattern, RequestId, Status, Step, Task};
 
 impl Engine {
@@ -27,17 +27,17 @@ impl Engine {
         self.duties -= 1;
         let request = &mut self.requests[id];
         request.stage = Stage::Done;
-        if !matches!(request.watcher, Watcher::Owner) {
+        if !matches!(request.claimant, Claimant::Owner) {
             self.tell_watcher(id);
         }
     }
 
     #[inline(never)]
     fn tell_watcher(&mut self, id: RequestId) {
-        match self.requests[id].watcher {
-            Watcher::Owner => {}
-            Watcher::Task(task) => self.ready.push_back(task),
-            Watcher::Nobody => drop(self.requests.remove(id)),
+        match self.requests[id].claimant {
+            Claimant::Owner => {}
+            Claimant::Task(task) => self.ready.push_back(task),
+            Claimant::Nobody => drop(self.requests.remove(id)),
         }
     }
 
@@ -60,7 +60,7 @@ impl Engine {
     /// Whether `id` names a request that has been neither taken nor released.
     #[inline(always)]
     pub fn is_live(&self, id: RequestId) -> bool {
-        self.requests.get(id).is_some_and(|request| !matches!(request.watcher, Watcher::Nobody))
+        self.requests.get(id).is_some_and(|request| !matches!(request.claimant, Claimant::Nobody))
     }
 
     /// Whether the request has ended.
@@ -91,7 +91,7 @@ impl Engine {
     /// Gives up the request. The operation goes on.
     pub fn release(&mut self, id: RequestId) {
         if self.take(id).is_none() {
-            self.requests[id].watcher = Watcher::Nobody;
+            self.requests[id].claimant = Claimant::Nobody;
         }
     }
 
@@ -149,7 +149,7 @@ impl Engine {
         match task.advance(self) {
             Step::Done(status) => return self.complete(id, status),
             Step::Await(awaited) if self.is_done(awaited) => self.ready.push_back(id),
-            Step::Await(awaited) => self.requests[awaited].watcher = Watcher::Task(id),
+            Step::Await(awaited) => self.requests[awaited].claimant = Claimant::Task(id),
             Step::CallOut => self.call_outs.push_back(id),
         }
         self.news = true;

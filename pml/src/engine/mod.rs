@@ -199,13 +199,13 @@ impl Engine {
         let overtaken = !peer.out_of_sequence.is_empty();
         self.dispatch(frame.from, header, bytes_of(&frame));
         if overtaken {
-            self.catch_up(frame.from);
+            self.consume_overtakers(frame.from);
         }
     }
 
     /// Acts on the frames that had overtaken the one just consumed.
     #[cold]
-    fn catch_up(&mut self, from: ProcessId) {
+    fn consume_overtakers(&mut self, from: ProcessId) {
         loop {
             let peer = self.peers.get(from);
             let Some((header, bytes)) = peer.out_of_sequence.remove(&peer.next_in) else { return };

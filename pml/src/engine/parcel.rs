@@ -10,8 +10,8 @@ use crate::request::Stage;
 use crate::wire::{Header, Kind, SHORTEST_PARCEL, Sequence};
 
 impl Engine {
-    /// Has a matched receive filled by a parcel of the `len` bytes that lie together at `address` in
-    /// the sender, if that is possible and pays. Returns whether it will be.
+    /// Has a matched receive filled by a parcel of the `len` bytes that lie together at `address`
+    /// in the sender, if that is possible and pays. Returns whether it will be.
     pub(super) fn expect_parcel(
         &mut self,
         id: RequestId,

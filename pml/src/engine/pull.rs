@@ -1,9 +1,9 @@
 //! Taking an offered message straight from the sender's memory.
 //!
-//! Through a ring, two CPUs copy at once, and finish sooner than one copy by the kernel would. So the
-//! kernel's copy is for when the sender's CPU is not to be had: it has much copying of its own to do,
-//! or is outside MPI, or ranks take turns on CPUs. Between distant caches, streaming through the rings beats it even
-//! in the first case.
+//! Through a ring, two CPUs copy at once, and finish sooner than one copy by the kernel would. So
+//! the kernel's copy is for when the sender's CPU is not to be had: it has much copying of its own
+//! to do, or is outside MPI, or ranks take turns on CPUs. Between distant caches, streaming through
+//! the rings beats it even in the first case.
 
 use bootstrap::ProcessId;
 use transport::Readable;

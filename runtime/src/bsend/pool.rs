@@ -28,7 +28,7 @@ impl Packed {
     /// The cursor is only read from, and only while `self` lives.
     pub unsafe fn cursor(&self) -> Cursor {
         // SAFETY: by the caller's promise.
-        unsafe { Cursor::bytes(self.0.as_ptr().cast_mut(), self.0.len()) }
+        unsafe { Cursor::reading(&self.0) }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Before a collective runs, its members compare what they were asked to do.
 //!
-//! They do so in the rounds of a dissemination barrier, so none goes on unless all agree. Where each
-//! pair has a signature of its own, one more round follows the way of the data.
+//! They do so in the rounds of a dissemination barrier, so none goes on unless all agree. Where
+//! each pair has a signature of its own, one more round follows the way of the data.
 
 use std::collections::VecDeque;
 

@@ -1,4 +1,5 @@
-//! What travels with a checked message. That of a message of one basic type fills one cell of a ring.
+//! What travels with a checked message. That of a message of one basic type fills one cell of a
+//! ring.
 
 use datatype::{Datatype, Predefined};
 use pml::{Envelope, JobId, ProcessId};

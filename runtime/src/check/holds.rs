@@ -1,9 +1,9 @@
 //! Keeps standard sends from completing before they are received, as MPI allows.
 //!
-//! The message leaves at once, and the send then waits for a receipt. A program that needs its sends
-//! buffered comes to a standstill, which the launcher proves and then ends by allowing buffering.
-//! Where it can prove nothing, as among threads or polling ranks, patience runs out instead, and
-//! the sends that wait are let go.
+//! The message leaves at once, and the send then waits for a receipt. A program that needs its
+//! sends buffered comes to a standstill, which the launcher proves and then ends by allowing
+//! buffering. Where it can prove nothing, as among threads or polling ranks, patience runs out
+//! instead, and the sends that wait are let go.
 
 use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
@@ -22,7 +22,8 @@ use crate::lock;
 /// Well over the time that the launcher needs for its proof.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-/// How often patience may run out before no more sends are held. Each time may have been for nothing.
+/// How often patience may run out before no more sends are held. Each time may have been for
+/// nothing.
 const LAPSES: u32 = 3;
 
 /// The most held sends that a stall lists.
@@ -54,7 +55,8 @@ fn context() -> Context {
 
 /// The tag of the receipt for a send that is about to leave, unless sends may be buffered by now.
 ///
-/// It takes no lock of its own, because that would first wait for the frames that have just been written.
+/// It takes no lock of its own, because that would first wait for the frames that have just been
+/// written.
 #[inline]
 pub fn next_tag(_locked: &mut Engine) -> Option<i32> {
     /// A receipt may come after its send was let go, so a tag is not soon used again.

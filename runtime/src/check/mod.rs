@@ -1,9 +1,9 @@
 //! `mpiexec --check`: finding mistakes that would otherwise pass silently.
 //!
 //! A communicator is checked if all its members are. Its sends and receives are then a `transfer`,
-//! whose receive buffers `claims` watches. Each run of one is a `flight`, which sends a `docket` with
-//! the message and has `holds` keep the send from completing until it is received. Its collectives
-//! start with an `audit`.
+//! whose receive buffers `claims` watches. Each run of one is a `flight`, which sends a `docket`
+//! with the message and has `holds` keep the send from completing until it is received. Its
+//! collectives start with an `audit`.
 
 mod audit;
 mod call;
@@ -45,7 +45,8 @@ fn instance() -> &'static Instance {
 }
 
 /// Tells the launcher, unless it has heard enough from this process. Findings are of one `sort` if
-/// they differ only in peers, tags, counts and communicators, so that a loop cannot crowd others out.
+/// they differ only in peers, tags, counts and communicators, so that a loop cannot crowd others
+/// out.
 #[cold]
 fn report(gravity: Gravity, site: Site, sort: impl Hash, text: String) {
     static REPORTED: Mutex<Vec<(u64, String)>> = Mutex::new(Vec::new());

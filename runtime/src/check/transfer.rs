@@ -22,7 +22,8 @@ use crate::{Buffer, Comm, Dest, Request, Result, SendMode, Source, Status, Tag, 
 type Claimant = (Call<'static>, Option<Tag>);
 static CLAIMS: Claims<Claimant> = Claims::new();
 
-/// A buffer: borrowed for a blocking call, since counting references would slow it, and kept for a request.
+/// A buffer: borrowed for a blocking call, since counting references would slow it, and kept for a
+/// request.
 pub trait Memory {
     fn cursor(&self) -> Cursor;
     fn datatype(&self) -> &Datatype;
@@ -170,7 +171,6 @@ impl<M: Memory> Transfer<M> {
         CLAIMS.claim(receive.room.cursor(), own).map_err(complain).ok()
     }
 
-    /// `lend` gives the flight a datatype for as long as it needs it.
     #[inline]
     fn launch(&self, flight: &mut Flight, comm: &Comm) -> Result<()> {
         if let Some(Send { data, dest, tag, mode }) = &self.send {

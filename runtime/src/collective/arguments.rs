@@ -1,4 +1,5 @@
-//! Buffer arguments as the program gave them. They are checked only on the ranks where they are significant.
+//! Buffer arguments as the program gave them. They are checked only on the ranks where they are
+//! significant.
 
 use crate::{Buffer, Class, Error, Result, Type, fail};
 
@@ -61,7 +62,8 @@ impl<'a> Data<'a> {
     /// `ty` is `None` for a null or invalid handle.
     ///
     /// # Safety
-    /// If the arguments are significant, the memory that they describe stays valid until the operation has completed.
+    /// If the arguments are significant, the memory that they describe stays valid until the
+    /// operation has completed.
     #[inline]
     pub unsafe fn new(address: Address, count: i64, ty: Option<&'a Type>) -> Self {
         Self { address, count, ty }
@@ -281,7 +283,8 @@ impl<'a> Blocks<'a> {
     }
 }
 
-/// Catches the usual way in which buffers overlap: what a rank sends to itself starts where it is to be received.
+/// Catches the usual way in which buffers overlap: what a rank sends to itself starts where it is
+/// to be received.
 #[inline]
 pub(super) fn apart(own: Option<coll::Buffer>, place: coll::Buffer) -> Result<()> {
     let start = |buffer: coll::Buffer| buffer.base.wrapping_offset(buffer.datatype.true_lb());

@@ -1,7 +1,8 @@
 //! Collective communication: which arguments matter on which rank, and whether they are sound.
 //!
-//! Each function gives a [`Collective`], which becomes the blocking, nonblocking or persistent form of the call. A call
-//! that fails its checks has not begun, so the rank can make it again with better arguments.
+//! Each function gives a [`Collective`], which becomes the blocking, nonblocking or persistent form
+//! of the call. A call that fails its checks has not begun, so the rank can make it again with
+//! better arguments.
 
 mod arguments;
 mod movement;
@@ -113,7 +114,8 @@ impl<'a> Collective<'a> {
             schedule.move_to(channel.trade_for_nonblocking_context());
             return Ok(comm.spawn(Box::new(schedule)));
         };
-        // It stays in the sequence of the blocking ones, so that it meets one that is called in its place.
+        // It stays in the sequence of the blocking ones, so that it meets one that is called in its
+        // place.
         let audited = Box::new(Audited::new(channel, *terms, Form::Nonblocking, Some(schedule)));
         let active = comm.pml().lock().spawn(channel.context(), audited);
         Ok(Request::rich(Some(comm), Counted, Some(active)))

@@ -55,7 +55,8 @@ fn with_all<'a>(
     (0..peers(comm) as u32).map(move |peer| (peer, block(peer)))
 }
 
-/// The block that this rank trades with the root, and if it is the root, those that it trades with all.
+/// The block that this rank trades with the root, and if it is the root, those that it trades with
+/// all.
 type Spokes<'a> = [Vec<(u32, coll::Buffer<'a>)>; 2];
 
 fn spokes<'a, All>(

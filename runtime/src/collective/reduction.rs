@@ -1,4 +1,5 @@
-//! The collectives that combine data. A send address shares the count and type of the `recv` beside it.
+//! The collectives that combine data. A send address shares the count and type of the `recv` beside
+//! it.
 
 use coll::{Call, Rooted};
 use datatype::{Builtin, Operation};

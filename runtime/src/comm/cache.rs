@@ -3,8 +3,8 @@
 use std::sync::OnceLock;
 
 use crate::{
-    Code, Comm, Hints, Id, Info, Keyval, Object, Result, Source, Stored, Tag, Value, codes,
-    environment, lock,
+    Code, Comm, Hints, Id, Info, Keyval, Object, Result, Source, Stored, Tag, Value, codes, lock,
+    memory,
 };
 
 /// The promises that a program can make of a communicator.
@@ -15,9 +15,9 @@ const ASSERTIONS: [&str; 5] = [
     "mpi_assert_allow_overtaking",
     "mpi_assert_strict_persistent_collective_ordering",
 ];
-const ASSERTED_KINDS: &str = "mpi_assert_memory_alloc_kinds";
 
-/// An attribute of a communicator or window. Some predefined ones are numbers that only an ABI knows.
+/// An attribute of a communicator or window. Some predefined ones are numbers that only an ABI
+/// knows.
 #[derive(Clone, Debug)]
 pub enum Attribute {
     /// A value that is the same in every ABI.
@@ -49,8 +49,7 @@ impl Comm {
         let mut hints = Hints::default();
         ASSERTIONS.iter().for_each(|key| hints.set(key, false));
         lock(&self.hints).iter().for_each(|(key, value)| hints.set(key, value));
-        let kinds = self.session.as_ref().map(|session| session.memory_kinds.as_str());
-        hints.set("mpi_memory_alloc_kinds", environment::memory_kinds(kinds));
+        memory::report_kinds(&mut hints, self.session.as_deref());
         Ok(Info::from_hints(hints))
     }
 
@@ -58,7 +57,7 @@ impl Comm {
     pub fn set_info(&self, info: Option<&Info>) -> Result<()> {
         for (key, value) in Hints::of(info).iter() {
             let understood = match key {
-                ASSERTED_KINDS => environment::are_host_memory(value),
+                memory::ASSERTED_KINDS => memory::are_host_memory(value),
                 _ => ASSERTIONS.contains(&key) && matches!(value.trim(), "true" | "false"),
             };
             if understood {

@@ -17,7 +17,7 @@ pub(super) fn exchange(
     own: &[u8],
 ) -> Result<Vec<u8>> {
     // SAFETY: `own` is only read, and is borrowed until the send has completed.
-    let data = unsafe { Cursor::bytes(own.as_ptr().cast_mut(), own.len()) };
+    let data = unsafe { Cursor::reading(own) };
     let send = pml.lock().isend(channel.route_in(context, peer, 0), data, Mode::Standard);
     let pattern = Pattern::new(context, Some(peer), Some(0));
     let (message, status) = pml.wait_until(|engine| engine.claim(pattern));

@@ -1,8 +1,8 @@
 //! Dynamic processes: starting jobs, connecting to them, and parting from them.
 //!
 //! However two groups meet, their leaders get a [`Meeting`], a socket to each other, and
-//! [`bridge`] makes an intercommunicator over it. From then on the groups talk like the ranks of one
-//! job: through each other's shared memory, or over TCP.
+//! [`bridge`] makes an intercommunicator over it. From then on the groups talk like the ranks of
+//! one job: through each other's shared memory, or over TCP.
 
 pub(crate) mod jobs;
 pub mod names;

@@ -1,9 +1,10 @@
 //! Parting from the processes of other jobs.
 //!
 //! A process must not exit while another job still needs it, and its own job's barrier does not
-//! cover that. So every communicator that spans jobs ends in one barrier. A member enters it when it
-//! disconnects, frees or finalizes, whichever it does first; members need not do the same. Freeing
-//! does not wait for the barrier, and the other two do. A window that is never freed has one too.
+//! cover that. So every communicator that spans jobs ends in one barrier. A member enters it when
+//! it disconnects, frees or finalizes, whichever it does first; members need not do the same.
+//! Freeing does not wait for the barrier, and the other two do. A window that is never freed has
+//! one too.
 
 use std::ops::Deref;
 use std::sync::{Arc, LazyLock, Mutex};

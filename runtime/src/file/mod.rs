@@ -15,10 +15,8 @@ pub use representation::{Callbacks, Converter, Extent, register_datarep};
 use crate::object::object;
 use crate::{
     Class, Comm, Errhandler, Error, Group, Handled, HandlerSlot, Held, Hints, Id, Info, Instance,
-    Kind, Object, Result, Session, Type, environment, lock,
+    Kind, Object, Result, Session, Type, lock, memory,
 };
-
-const ASSERTED_KINDS: &str = "mpi_assert_memory_alloc_kinds";
 
 /// An `MPI_File`.
 pub struct File {
@@ -143,8 +141,7 @@ impl File {
     /// `MPI_File_get_info`: the hints in force, and the file's name.
     pub fn get_info(&self) -> Result<Id<Info>> {
         let mut hints = lock(&self.notes).clone();
-        let kinds = self.session.as_ref().map(|session| session.memory_kinds.as_str());
-        hints.set("mpi_memory_alloc_kinds", environment::memory_kinds(kinds));
+        memory::report_kinds(&mut hints, self.session.as_deref());
         hints.set("filename", &self.name);
         self.file.hints().iter().for_each(|(key, value)| hints.set(key, value));
         Ok(Info::from_hints(hints))
@@ -154,9 +151,10 @@ impl File {
     pub fn set_info(&self, info: Option<&Info>) -> Result<()> {
         self.file.set_hints(with_info(self.file.hints(), info));
         let given = Hints::of(info);
-        if let Some(kinds) = given.get(ASSERTED_KINDS).filter(|it| environment::are_host_memory(it))
+        if let Some(kinds) =
+            given.get(memory::ASSERTED_KINDS).filter(|it| memory::are_host_memory(it))
         {
-            lock(&self.notes).set(ASSERTED_KINDS, kinds);
+            lock(&self.notes).set(memory::ASSERTED_KINDS, kinds);
         }
         Ok(())
     }

@@ -2,7 +2,8 @@
 
 use crate::{Result, fail};
 
-/// `MPI_Dims_create`: fills the zeros of `dims`, largest first, so that they differ as little as possible.
+/// `MPI_Dims_create`: fills the zeros of `dims`, largest first, so that they differ as little as
+/// possible.
 pub fn dims_create(nodes: i32, dims: &mut [i32]) -> Result<()> {
     if nodes < 1 {
         return fail!(Arg, "nnodes: {nodes} is not positive");
@@ -48,7 +49,8 @@ struct Search {
 }
 
 impl Search {
-    /// Tries every way to finish `chosen` with `candidates`, which ascend, so that the new factors make `rest`.
+    /// Tries every way to finish `chosen` with `candidates`, which ascend, so that the new factors
+    /// make `rest`.
     fn extend(&mut self, rest: u32, candidates: &[u32]) {
         let left = self.count - self.chosen.len();
         if rest == 1 {

@@ -1,7 +1,8 @@
 //! Distributed graph topologies, in which a rank knows only its own edges.
 //!
-//! Weights are `None` for `MPI_UNWEIGHTED`. As in other libraries, a rank that lists its own neighbours may name
-//! `MPI_PROC_NULL`, which is `None` too. Its slot in a collective is left alone.
+//! Weights are `None` for `MPI_UNWEIGHTED`. As in other libraries, a rank that lists its own
+//! neighbours may name `MPI_PROC_NULL`, which is `None` too. Its slot in a collective is left
+//! alone.
 
 use super::{Topology, fill, node};
 use crate::{Comm, Dest, Id, Result, fail};
@@ -88,8 +89,8 @@ pub fn edge_count(degrees: &[i32]) -> Result<usize> {
 
 /// `MPI_Dist_graph_create`. There are [`edge_count`] `destinations`.
 ///
-/// Each edge is sent to both its ends. They list it in the order of the ranks that declared it, so they agree on the
-/// order of parallel edges.
+/// Each edge is sent to both its ends. They list it in the order of the ranks that declared it, so
+/// they agree on the order of parallel edges.
 pub fn create(
     comm: &Comm,
     sources: &[i32],
@@ -139,7 +140,8 @@ pub fn weight_room(comm: &Comm, room: usize) -> Result<usize> {
     Ok(if Neighbours::of(comm)?.weighted { room } else { 0 })
 }
 
-/// `MPI_Dist_graph_neighbors`: the sources and the destinations. Each array has its [`weight_room`].
+/// `MPI_Dist_graph_neighbors`: the sources and the destinations. Each array has its
+/// [`weight_room`].
 pub fn neighbours(
     comm: &Comm,
     source_weights: Option<&mut [i32]>,

@@ -1,6 +1,7 @@
 //! Process topologies, the collectives among neighbours, and splitting by hardware.
 //!
-//! Ranks are never reordered: the standard allows that, and it keeps the placement that the launcher was given.
+//! Ranks are never reordered: the standard allows that, and it keeps the placement that the
+//! launcher was given.
 
 pub mod cartesian;
 mod dims;
@@ -55,7 +56,8 @@ impl Topology {
         child.into_handle()
     }
 
-    /// Makes a child of the first `nodes` ranks of `parent`. They all know who is in it, so nothing is sent.
+    /// Makes a child of the first `nodes` ranks of `parent`. They all know who is in it, so nothing
+    /// is sent.
     fn attach_to_first(self, nodes: u32, parent: &Comm) -> Option<Id<Comm>> {
         let channel = parent.channel();
         if nodes == channel.size() {

@@ -14,8 +14,8 @@ enum Slots<'a> {
     Listed(&'a [u32]),
     /// Some of which may be `MPI_PROC_NULL`.
     Sparse(&'a [Option<u32>]),
-    /// What leaves by one side arrives at the opposite one. The labels say so, because on a periodic axis of one or two
-    /// nodes both sides have the same neighbour.
+    /// What leaves by one side arrives at the opposite one. The labels say so, because on a
+    /// periodic axis of one or two nodes both sides have the same neighbour.
     Sides {
         grid: &'a Grid,
         rank: u32,

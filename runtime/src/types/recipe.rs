@@ -175,8 +175,8 @@ impl Type {
         }
     }
 
-    /// `MPI_Type_get_contents_c`, given the room in the caller's arrays. Each older type that is not
-    /// predefined comes back as a new committed object, which the caller frees.
+    /// `MPI_Type_get_contents_c`, given the room in the caller's arrays. Each older type that is
+    /// not predefined comes back as a new committed object, which the caller frees.
     pub fn get_contents_large(
         &self,
         integers: usize,

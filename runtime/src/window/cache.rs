@@ -1,7 +1,7 @@
 //! What a program keeps on a window: its name, hints and attributes.
 
 use super::{Flavor, Win};
-use crate::{Attribute, Hints, Id, Info, Keyval, Object, Result, Stored, Value, environment, lock};
+use crate::{Attribute, Hints, Id, Info, Keyval, Object, Result, Stored, Value, lock, memory};
 
 pub(super) const NONCONTIGUOUS: &str = "alloc_shared_noncontig";
 
@@ -20,7 +20,7 @@ const HINTS: [Hint; 9] = [
     ("same_disp_unit", Some("false"), is_boolean),
     (NONCONTIGUOUS, Some("false"), is_boolean),
     ("mpi_minimum_memory_alignment", None, |value| value.parse().is_ok_and(usize::is_power_of_two)),
-    ("mpi_assert_memory_alloc_kinds", None, environment::are_host_memory),
+    (memory::ASSERTED_KINDS, None, memory::are_host_memory),
 ];
 
 fn is_boolean(value: &str) -> bool {
@@ -53,8 +53,7 @@ impl Win {
                 hints.set(key, value);
             }
         }
-        let kinds = self.session.as_ref().map(|session| session.memory_kinds.as_str());
-        hints.set("mpi_memory_alloc_kinds", environment::memory_kinds(kinds));
+        memory::report_kinds(&mut hints, self.session.as_deref());
         Ok(Info::from_hints(hints))
     }
 

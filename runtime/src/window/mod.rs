@@ -17,7 +17,7 @@ use crate::errhandler::{Handled, HandlerSlot};
 use crate::object::object;
 use crate::{
     Attributes, Class, Comm, Dest, Error, Group, Held, Hints, Id, Info, Instance, Kind, Name,
-    Object, Result, Session, Stored, Value, environment, fail,
+    Object, Result, Session, Stored, Value, fail, memory,
 };
 
 /// How a window was made.
@@ -114,7 +114,7 @@ fn checked_allocation(
         _ => Placement::Separate,
     };
     let (size, unit) = (checked_size(size)?, checked_unit(unit)?);
-    Ok(Allocation { size, unit, alignment: environment::minimum_alignment(hints)?, placement })
+    Ok(Allocation { size, unit, alignment: memory::minimum_alignment(hints)?, placement })
 }
 
 /// Takes part in `make` even with bad arguments, so that all members fail and none waits.

@@ -28,11 +28,12 @@ use crate::{FRAME_LIMIT, Frame, Label, Parcel};
 
 const RECEIVE_SLOTS: usize = 32;
 const SEND_SLOTS: usize = 64;
-/// How many operations one peer may have with the provider, and how many frames may wait behind them.
+/// How many operations one peer may have with the provider, and how many frames may wait behind
+/// them.
 const IN_FLIGHT: usize = 16;
 const WAITING: usize = 4;
-/// How much of one peer's frames may wait to be released. Providers take in all that comes while they are
-/// polled, so nothing else holds a sender back.
+/// How much of one peer's frames may wait to be released. Providers take in all that comes while
+/// they are polled, so nothing else holds a sender back.
 const WINDOW: usize = 512 << 10;
 const LONGEST_READ: usize = 4 << 20;
 /// After this long with no completion, the switchboard is asked whether the peer has left.
@@ -134,7 +135,8 @@ pub(super) struct Exchange {
     pub(super) unfinished: usize,
     /// By ticket.
     expected: FxHashMap<u32, Expected>,
-    /// By serial number. A ticket may be in use again before its last parcel is known to have arrived.
+    /// By serial number. A ticket may be in use again before its last parcel is known to have
+    /// arrived.
     dispatched: FxHashMap<u32, (Parcel, Region)>,
     serial: u32,
     pub(super) arrivals: VecDeque<Arrival>,
@@ -180,8 +182,9 @@ impl Exchange {
     fn start(&mut self, action: Action, span: Span, purpose: Purpose) -> io::Result<()> {
         let context = Context { internal: [std::ptr::null_mut(); _] };
         let operation = Box::into_raw(Box::new(Operation { context, purpose }));
-        // SAFETY: the span is a slot that nothing else has, or part of a parcel. The operation starts
-        // with its context, and is freed only if the provider does not take it or has given it back.
+        // SAFETY: the span is a slot that nothing else has, or part of a parcel. The operation
+        // starts with its context, and is freed only if the provider does not take it or has given
+        // it back.
         unsafe {
             let started = self.fabric.start(action, span, operation.cast());
             started.inspect_err(|_| drop(Box::from_raw(operation)))
@@ -315,8 +318,8 @@ impl Exchange {
         }
     }
 
-    /// Takes the switchboard's answer: the peer's name, which is empty until it has joined, or none if
-    /// it has left.
+    /// Takes the switchboard's answer: the peer's name, which is empty until it has joined, or none
+    /// if it has left.
     pub(super) fn located(&mut self, rank: u32, answer: io::Result<Option<Vec<u8>>>) {
         let mut peer = self.peers.remove(&rank).unwrap_or_default();
         (peer.is_being_located, peer.quiet_since) = (false, None);
@@ -345,7 +348,8 @@ impl Exchange {
                     self.fail_with(rank, &error);
                 }
             }
-            // Its switchboard may have gone with it. If it did not mean to go, its launcher ends the job.
+            // Its switchboard may have gone with it. If it did not mean to go, its launcher ends
+            // the job.
             _ => {
                 self.unfinished -= peer.waiting.len() + peer.in_flight;
                 peer = Peer { has_left: true, ..Peer::default() };
@@ -358,7 +362,8 @@ impl Exchange {
         self.peers.insert(rank, peer);
     }
 
-    /// Asks after the peers that have long been silent, which may never complete what was sent them.
+    /// Asks after the peers that have long been silent, which may never complete what was sent
+    /// them.
     pub(super) fn review(&mut self, now: Instant) {
         let is_overdue = |peer: &mut Peer| {
             let is_owing = peer.in_flight > 0
@@ -405,8 +410,8 @@ impl Exchange {
         self.unfinished > 0 || !self.expected.is_empty() || !self.dispatched.is_empty()
     }
 
-    /// Takes in one completion and starts what now can be. Returns whether anything happened. A frame
-    /// that is `for_later` is copied, so that its slot can take the next.
+    /// Takes in one completion and starts what now can be. Returns whether anything happened. A
+    /// frame that is `for_later` is copied, so that its slot can take the next.
     pub(super) fn progress(&mut self, for_later: bool) -> bool {
         let completion =
             self.fabric.complete().unwrap_or_else(|error| self.fail("cannot poll", &error));
@@ -493,7 +498,8 @@ impl Exchange {
                 }
             }
             Some((Header { from, kind: ROOM, label: [released, ..], .. }, _)) => {
-                // This needs no bell: the lookout rings after any completion, and an engine sends after it polls.
+                // This needs no bell: the lookout rings after any completion, and an engine sends
+                // after it polls.
                 let peer = self.peers.entry(from).or_default();
                 peer.kept = peer.kept.saturating_sub(released as usize);
             }

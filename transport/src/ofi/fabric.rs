@@ -8,7 +8,6 @@ use std::os::fd::RawFd;
 use std::{io, mem, ptr};
 
 use libloading::Library;
-use os::backend::Backend;
 
 use super::sys::{self, fi_info, fid, fid_av, fid_cq, fid_domain, fid_ep, fid_fabric, fid_mr};
 
@@ -70,8 +69,8 @@ impl Functions {
     /// What libfabric ranks first among the providers that can do what is needed. For a job on
     /// `one_host`, that provider's loopback domain if it has one.
     fn choose(&self, one_host: bool) -> io::Result<*mut fi_info> {
-        // SAFETY: `fi_dupinfo` gives a zeroed description with all its parts, and `fi_getinfo` a list
-        // of whole ones. Nothing of either is used after it is freed.
+        // SAFETY: `fi_dupinfo` gives a zeroed description with all its parts, and `fi_getinfo` a
+        // list of whole ones. Nothing of either is used after it is freed.
         unsafe {
             let hints = (self.dupinfo)(ptr::null()).as_mut().ok_or(io::ErrorKind::OutOfMemory)?;
             let (messages, reads) =
@@ -166,6 +165,9 @@ impl Fabric {
     }
 
     /// libfabric's wait objects need epoll, and some providers have none.
+    ///
+    /// # Safety
+    /// The domain is open.
     unsafe fn open_queue(&mut self) -> io::Result<()> {
         // SAFETY: the domain is open, and zeros ask for the provider's defaults.
         unsafe {
@@ -174,7 +176,7 @@ impl Fabric {
                     sys::fi_cq_attr { format: sys::FI_CQ_FORMAT_MSG, wait_obj, ..mem::zeroed() };
                 call!(self.domain, ops.cq_open(&mut wish, &mut self.queue, ptr::null_mut()))
             };
-            if Backend::current() != Backend::Linux || open(sys::FI_WAIT_FD) != 0 {
+            if !os::backend::is_linux() || open(sys::FI_WAIT_FD) != 0 {
                 return self.functions.check("fi_cq_open", open(sys::FI_WAIT_NONE));
             }
             let (queue, mut fd) = (self.queue.cast::<fid>(), -1);

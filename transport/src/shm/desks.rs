@@ -13,7 +13,8 @@ struct Desk {
     owner: *const Bell,
 }
 
-/// A row of desks, of ranks of this job on this host. Each starts as zeros, and both of its parts start a page.
+/// A row of desks, of ranks of this job on this host. Each starts as zeros, and both of its parts
+/// start a page.
 pub struct Desks {
     row: Box<[Desk]>,
     _memory: Arc<JobMemory>,

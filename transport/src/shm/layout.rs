@@ -167,6 +167,8 @@ impl JobMemory {
         )
     }
 
+    /// # Safety
+    /// `control` is that of ring `index` among `of`.
     unsafe fn ring(&self, control: *const Control, of: Rings, index: usize, kept: usize) -> Ring {
         let cells = slice_from_raw_parts(self.at(of.cells, index * CELLS), CELLS);
         let data = slice_from_raw_parts_mut(self.at(of.data, index * DATA), DATA);

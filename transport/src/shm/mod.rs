@@ -94,14 +94,16 @@ impl Endpoint {
         let Peeked { label, data, len, spare } = source.reader.peek();
         let from = match source.lane {
             Some((_, sender)) => sender,
-            None => signature::read(spare).sender(),
+            // SAFETY: the source without a lane is the inbox, and the cell has been peeked.
+            None => unsafe { signature::read(spare) }.sender(),
         };
         Frame { from, label, data, len: len as usize }
     }
 
     #[inline(always)]
     fn is_announcement(&self) -> bool {
-        signature::read(self.sources[INBOX].reader.spare()).is_announcement()
+        // SAFETY: it is asked only once the inbox has a cell ready.
+        unsafe { signature::read(self.sources[INBOX].reader.spare()) }.is_announcement()
     }
 
     /// Starts to read the lane that the inbox announces, and polls again.

@@ -100,7 +100,8 @@ impl Path {
         self.writer.publish(room, label, |data, spare| {
             fill(data);
             if self.writer.is_shared() {
-                sign(spare, Signature::frame(host.porch.me));
+                // SAFETY: the only shared ring is the inbox.
+                unsafe { sign(spare, Signature::frame(host.porch.me)) };
             }
         });
         self.ring_bells();
@@ -138,7 +139,9 @@ impl Path {
             return;
         };
         let announcement = Signature::announcement(host.porch.me);
-        self.writer.publish(room, [lane.into(), 0, 0], |_, spare| sign(spare, announcement));
+        // SAFETY: until the lane is announced, we write to the inbox.
+        self.writer
+            .publish(room, [lane.into(), 0, 0], |_, spare| unsafe { sign(spare, announcement) });
         // SAFETY: by the contract of `Transport::forget_finished_jobs`.
         self.writer = Writer::sole(unsafe { memory.lane(to.rank, lane) });
     }

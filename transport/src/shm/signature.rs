@@ -37,14 +37,18 @@ impl Signature {
     }
 }
 
+/// # Safety
+/// `spare` belongs to a reserved inbox cell.
 #[inline(always)]
-pub(super) fn sign(spare: *mut [u8; SPARE], signature: Signature) {
-    // SAFETY: `spare` belongs to a reserved inbox cell, whose last bytes no payload uses.
+pub(super) unsafe fn sign(spare: *mut [u8; SPARE], signature: Signature) {
+    // SAFETY: no payload uses the last bytes of an inbox cell.
     unsafe { spare.byte_add(OFFSET).cast::<Signature>().write(signature) };
 }
 
+/// # Safety
+/// `spare` belongs to a published inbox cell.
 #[inline(always)]
-pub(super) fn read(spare: *const [u8; SPARE]) -> Signature {
-    // SAFETY: `spare` belongs to a published inbox cell, which `sign` has written.
+pub(super) unsafe fn read(spare: *const [u8; SPARE]) -> Signature {
+    // SAFETY: every inbox cell is signed before it is published.
     unsafe { spare.byte_add(OFFSET).cast::<Signature>().read() }
 }

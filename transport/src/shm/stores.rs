@@ -1,9 +1,9 @@
 //! Whether long messages should go to a lane through the caches or past them.
 //!
-//! An ordinary store first takes its line back from the reader. That is quick if both CPUs share a cache.
-//! Between sockets or chiplets it costs as much as the reader's fetch, and going through memory is twice as fast.
-//! A virtual machine does not say which holds, and moves its CPUs about. So a sender tries both now and then, on
-//! free room in the lane.
+//! An ordinary store first takes its line back from the reader. That is quick if both CPUs share a
+//! cache. Between sockets or chiplets it costs as much as the reader's fetch, and going through
+//! memory is twice as fast. A virtual machine does not say which holds, and moves its CPUs about.
+//! So a sender tries both now and then, on free room in the lane.
 
 use std::sync::atomic::{Ordering::SeqCst, fence};
 use std::time::Instant;
@@ -16,8 +16,8 @@ const SAMPLE: usize = 16 << 10;
 /// The bytes sent between trials, which makes them under 1% of the copying.
 const BETWEEN_TRIALS: usize = 8 << 20;
 
-/// The same at first, and after a trial that was put off or has to be confirmed. A lane is shorter than this,
-/// so the reader has been through all of it.
+/// The same at first, and after a trial that was put off or has to be confirmed. A lane is shorter
+/// than this, so the reader has been through all of it.
 const BEFORE_RETRIAL: usize = 512 << 10;
 
 pub(super) struct Stores {

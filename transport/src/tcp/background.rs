@@ -1,4 +1,5 @@
-//! The two threads that do for the sockets what has to wait, whether or not the application is in MPI.
+//! The two threads that do for the sockets what has to wait, whether or not the application is in
+//! MPI.
 //!
 //! The dialler opens connections. The lookout takes in the ones that peers open, writes what a full
 //! socket had no room for, and tells a sleeper of news on any socket.
@@ -31,7 +32,8 @@ const TIME_TO_LEAVE: Duration = Duration::from_secs(3);
 /// A connection, its token in `readable`, and the process at its other end.
 pub(super) type Arrival = (u64, ProcessId, Arc<TcpStream>);
 
-/// What the threads share with the holder of the transport. An [`Outbound`] is locked before any of it.
+/// What the threads share with the holder of the transport. An [`Outbound`] is locked before any of
+/// it.
 pub(crate) struct Sockets {
     pub(super) station: Arc<Station>,
     pub(super) networks: Mutex<FxHashMap<JobId, Arc<Network>>>,

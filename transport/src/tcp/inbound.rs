@@ -1,4 +1,5 @@
-//! What is read from all peers. Connections take turns at one buffer, so an idle one costs no memory.
+//! What is read from all peers. Connections take turns at one buffer, so an idle one costs no
+//! memory.
 
 use std::collections::VecDeque;
 use std::io::{self, ErrorKind, IoSliceMut, Read};
@@ -162,7 +163,8 @@ impl Inbound {
                 if count == 0 {
                     return Ok(false);
                 }
-                // SAFETY: by the contract of `Transport::expect`, and the piece lies within the parcel.
+                // SAFETY: by the contract of `Transport::expect`, and the piece lies within the
+                // parcel.
                 unsafe {
                     self.expected[&ticket].data.copy_from_nonoverlapping(bytes.as_ptr(), count)
                 };
@@ -225,7 +227,8 @@ impl Inbound {
         let (outcome, of_piece) = match connection.piece {
             None => (stream.read(room), 0),
             Some((ticket, left)) => {
-                // SAFETY: as in `parse`. Only the kernel is shown these bytes, and only to write them.
+                // SAFETY: as in `parse`. Only the kernel is shown these bytes, and only to write
+                // them.
                 let place =
                     unsafe { std::slice::from_raw_parts_mut(self.expected[&ticket].data, left) };
                 let mut parts = [IoSliceMut::new(place), IoSliceMut::new(&mut room[..HEADER])];
@@ -274,7 +277,8 @@ mod tests {
     const TICKET: u32 = 7;
     const PARCEL: usize = 24;
 
-    /// The frames and the parcel that `bytes` give if they come `step` at a time, and whether they were garbled.
+    /// The frames and the parcel that `bytes` give if they come `step` at a time, and whether they
+    /// were garbled.
     fn take_in(
         inbound: &mut Inbound,
         bytes: &[u8],

@@ -12,8 +12,8 @@ use super::background::is_hang_up;
 use super::{HEADER, Header, PIECE, Sockets};
 use crate::{FRAME_LIMIT, Label, Parcel, lock};
 
-/// Frames are refused while this many bytes wait for the connection, or for room in it. It is also how
-/// much of one message is gathered for a system call.
+/// Frames are refused while this many bytes wait for the connection, or for room in it. It is also
+/// how much of one message is gathered for a system call.
 const QUEUE_LIMIT: usize = 4 * FRAME_LIMIT;
 
 /// Frames get their turn after this many bytes of a parcel.

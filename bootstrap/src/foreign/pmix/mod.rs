@@ -4,7 +4,7 @@
 #[rustfmt::skip]
 mod sys;
 
-use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::ffi::{CStr, CString, c_char, c_int};
 use std::{io, mem, ptr};
 
 use libloading::Library;
@@ -32,10 +32,6 @@ struct Functions {
     abort: unsafe extern "C" fn(c_int, *const c_char, Process, usize) -> c_int,
     finalize: unsafe extern "C" fn(Infos, usize) -> c_int,
     describe: unsafe extern "C" fn(c_int) -> *const c_char,
-}
-
-unsafe extern "C" {
-    fn free(memory: *mut c_void);
 }
 
 struct Pmix {
@@ -79,8 +75,8 @@ fn c_str(bytes: &[u8]) -> &CStr {
 
 impl Functions {
     fn load() -> Result<Self, libloading::Error> {
-        // SAFETY: the library is never unloaded, and each function has the type that PMIx's standard
-        // gives it.
+        // SAFETY: the library is never unloaded, and each function has the type that PMIx's
+        // standard gives it.
         unsafe {
             let library = Box::leak(Box::new(Library::new(LIBRARY)?));
             Ok(Self {
@@ -114,12 +110,12 @@ impl Pmix {
             let get = self.functions.get;
             self.check("PMIx_Get", get(&process, key.as_ptr(), ptr::null(), 0, &mut found))?;
             let pmix_value_t { type_, data } = found.read();
-            free(found.cast());
+            nix::libc::free(found.cast());
             Ok(match type_.into() {
                 sys::PMIX_UINT32 => Value::Number(data.uint32),
                 sys::PMIX_STRING if !data.string.is_null() => {
                     let text = CStr::from_ptr(data.string).to_string_lossy().into_owned();
-                    free(data.string.cast());
+                    nix::libc::free(data.string.cast());
                     Value::Text(text)
                 }
                 _ => Value::Other,

@@ -26,7 +26,8 @@ pub struct Family {
     pub(crate) synonyms: &'static [(&'static str, &'static str)],
     /// Patterns for `==` and `/=`, with `{}` for a type of handle.
     pub(crate) comparisons: &'static [[&'static str; 2]],
-    /// Procedures that start the vendor's Fortran layer, which some tools call. Ours needs no start.
+    /// Procedures that start the vendor's Fortran layer, which some tools call. Ours needs no
+    /// start.
     pub(crate) starters: &'static [&'static str],
     /// The specific procedures of `MPI_Sizeof`.
     pub(crate) sizeofs: &'static [Sizeof],

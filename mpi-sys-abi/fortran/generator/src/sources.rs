@@ -8,8 +8,8 @@ use crate::constants;
 use crate::family::{HANDLES, MPICH, OWN_SIZEOF};
 use crate::interface::{self, Style};
 
-/// Datatypes whose Fortran type a compiler's flag may widen: what they are then, and the constant that
-/// is 1 if it is widened and 0 if not. Fortran 95 has no conditional for constants.
+/// Datatypes whose Fortran type a compiler's flag may widen: what they are then, and the constant
+/// that is 1 if it is widened and 0 if not. Fortran 95 has no conditional for constants.
 const PROMOTIONS: &[(&str, &str, &str)] = &[
     ("MPI_REAL", "MPI_REAL8", "R8"),
     ("MPI_COMPLEX", "MPI_COMPLEX16", "R8"),
@@ -22,7 +22,7 @@ const PROMOTIONS: &[(&str, &str, &str)] = &[
 /// Each file's name under `include`, and its text.
 pub fn sources(api: &Api) -> Result<Vec<(&'static str, String)>> {
     let mut bindings = binding::all(api, &MPICH)?;
-    bindings.retain(|binding| binding.function.name.starts_with("MPI_"));
+    bindings.retain(|binding| !binding.function.extension);
     let ordinary = || bindings.iter().filter(|binding| binding.twin_of().is_none());
     let twin = |of: &Binding| ordinary().find(|b| Some(&b.function.name[..]) == of.twin_of());
     let f08 = |buffers: bool, style| -> String {

@@ -29,7 +29,8 @@ pub fn mpif(binding: &Binding) -> [Vec<String>; 2] {
         .map(|p| suffixes.iter().flat_map(|end| spellings(&format!("{p}{name}{end}"))).collect())
 }
 
-/// A function's symbols for `mpi_f08`, whose `scheme` is `f08` or `f08ts`, and its profiling symbols.
+/// A function's symbols for `mpi_f08`, whose `scheme` is `f08` or `f08ts`, and its profiling
+/// symbols.
 pub fn f08(binding: &Binding, family: &Family, scheme: &str) -> [Vec<String>; 2] {
     if binding.function.legacy {
         return Default::default();

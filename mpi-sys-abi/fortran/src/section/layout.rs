@@ -24,8 +24,8 @@ struct Bounds {
     upper: isize,
 }
 
-/// The start of the Fortran standard's `CFI_cdesc_t` in gfortran and LLVM Flang. One [`Dimension`] a
-/// dimension follows.
+/// The start of the Fortran standard's `CFI_cdesc_t` in gfortran and LLVM Flang. One [`Dimension`]
+/// a dimension follows.
 #[repr(C)]
 struct StandardDescriptor {
     start: Address,

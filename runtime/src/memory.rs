@@ -1,0 +1,103 @@
+//! Allocating memory for the program, and the kinds of memory that it may use.
+
+use std::collections::BTreeSet;
+use std::sync::Mutex;
+
+use crate::{Hints, Info, Result, Session, fail, lock};
+
+/// The hint that lists the kinds of memory that are supported.
+pub(crate) const KINDS: &str = "mpi_memory_alloc_kinds";
+/// The hint by which a program promises to use only certain kinds.
+pub(crate) const ASSERTED_KINDS: &str = "mpi_assert_memory_alloc_kinds";
+
+/// A cache line, which also suits every vector instruction.
+const DEFAULT_ALIGNMENT: usize = 64;
+
+/// The addresses that `alloc_mem` gave out.
+static ALLOCATED: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
+
+/// `MPI_Alloc_mem`. It honours the hint `mpi_minimum_memory_alignment`.
+pub fn alloc_mem(size: i64, info: Option<&Info>) -> Result<*mut u8> {
+    let Ok(size) = usize::try_from(size) else {
+        return fail!(Arg, "the size {size} is negative");
+    };
+    let alignment = minimum_alignment(&Hints::of(info))?.max(DEFAULT_ALIGNMENT);
+    let mut base = std::ptr::null_mut();
+    // SAFETY: `base` is writable, and the alignment is a power of two above a pointer's.
+    if unsafe { libc::posix_memalign(&mut base, alignment, size.max(1)) } != 0 {
+        return fail!(NoMem, "cannot allocate {size} bytes aligned to {alignment}");
+    }
+    lock(&ALLOCATED).insert(base.addr());
+    Ok(base.cast())
+}
+
+/// `MPI_Free_mem`.
+///
+/// # Safety
+/// Nothing uses the memory any more.
+pub unsafe fn free_mem(base: *mut u8) -> Result<()> {
+    if !base.is_null() && !lock(&ALLOCATED).remove(&base.addr()) {
+        return fail!(Base, "{base:p} did not come from MPI_Alloc_mem, or was already freed");
+    }
+    // SAFETY: it is null, or `alloc_mem` allocated it and it has not been freed.
+    unsafe { libc::free(base.cast()) };
+    Ok(())
+}
+
+/// The alignment that the hints ask of allocated memory.
+pub(crate) fn minimum_alignment(hints: &Hints) -> Result<usize> {
+    let Some(text) = hints.get("mpi_minimum_memory_alignment") else { return Ok(1) };
+    match text.trim().parse::<usize>() {
+        Ok(alignment) if alignment.is_power_of_two() => Ok(alignment),
+        _ => fail!(InfoValue, "mpi_minimum_memory_alignment is {text:?}, not a power of two"),
+    }
+}
+
+/// The value of `mpi_memory_alloc_kinds`: host memory, and what of it was asked for by name.
+pub(crate) fn kinds(requested: Option<&str>) -> String {
+    let mut kinds = vec!["mpi", "system"];
+    for kind in requested.unwrap_or_default().split(',').map(str::trim) {
+        if is_host_memory(kind) && !kinds.contains(&kind) {
+            kinds.push(kind);
+        }
+    }
+    kinds.join(",")
+}
+
+/// Gives `hints` the kinds that an object of `session`, or of the world model, supports.
+pub(crate) fn report_kinds(hints: &mut Hints, session: Option<&Session>) {
+    hints.set(KINDS, kinds(session.map(|session| session.memory_kinds.as_str())));
+}
+
+/// Whether the library can use every memory allocation kind in a list.
+pub(crate) fn are_host_memory(kinds: &str) -> bool {
+    kinds.split(',').map(str::trim).all(is_host_memory)
+}
+
+fn is_host_memory(kind: &str) -> bool {
+    let by_mpi = ["mpi", "mpi:alloc_mem", "mpi:win_allocate", "mpi:win_allocate_shared"];
+    kind == "system" || by_mpi.contains(&kind)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Class, Object};
+
+    #[test]
+    fn memory_is_aligned_as_asked_and_freed_once() {
+        let info = Info::lookup(Info::new().unwrap().get()).unwrap();
+        info.set("mpi_minimum_memory_alignment", "8192").unwrap();
+        let base = alloc_mem(10, Some(info)).unwrap();
+        assert_eq!(base.addr() % 8192, 0);
+        // SAFETY: nothing uses it.
+        let outcomes = unsafe { [free_mem(base), free_mem(base)] };
+        assert_eq!(outcomes.map(|o| o.err().map(|e| e.class())), [None, Some(Class::Base)]);
+        assert_eq!(alloc_mem(i64::MAX, None).unwrap_err().class(), Class::NoMem);
+    }
+
+    #[test]
+    fn device_memory_is_never_claimed() {
+        assert_eq!(kinds(Some("cuda:device,system,mpi:alloc_mem")), "mpi,system,mpi:alloc_mem");
+    }
+}
