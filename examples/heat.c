@@ -77,8 +77,8 @@ int main(int argc, char **argv) {
         int length;
         MPI_Get_library_version(library, &length);
         printf("%s\n", library);
-        printf("%d steps of a %d x %d plate on %d ranks took %.3f s\n", STEPS, POINTS, POINTS,
-               size, seconds);
+        printf("%d steps of a %d x %d plate on %d rank%s took %.3f s\n", STEPS, POINTS, POINTS,
+               size, size == 1 ? "" : "s", seconds);
         printf("mean distance from the exact solution: %.1e (%s)\n", error,
                right ? "correct" : "WRONG");
     }
