@@ -4,6 +4,7 @@
 //! grow from 20 µs to 20 ms, and looks at the word after each. They are a small part of the time
 //! waited so far, so a short wait ends promptly and a thousand long ones leave the CPUs free.
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
@@ -23,9 +24,24 @@ pub fn wait(word: &AtomicU32, expected: u32, limit: Option<Duration>) {
         unsafe { libc::syscall(libc::SYS_futex, word.as_ptr(), libc::FUTEX_WAIT, expected, limit) };
         return;
     }
+    nap_while(|| word.load(Ordering::Relaxed) == expected, limit);
+}
+
+fn nap_while(is_waiting: impl Fn() -> bool, limit: Option<Duration>) {
+    thread_local! {
+        /// When a wait that ran to its limit began, and when it did so.
+        static UNFINISHED: Cell<Option<(Instant, Instant)>> = const { Cell::new(None) };
+    }
     let start = Instant::now();
-    while word.load(Ordering::Relaxed) == expected && limit.is_none_or(|it| start.elapsed() < it) {
-        std::thread::sleep((start.elapsed() / 8).clamp(SHORTEST_NAP, LONGEST_NAP));
+    // A long wait comes in parts, and must not go back to short naps in each.
+    let resumed = UNFINISHED.take().filter(|&(_, paused)| start - paused < LONGEST_NAP);
+    let since = resumed.map_or(start, |(since, _)| since);
+    while is_waiting() {
+        let left = limit.map_or(Duration::MAX, |limit| limit.saturating_sub(start.elapsed()));
+        if left.is_zero() {
+            return UNFINISHED.set(Some((since, Instant::now())));
+        }
+        std::thread::sleep((since.elapsed() / 4).clamp(SHORTEST_NAP, LONGEST_NAP).min(left));
     }
 }
 
