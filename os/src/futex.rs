@@ -1,15 +1,24 @@
 //! Sleeping on a word of memory, which another process may share.
 //!
 //! POSIX has no such call that works between processes on macOS. So that back end takes naps, which
-//! grow from 20 µs to 20 ms, and looks at the word after each. They are a small part of the time
-//! waited so far, so a short wait ends promptly and a thousand long ones leave the CPUs free.
+//! grow with the wait, and looks at the word after each.
 
 use std::cell::Cell;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
 const SHORTEST_NAP: Duration = Duration::from_micros(20);
-const LONGEST_NAP: Duration = Duration::from_millis(20);
+/// Each process adds this to the longest nap, so that all together take about a tenth of a CPU.
+const NAP_PER_SLEEPER: Duration = Duration::from_micros(100);
+/// The range of the longest nap.
+const LONGEST_NAPS: (Duration, Duration) = (Duration::from_millis(2), Duration::from_millis(100));
+
+static SLEEPERS: AtomicU32 = AtomicU32::new(0);
+
+/// Says how many processes may be asleep at once.
+pub fn expect_sleepers(processes: u32) {
+    SLEEPERS.fetch_max(processes, Ordering::Relaxed);
+}
 
 /// Sleeps while `word` holds `expected`, for at most `limit`. It may return early for no reason.
 pub fn wait(word: &AtomicU32, expected: u32, limit: Option<Duration>) {
@@ -33,15 +42,17 @@ fn nap_while(is_waiting: impl Fn() -> bool, limit: Option<Duration>) {
         static UNFINISHED: Cell<Option<(Instant, Instant)>> = const { Cell::new(None) };
     }
     let start = Instant::now();
+    let longest = NAP_PER_SLEEPER * SLEEPERS.load(Ordering::Relaxed);
+    let longest = longest.clamp(LONGEST_NAPS.0, LONGEST_NAPS.1);
     // A long wait comes in parts, and must not go back to short naps in each.
-    let resumed = UNFINISHED.take().filter(|&(_, paused)| start - paused < LONGEST_NAP);
+    let resumed = UNFINISHED.take().filter(|&(_, paused)| start - paused < longest);
     let since = resumed.map_or(start, |(since, _)| since);
     while is_waiting() {
         let left = limit.map_or(Duration::MAX, |limit| limit.saturating_sub(start.elapsed()));
         if left.is_zero() {
             return UNFINISHED.set(Some((since, Instant::now())));
         }
-        std::thread::sleep((since.elapsed() / 4).clamp(SHORTEST_NAP, LONGEST_NAP).min(left));
+        std::thread::sleep((since.elapsed() / 4).clamp(SHORTEST_NAP, longest).min(left));
     }
 }
 

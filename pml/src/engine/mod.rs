@@ -112,6 +112,7 @@ pub struct Engine {
 impl Engine {
     pub(crate) fn new(transport: Transport) -> Self {
         let (me, size) = transport.identity();
+        os::futex::expect_sleepers(size);
         Self {
             transport,
             peers: Peers::new(me.job, size),
