@@ -15,6 +15,8 @@ def stress(flags: list[str], env: dict[str, str], ranks: int, seed: int, seconds
     """An odd seed also delays the library at its protocols' decision points."""
     program = PREFIX.build(STRESS, MPICH)
     env = env | ({"OXMPI_JITTER": str(seed)} if seed % 2 else {})
+    # The launcher's limit comes first, so that a hang says where each rank was.
+    flags = [*flags, "--timeout", str(seconds + 110)]
     job = PREFIX.mpiexec(*flags, "-n", ranks, program, seed, seconds, env=env, limit=seconds + 120)
     assert job.checked() == "passed\n" * ranks
 
