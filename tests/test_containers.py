@@ -28,7 +28,7 @@ PLACES = {
     "no-shm": (NO_SHM, []),
     "no-memfd-tiny-shm": (TINY_SHM, ["memfd_create"]),
     "no-memfd-no-shm": (NO_SHM, ["memfd_create"]),
-    "unresolvable-name": ("ip link set lo up || :; hostname nowhere.invalid", []),
+    "unresolvable-name": ("ip link set lo up 2>&- || :; hostname nowhere.invalid", []),
     "no-network": (":", []),
     "read-only-no-home": ("mkdir d; mount -t tmpfs -o ro d d; cd d; unset HOME", []),
 }
