@@ -15,6 +15,7 @@ SAMPLE = [
     "dynamic/nested_spawn",
     "init/finalize_from_clone",
     "init/sessions",
+    "pt2pt/crossfire",
     "pt2pt/flood",
     "pt2pt/receives",
     "pt2pt/progress",

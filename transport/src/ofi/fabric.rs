@@ -15,6 +15,11 @@ const LIBRARY: &str = "libfabric.so.1";
 /// 1.9, which has all that is used here.
 const VERSION: u32 = 1 << 16 | 9;
 const ANY_SENDER: u64 = u64::MAX;
+/// How many operations one peer may have with the provider.
+const DEPTH: usize = 16;
+/// rxd lets a new operation overtake one that waits for room in its window of packets. The window
+/// can then fill with packets that follow some not yet sent, and nothing moves again.
+const RXD_DEPTH: usize = 1;
 
 /// Calls a function of an object's table.
 macro_rules! call {
@@ -119,6 +124,8 @@ pub(super) struct Fabric {
     key_mask: u64,
     /// The most bytes in one operation.
     pub(super) longest: usize,
+    /// The most operations with one peer at a time.
+    pub(super) depth: usize,
     /// What becomes readable when there may be completions, if the provider has such a thing.
     wait: Option<RawFd>,
 }
@@ -133,6 +140,7 @@ impl Fabric {
         // SAFETY: `info` is whole and never freed, and each object is used only once it is open.
         unsafe {
             let domain = &*(*info).domain_attr;
+            let provider = CStr::from_ptr((*(*info).fabric_attr).prov_name).to_string_lossy();
             let mut this = Self {
                 functions,
                 fabric: ptr::null_mut(),
@@ -143,6 +151,7 @@ impl Fabric {
                 registration: domain.mr_mode.cast_unsigned(),
                 key_mask: u64::MAX >> (64 - 8 * domain.mr_key_size.clamp(1, 8)),
                 longest: (*(*info).ep_attr).max_msg_size,
+                depth: if provider.contains("ofi_rxd") { RXD_DEPTH } else { DEPTH },
                 wait: None,
             };
             let (check, none) = (|name, code| functions.check(name, code), ptr::null_mut());

@@ -10,16 +10,20 @@
 //!
 //! Nothing here rests on the order of two operations, so any provider's ordering will do.
 
+mod parcels;
+mod peers;
+
 use std::collections::VecDeque;
 use std::io::{self, ErrorKind};
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use bootstrap::{Key, ProcessId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
+use self::parcels::Expected;
 use super::fabric::{Action, Context, Fabric, Region, Span};
 use super::slots::{SLOT, Slots};
 use super::sys;
@@ -28,18 +32,11 @@ use crate::{FRAME_LIMIT, Frame, Label, Parcel};
 
 const RECEIVE_SLOTS: usize = 32;
 const SEND_SLOTS: usize = 64;
-/// How many operations one peer may have with the provider, and how many frames may wait behind
-/// them.
-const IN_FLIGHT: usize = 16;
+/// How many frames may wait behind the operations that one peer has with the provider.
 const WAITING: usize = 4;
 /// How much of one peer's frames may wait to be released. Providers take in all that comes while
 /// they are polled, so nothing else holds a sender back.
 const WINDOW: usize = 512 << 10;
-const LONGEST_READ: usize = 4 << 20;
-/// After this long with no completion, the switchboard is asked whether the peer has left.
-const OVERDUE: Duration = Duration::from_millis(200);
-/// How long a peer that has not left may take to do so after an operation has failed.
-const GRACE: Duration = Duration::from_secs(2);
 
 const FRAME: u32 = 0;
 const REGION: u32 = 1;
@@ -102,13 +99,6 @@ struct Peer {
     /// Since when no operation has completed, as far as `review` has seen.
     quiet_since: Option<Instant>,
     failure: Option<(Instant, io::Error)>,
-}
-
-struct Expected {
-    parcel: Parcel,
-    missing: usize,
-    /// Once the sender has said where the bytes are: its serial number, and our registration.
-    source: Option<(u64, Region)>,
 }
 
 /// A frame, and what holds its bytes.
@@ -219,8 +209,9 @@ impl Exchange {
             return peer.has_left;
         }
         peer.kept += weight(len);
-        let is_clear =
-            peer.waiting.is_empty() && peer.whereabouts.is_some() && peer.in_flight < IN_FLIGHT;
+        let is_clear = peer.waiting.is_empty()
+            && peer.whereabouts.is_some()
+            && peer.in_flight < self.fabric.depth;
         let bytes = match self.outbox.free.last().copied().filter(|_| is_clear) {
             Some(slot) => {
                 let body = self.outbox.address(slot).wrapping_add(HEADER);
@@ -287,7 +278,7 @@ impl Exchange {
         };
         let mut waiting = std::mem::take(&mut peer.waiting);
         let before = waiting.len();
-        while self.peers[&rank].in_flight < IN_FLIGHT
+        while self.peers[&rank].in_flight < self.fabric.depth
             && waiting.front().is_some_and(|errand| match *errand {
                 Errand::Message { kind, label, ref bytes } => {
                     let Some(&slot) = self.outbox.free.last() else { return false };
@@ -310,99 +301,6 @@ impl Exchange {
         let any_started = waiting.len() < before;
         self.peers.entry(rank).or_default().waiting = waiting;
         any_started
-    }
-
-    fn locate(&mut self, rank: u32) {
-        if !std::mem::replace(&mut self.peers.entry(rank).or_default().is_being_located, true) {
-            self.locator.send(rank).expect("the locator outlasts its channel");
-        }
-    }
-
-    /// Takes the switchboard's answer: the peer's name, which is empty until it has joined, or none
-    /// if it has left.
-    pub(super) fn located(&mut self, rank: u32, answer: io::Result<Option<Vec<u8>>>) {
-        let mut peer = self.peers.remove(&rank).unwrap_or_default();
-        (peer.is_being_located, peer.quiet_since) = (false, None);
-        let is_known = peer.whereabouts.is_some() || peer.has_spoken;
-        peer.unanswered_since =
-            answer.is_err().then(|| peer.unanswered_since.unwrap_or_else(Instant::now));
-        let has_gone = |error: &io::Error| {
-            use ErrorKind::{ConnectionRefused, ConnectionReset, UnexpectedEof};
-            matches!(error.kind(), ConnectionRefused | ConnectionReset | UnexpectedEof)
-        };
-        match (answer, &peer.failure) {
-            (Ok(Some(_)), Some((since, error))) if since.elapsed() > GRACE => {
-                self.fail_with(rank, error)
-            }
-            (Ok(Some(name)), _) if peer.whereabouts.is_some() || name.is_empty() => {}
-            (Ok(Some(name)), _) => {
-                let (password, name) =
-                    u64::read_from_prefix(&name).expect("the job has one transport");
-                let address =
-                    self.fabric.add_peer(name).unwrap_or_else(|error| self.fail_with(rank, &error));
-                peer.whereabouts = Some((address, password));
-            }
-            (Err(error), _) if !is_known => self.fail_with(rank, &error),
-            (Err(error), _) if !has_gone(&error) => {
-                if peer.unanswered_since.is_some_and(|since| since.elapsed() > GRACE) {
-                    self.fail_with(rank, &error);
-                }
-            }
-            // Its switchboard may have gone with it. If it did not mean to go, its launcher ends
-            // the job.
-            _ => {
-                self.unfinished -= peer.waiting.len() + peer.in_flight;
-                peer = Peer { has_left: true, ..Peer::default() };
-                self.stuck.remove(&rank);
-                let lost: Vec<_> =
-                    self.dispatched.extract_if(|_, (it, _)| it.peer.rank == rank).collect();
-                lost.into_iter().for_each(|(_, (parcel, _))| self.report(parcel));
-            }
-        }
-        self.peers.insert(rank, peer);
-    }
-
-    /// Asks after the peers that have long been silent, which may never complete what was sent
-    /// them.
-    pub(super) fn review(&mut self, now: Instant) {
-        let is_overdue = |peer: &mut Peer| {
-            let is_owing = peer.in_flight > 0
-                || !peer.waiting.is_empty()
-                || peer.kept >= WINDOW
-                || peer.failure.is_some();
-            is_owing && now - *peer.quiet_since.get_or_insert(now) > OVERDUE
-        };
-        let overdue =
-            self.peers.iter_mut().filter_map(|(&rank, it)| is_overdue(it).then_some(rank));
-        overdue.collect::<Vec<_>>().into_iter().for_each(|rank| self.locate(rank));
-    }
-
-    pub(super) fn expect(&mut self, parcel: Parcel) {
-        self.expected.insert(parcel.ticket, Expected { parcel, missing: parcel.len, source: None });
-    }
-
-    pub(super) fn dispatch(&mut self, parcel: Parcel) {
-        if self.peers.entry(parcel.peer.rank).or_default().has_left {
-            return self.report(parcel);
-        }
-        let region = self.register(parcel, sys::FI_REMOTE_READ);
-        self.serial = self.serial.wrapping_add(1);
-        let label =
-            [u64::from(self.serial) << 32 | u64::from(parcel.ticket), region.origin, region.key()];
-        self.dispatched.insert(self.serial, (parcel, region));
-        self.queue(parcel.peer.rank, Errand::Message { kind: REGION, label, bytes: Vec::new() });
-    }
-
-    fn register(&mut self, parcel: Parcel, access: u32) -> Region {
-        // SAFETY: a parcel's bytes are ours until it is reported, and its region goes before that.
-        let region = unsafe { self.fabric.register(parcel.data, parcel.len, access) };
-        region
-            .unwrap_or_else(|error| self.fail(&format!("cannot use {} bytes", parcel.len), &error))
-    }
-
-    fn report(&mut self, mut parcel: Parcel) {
-        let frame = parcel.advance(parcel.len);
-        self.arrivals.push_back(Arrival { frame, weight: 0, slot: None, _copy: Vec::new() });
     }
 
     /// Whether the provider needs polling to get anything done.
@@ -452,22 +350,6 @@ impl Exchange {
         }
     }
 
-    fn note_read(&mut self, ticket: u32, len: usize) {
-        let expected = self.expected.get_mut(&ticket).expect("a read has a parcel");
-        expected.missing -= len;
-        if expected.missing == 0
-            && let Some(Expected { parcel, source: Some((serial, _)), .. }) =
-                self.expected.remove(&ticket)
-        {
-            let label = [serial, 0, 0];
-            self.queue(
-                parcel.peer.rank,
-                Errand::Message { kind: FETCHED, label, bytes: Vec::new() },
-            );
-            self.report(parcel);
-        }
-    }
-
     fn receive(&mut self, slot: usize, len: usize, for_later: bool) {
         // SAFETY: the provider has written that much of the slot, and has given it back.
         let message =
@@ -507,21 +389,6 @@ impl Exchange {
             _ => {}
         }
         self.inbox.free.extend((!is_kept).then_some(slot));
-    }
-
-    fn fetch(&mut self, from: u32, ticket: u32, serial: u64, origin: u64, key: u64) {
-        let parcel = self.expected[&ticket].parcel;
-        let (region, longest) =
-            (self.register(parcel, sys::FI_READ), self.fabric.longest.min(LONGEST_READ));
-        for start in (0..parcel.len).step_by(longest) {
-            let (len, address) = (longest.min(parcel.len - start), origin + start as u64);
-            let span = region.span(parcel.data.wrapping_add(start), len);
-            self.queue(from, Errand::Read { ticket, span, len, address, key });
-        }
-        self.expected.insert(
-            ticket,
-            Expected { parcel, missing: parcel.len, source: Some((serial, region)) },
-        );
     }
 
     /// Takes back the room of a frame that has been used.
