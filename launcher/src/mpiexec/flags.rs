@@ -54,6 +54,12 @@ fn launcher(parser: &mut Parser, values: &[OsString]) -> Result<(), Rejection> {
     }
 }
 
+fn reader(parser: &mut Parser, values: &[OsString]) -> Result<(), Rejection> {
+    let word = &values[0];
+    let rank = || number(word, 0).map_err(|_| format!("{word:?} is neither a rank nor none"));
+    set(&mut parser.options.reader, (word != "none").then(rank).transpose()?)
+}
+
 fn transport(parser: &mut Parser, values: &[OsString]) -> Result<(), Rejection> {
     TRANSPORT.parse("the transport", text(&values[0])?).map_err(|why| why.to_string())?;
     parser.variables.set(TRANSPORT.name().as_ref(), &values[0])
@@ -135,7 +141,7 @@ const FOR_THE_JOB: &[Flag] = &[
     flag(&["output"], &["tag,merge"], "As -l, -merge-stderr-to-stdout, or both",
         |p, v| p.options.output.choose(text(&v[0])?)),
     flag(&["stdin", "s"], &["RANK|none"], "Give standard input to RANK (default: 0)",
-        |p, v| set(&mut p.options.reader, (v[0] != "none").then(|| number(&v[0], 0)).transpose()?)),
+        reader),
     flag(&["timeout"], &["SECONDS"], "End the job after this long (default: OXMPI_TIMEOUT)",
         |p, v| set(&mut p.options.timeout, Some(number(&v[0], 0)?))),
     flag(&["deadlock"], &["abort|report|off"], "End suspected deadlocks too, end none, or say nothing",

@@ -47,6 +47,7 @@ fn mistakes_get_one_line() {
     fails("mpiexec -bind-to rack true", 2, "\"rack\" is not");
     fails("mpiexec -initial-errhandler ignore true", 2, "the handler is \"ignore\", but must be");
     fails("mpiexec -stdin 1 true", 2, "no rank 1");
+    fails("mpiexec -stdin all true", 2, "neither a rank nor none");
     fails("MPIEXEC_TIMEOUT=soon mpiexec true", 2, "MPIEXEC_TIMEOUT is \"soon\"");
     fails("mpiexec -n 9 missing", 127, "cannot run \"missing\": No such file");
     fails("touch f; mpiexec -n 9 ./f", 126, "Permission denied");
