@@ -44,10 +44,15 @@ def _table(header: list[str], rows: Iterable[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
 
 
+def _rounded(time: float) -> str:
+    """To three digits, which is more than runs agree on."""
+    return f"{float(f'{time:.3g}'):g}"
+
+
 def in_full(figures: Figures) -> str:
     names = list(next(iter(figures.values())))
     rows = (
-        [name, size_name(size), *(f"{row[it]:.4g}" for it in names), f"{speed_up(row):.2f}"]
+        [name, size_name(size), *(_rounded(row[it]) for it in names), f"{speed_up(row):.2f}"]
         for (name, size), row in figures.items()
     )
     return _table(["Case", "Size", *(f"{name}, µs" for name in names), "Speed-up"], rows)
