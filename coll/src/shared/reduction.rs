@@ -14,6 +14,9 @@ use super::meeting::{Purpose, Terms};
 use super::turn::Turn;
 use crate::Buffer;
 use crate::buffer::segments;
+use crate::tuning::{PAIRED_BYTES, TURN_BYTES};
+
+const _: () = assert!(*PAIRED_BYTES.end() <= TURN_BYTES);
 
 /// The arguments of a reduction on arrays with no gaps.
 pub(crate) struct Operands {
@@ -72,6 +75,9 @@ impl Huddle {
         // SAFETY: the caller's.
         unsafe {
             match root {
+                None if self.size == 2 && PAIRED_BYTES.contains(&operands.len) => {
+                    self.reduce_in_a_pair(pml, terms, &operands)
+                }
                 None if operands.len <= NOTE => self.meet_to_reduce(pml, terms, &operands),
                 _ => self.reduce_in_shares(
                     pml,
@@ -81,6 +87,27 @@ impl Huddle {
                 ),
             }
         }
+    }
+
+    /// Both ranks reduce everything. No more bytes cross between them than with shares, and it
+    /// saves a meeting and a copy.
+    #[inline(never)]
+    unsafe fn reduce_in_a_pair(
+        &self,
+        pml: &Pml,
+        terms: Terms,
+        operands: &Operands,
+    ) -> Result<(), Failure> {
+        let (turn, own) = (self.turn_in_areas(operands.len, true), operands.input);
+        // SAFETY: see the module's. The vector fits its slot.
+        unsafe {
+            copy(own, turn.for_all(self.me), operands.len);
+            self.meet(pml, terms)?;
+            let other = turn.for_all(1 - self.me).cast_const();
+            let (left, right) = if self.me == 0 { (own, other) } else { (other, own) };
+            operands.combine(left, right, operands.output, operands.len);
+        }
+        Ok(())
     }
 
     /// Each rank reduces one share of a slab, and leaves the result in lines that it has just read.

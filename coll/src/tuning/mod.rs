@@ -10,6 +10,8 @@
 mod force;
 mod rule;
 
+use std::ops::RangeInclusive;
+
 pub use force::{UnknownAlgorithm, algorithms, force};
 use rule::{Medium, Rule, Table, pick};
 
@@ -32,6 +34,10 @@ pub(crate) const RELAYED_BLOCK_BYTES: usize = kib(1);
 pub(crate) const TURN_BYTES: usize = kib(128);
 /// The same when ranks outnumber CPUs, where each meeting costs a context switch.
 pub(crate) const CROWDED_TURN_BYTES: usize = kib(256);
+/// The vectors of which two ranks each reduce the whole, in one turn. Between two Zen 4 cores that
+/// was 1.5 times as fast as shares at 4 KiB, level at 64 KiB and slower beyond. At 2 KiB it took
+/// less time than a meeting that carried 512 bytes.
+pub(crate) const PAIRED_BYTES: RangeInclusive<usize> = 512..=kib(32);
 /// The most ranks whose lines one rank polls in a step of a meeting: about as many as a CPU fetches
 /// at once.
 pub(crate) const WIDEST_TIER: usize = 8;
