@@ -83,6 +83,8 @@ static void message_type(void) {
     else MPI_Recv(more, 9, MPI_FLOAT, 0, 7, WORLD, MPI_STATUS_IGNORE); /* @message_type */
 }
 
+static void type_then_root(void) { message_type(), MPI_Barrier(WORLD), root(); }
+
 static void struct_type(void) {
     MPI_Datatype type = int_then(rank ? MPI_LONG : MPI_DOUBLE);
     if (rank == 0) MPI_Issend(data, 1, type, 1, 7, WORLD, requests);
@@ -231,6 +233,7 @@ static const struct {
     SCENE(head_to_head),   SCENE(across_a_barrier),  SCENE(unreceived),         SCENE(wrong_tag),
     SCENE(leaks),          SCENE(polled),            SCENE(innocent),           SCENE(dies_inside),
     SCENE(dies_outside),   SCENE(early_root),        SCENE(split_or_barrier),   SCENE(after_a_slow_receiver),
+    SCENE(type_then_root),
 };
 
 int main(int argc, char **argv) {

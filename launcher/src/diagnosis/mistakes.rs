@@ -15,6 +15,7 @@ const SHOWN: usize = 20;
 pub struct Mistakes {
     count: usize,
     any_unreceived: bool,
+    any_fatal: bool,
     /// The picture of the first time that the job stood still with sends held.
     standstill: Option<String>,
     warnings: BTreeMap<String, Vec<Seat>>,
@@ -31,6 +32,11 @@ impl Mistakes {
         self.count += 1;
         self.any_unreceived |= finding.gravity == Gravity::Unreceived;
         (self.count <= SHOWN).then(|| describe(seat, &finding, &mut self.symbols))
+    }
+
+    /// It counts once, however many ranks come upon it.
+    pub fn note_fatal(&mut self) {
+        self.any_fatal = true;
     }
 
     pub fn note_standstill(&mut self, scene: &Scene) {
@@ -51,8 +57,11 @@ impl Mistakes {
             self.count += 1;
             last_words.push(picture);
         }
-        let text = match self.count {
-            0 => return,
+        // A fatal mistake that is the only one speaks for itself.
+        if self.count == 0 {
+            return;
+        }
+        let text = match self.count + usize::from(self.any_fatal) {
             1 => "--check found 1 mistake".into(),
             count @ ..=SHOWN => format!("--check found {count} mistakes"),
             count => format!("--check found {count} mistakes, and has shown the first of them"),

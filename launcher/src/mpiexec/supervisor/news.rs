@@ -90,6 +90,7 @@ impl Supervisor {
                 Err(Failure::new(abort_status(code), text))
             }
             Report::Found(finding) if finding.gravity == Gravity::Fatal => {
+                self.mistakes.iter_mut().for_each(mistakes::Mistakes::note_fatal);
                 Err(mistakes::fatal(seat, &finding))
             }
             Report::Found(finding) => {
