@@ -37,6 +37,8 @@ pub struct Options {
     pub check: bool,
     pub profile: Wishes,
     pub universe_size: Option<u32>,
+    /// The slots of the last program's hosts, which spawned jobs go on to fill.
+    pub slots: u32,
     pub launcher: Option<String>,
     pub launcher_program: Option<OsString>,
 }
@@ -160,6 +162,7 @@ impl Parser {
             let mut hosts = listed.clone();
             hosts.iter_mut().for_each(|host| host.count = per_host.unwrap_or(host.count));
             let slots = hosts.iter().map(|host| host.count).reduce(u32::saturating_add);
+            self.options.slots = slots.unwrap_or(0);
             let count = slots.or(per_host).filter(|_| is_alone).unwrap_or(1);
             let kept = part.variables.kept.as_ref().or(self.variables.kept.as_ref());
             let inherited =

@@ -29,6 +29,14 @@ fn ranks_are_dealt_out_as_the_flags_say() {
 }
 
 #[test]
+fn the_universe_has_every_slot_however_they_are_filled() {
+    for order in ["", "-bynode"] {
+        let flags = format!("-launcher fork -hosts a:5000,b:5000 {order}");
+        prints(&format!("mpiexec {flags} -n 1 member universe finalize"), "10000 false\n");
+    }
+}
+
+#[test]
 fn ranks_of_all_hosts_join_one_world_after_another() {
     let rank = "sh -c 'for i in 1 2; do member world finalize; done'";
     prints(

@@ -77,11 +77,11 @@ impl Supervisor {
         let load = self.load();
         let id =
             JobId::random(are_crowded(load.iter().map(|(capacity, ranks)| (capacity, *ranks))))?;
-        let slots = self.dealer.hosts();
+        let listed = self.dealer.hosts();
         let has_other_hosts =
-            job.hosts != [HERE] || slots.iter().any(|it| !hosts::is_this_host(&it.name));
+            job.hosts != [HERE] || listed.iter().any(|it| !hosts::is_this_host(&it.name));
         let cpus = load.iter().map(|(capacity, _)| capacity.usable).sum::<u32>();
-        let room = slots.iter().fold(0, |sum: u32, host| sum.saturating_add(host.count)).max(cpus);
+        let room = self.slots.max(cpus);
         Ok(Arc::new(Commission {
             number,
             id: if self.mistakes.is_some() { id.checked() } else { id },

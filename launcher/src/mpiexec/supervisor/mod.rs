@@ -90,6 +90,7 @@ pub struct Supervisor {
     /// How many CPUs of each host the flags confine the job to, if they do.
     cpu_limit: Option<u32>,
     universe_size: Option<u32>,
+    slots: u32,
     /// Whether a lone process that started us may still spawn.
     serving_parent: bool,
     /// The first failure that concerns everyone. From then on we are ending all jobs.
@@ -126,6 +127,7 @@ impl Supervisor {
             profiler: None,
             cpu_limit: None,
             universe_size: None,
+            slots: 0,
             serving_parent: false,
             verdict: None,
             first_loss: None,
@@ -146,6 +148,7 @@ impl Supervisor {
         let means = Means::choose(options.launcher.as_deref(), options.launcher_program.clone())?;
         let mut supervisor = Self::new(ranks, options.output.clone(), means)?;
         supervisor.universe_size = options.universe_size.or(settings::UNIVERSE_SIZE.get()?);
+        supervisor.slots = options.slots;
         supervisor.cpu_limit = options.binding.cpu_count();
         if let Some(seconds @ 1..) = options.timeout.or(settings::TIMEOUT.get()?) {
             supervisor.set_alarm(Duration::from_secs(seconds.into()), Alarm::Timeout { seconds });
