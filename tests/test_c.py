@@ -27,5 +27,6 @@ def test_program(source: Path, ranks: int, abi: Abi, tmp_path: Path) -> None:
 @pytest.mark.parametrize("name", SAMPLE)
 def test_sample(name: str, flags: list[str], env: dict[str, str], tmp_path: Path) -> None:
     source, ranks = SOURCES[name], usual_size(SOURCES[name])
+    env = env | variables(source)
     job = PREFIX.mpiexec(*flags, "-n", ranks, PREFIX.build(source, MPICH), cwd=tmp_path, env=env)
     assert job.checked() == "passed\n" * ranks
