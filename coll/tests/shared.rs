@@ -10,8 +10,9 @@ use pml::{Channel, Context, Desks, Failure, Group, JobId, Pml, ProcessId};
 use transport::Transport;
 
 const SUM: Operation = Operation::Builtin(Builtin::Sum);
-/// Either side of a line, a note and a turn, in words.
-const COUNTS: [usize; 9] = [1, 6, 7, 128, 129, 1001, 16 << 10, (32 << 10) + 1, 70_001];
+/// Either side of a line, a note, a turn and what a pair reduces whole, in words.
+const COUNTS: [usize; 13] =
+    [1, 6, 7, 63, 64, 128, 129, 1001, 4096, 4097, 16 << 10, (32 << 10) + 1, 70_001];
 
 struct Member<'a> {
     pml: &'a Pml,
