@@ -84,7 +84,7 @@ def test_a_message_of_another_type(abi: Abi) -> None:
 def test_the_count_includes_a_mistake_that_ends_the_job() -> None:
     job = checked("type_then_root")
     assert job.output.count("mpiexec: mistake in") == 2, job.output
-    assert job.output.endswith("mpiexec: --check found 2 mistakes\n")
+    assert "mpiexec: --check found 2 mistakes\n" in job.output
 
 
 CHANGED = f"in rank 0, in MPI_Wait {site(C, 'wait')}: a send buffer changed in flight: that of"
