@@ -37,7 +37,8 @@ def release() -> Release:
 
 def files(prefix: Path) -> list[Path]:
     """The files and links of a prefix, but for drafts and locks."""
-    return sorted(path for path in prefix.rglob("[!.]*") if not path.is_dir())
+    visible = sorted(prefix.glob("[!.]*"))
+    return [file for path in visible for file in (files(path) if path.is_dir() else [path])]
 
 
 def oldest_glibc(prefix: Path) -> int:

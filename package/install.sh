@@ -27,7 +27,8 @@ remove_listed() {
 }
 
 install() {
-    files=$(cd "$staged" && find . ! -type d ! -name '.*' | cut -c3- | sort)
+    # Hidden files and folders are locks and drafts.
+    files=$(cd "$staged" && find . -name '.?*' -prune -o ! -type d -print | cut -c3- | sort)
     for file in $files; do
         path=$destination/$file
         if { [ -e "$path" ] || [ -L "$path" ]; } && ! grep -qsxF "$file" "$destination/$LIST"; then

@@ -97,7 +97,7 @@ def test_under_a_cpu_quota(half_a_cpu: Path, tmp_path: Path) -> None:
 def test_as_an_ordinary_user() -> None:
     with TemporaryDirectory() as name:
         Path(name).chmod(0o755)
-        prefix = Path(shutil.copytree(PREFIX.path, Path(name, "prefix"), symlinks=True))
+        prefix = PREFIX.copy_to(Path(name, "prefix")).path
         works(["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"], Path(name), prefix)
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from harness.cache import ROOT
 from harness.jobs import Outcome, Word, run
-from harness.prefix import C_TESTS, MPICH, PREFIX, Prefix
+from harness.prefix import C_TESTS, MPICH, PREFIX
 from harness.proof import run_on_oxmpi
 
 RING = ROOT / "tests/programs/ring.c"
@@ -127,7 +127,7 @@ def test_sanitizers_are_undisturbed(sanitizer: str) -> None:
 
 @pytest.mark.skipif(not shutil.which("valgrind"), reason="needs valgrind")
 def test_valgrind_is_undisturbed(tmp_path: Path) -> None:
-    moved = Prefix(shutil.copytree(PREFIX.path, tmp_path / "some where", symlinks=True))
+    moved = PREFIX.copy_to(tmp_path / "some where")
     job = moved.mpiexec("-n", 2, "valgrind", "-q", PREFIX.build(RING, MPICH), limit=600)
     assert sorted(job.checked().split()) == RING_OF_TWO
 

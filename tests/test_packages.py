@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -26,8 +27,8 @@ def bare(folder: Path, *command: Word) -> str:
     return run(["env", "-i", "PATH=/usr/bin:/bin", *command], cwd=folder).checked()
 
 
-def pack(maker: str, folder: Path) -> Path:
-    command: list[Word] = [sys.executable, ROOT / "package" / maker, PREFIX.path, folder / "dist"]
+def pack(maker: str, folder: Path, prefix: Path = PREFIX.path) -> Path:
+    command: list[Word] = [sys.executable, ROOT / "package" / maker, prefix, folder / "dist"]
     return Path(run(command).checked().splitlines()[-1])
 
 
@@ -87,6 +88,18 @@ def test_installing_twice_and_uninstalling_leaves_what_was_there(tmp_path: Path)
     assert files_in(place) == {place / "bin/other"}
     assert not (place / "lib/fortran").exists()
     assert "not installed" in run([INSTALL, "uninstall", place]).output
+
+
+def test_modules_that_mpifort_has_not_finished_are_left_out(tmp_path: Path) -> None:
+    staged = PREFIX.copy_to(tmp_path / "staged").path
+    for name in (".draft-1", "finished"):
+        (staged / "lib/fortran" / name).mkdir(parents=True)
+        (staged / "lib/fortran" / name / "extra.mod").touch()
+    run([INSTALL, "install", staged, tmp_path / "installed"]).checked()
+    with zipfile.ZipFile(pack("backend.py", tmp_path, staged)) as wheel:
+        wheel.extractall(tmp_path / "unpacked")
+    for place in ("installed", "unpacked"):
+        assert [path.parent.name for path in (tmp_path / place).rglob("extra.mod")] == ["finished"]
 
 
 def test_another_mpi_is_not_overwritten(tmp_path: Path) -> None:

@@ -10,7 +10,7 @@ import pytest
 
 from harness.cache import ROOT
 from harness.jobs import run
-from harness.prefix import C_TESTS, MPICH, OPENMPI, PREFIX, STANDARD, Abi, Prefix
+from harness.prefix import C_TESTS, MPICH, OPENMPI, PREFIX, STANDARD, Abi
 
 PROGRAMS = ROOT / "tests/programs"
 RING = PROGRAMS / "ring.c"
@@ -80,7 +80,7 @@ def test_a_fatal_error_ends_the_job_and_says_why(abi: Abi, how: str, words: list
 
 @pytest.mark.parametrize("builder", ["wrapper", "pkg-config"])
 def test_a_moved_prefix_stands_alone(wrapped_abi: Abi, builder: str, tmp_path: Path) -> None:
-    moved = Prefix(shutil.copytree(PREFIX.path, tmp_path / "some where", symlinks=True))
+    moved = PREFIX.copy_to(tmp_path / "some where")
     program = tmp_path / "ring"
     compiler, flags = moved.program("mpicc" + wrapped_abi.wrapper_suffix), ""
     if builder == "pkg-config":

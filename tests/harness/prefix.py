@@ -1,6 +1,7 @@
 """The installed MPI under test."""
 
 import os
+import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -41,6 +42,11 @@ class Prefix:
 
     def program(self, name: str) -> Path:
         return self.path / "bin" / name
+
+    def copy_to(self, folder: Path) -> "Prefix":
+        """Leaves out the drafts, which come and go while mpifort runs."""
+        drafts = shutil.ignore_patterns(".*")
+        return Prefix(shutil.copytree(self.path, folder, symlinks=True, ignore=drafts))
 
     def build(self, source: Path, abi: Abi, *flags: str) -> Path:
         """Compiles and links a C or C++ file, unless that was done before."""

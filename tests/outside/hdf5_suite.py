@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import shutil
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,7 +9,7 @@ from tempfile import TemporaryDirectory
 from harness.cache import cached, digest
 from harness.downloads import Download, from_debian_source
 from harness.jobs import CommandError, run
-from harness.prefix import ABIS, PREFIX, Abi, Prefix
+from harness.prefix import ABIS, PREFIX, Abi
 
 TARBALL = Download(
     "hdf5_1.10.8+repack1.orig.tar.gz",
@@ -54,7 +53,7 @@ def build(abi: Abi, draft: Path) -> None:
     path then leads nowhere, so they load the library of whichever mpiexec starts them.
     """
     print("building HDF5, which takes a few minutes", flush=True)
-    prefix = Prefix(shutil.copytree(PREFIX.path, draft.with_name("prefix"), symlinks=True))
+    prefix = PREFIX.copy_to(draft.with_name("prefix"))
     TARBALL.unpack(draft.parent)
     top = next(draft.parent.glob("*/configure")).parent
     make = ("make", f"-j{len(os.sched_getaffinity(0))}", "-C")

@@ -8,7 +8,7 @@ from pathlib import Path
 from harness.cache import cached, digest
 from harness.downloads import Download, fetch_with
 from harness.jobs import CommandError, run
-from harness.prefix import PREFIX, Prefix
+from harness.prefix import PREFIX
 
 VERSION = "0.8.2"
 RANKS = (2, 3, 5)
@@ -36,7 +36,7 @@ def build(draft: Path) -> None:
     library of whichever mpiexec starts them.
     """
     print("building the examples, which takes a few minutes", flush=True)
-    prefix = Prefix(shutil.copytree(PREFIX.path, draft.with_name("prefix"), symlinks=True))
+    prefix = PREFIX.copy_to(draft.with_name("prefix"))
     CRATE.unpack(draft.parent)
     top = draft.with_name(f"mpi-{VERSION}")
     # Otherwise cargo takes it for a stray member of our workspace.
