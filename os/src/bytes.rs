@@ -36,8 +36,19 @@ unsafe fn copy_any(from: *const u8, to: *mut u8, len: usize) {
 /// Copies past the caches, where the CPU can. Later stores are seen after these, as after any copy.
 ///
 /// # Safety
-/// As for [`std::ptr::copy_nonoverlapping`], and `to` is the start of a cache line.
+/// As for [`std::ptr::copy_nonoverlapping`].
 pub unsafe fn stream(from: *const u8, to: *mut u8, len: usize) {
+    let head = len.min(to.addr().wrapping_neg() % crate::cache::LINE);
+    // SAFETY: the two parts are the caller's bytes, and the second starts a line or is empty.
+    unsafe {
+        from.copy_to_nonoverlapping(to, head);
+        stream_from_line(from.add(head), to.add(head), len - head);
+    }
+}
+
+/// # Safety
+/// As for [`stream`], and `to` is the start of a cache line unless `len` is zero.
+unsafe fn stream_from_line(from: *const u8, to: *mut u8, len: usize) {
     let whole = if cfg!(target_arch = "x86_64") { len - len % crate::cache::LINE } else { 0 };
     #[cfg(target_arch = "x86_64")]
     if whole > 0 {
@@ -151,16 +162,7 @@ mod tests {
 
     #[test]
     fn streaming_writes_its_bytes_and_no_others() {
-        #[repr(align(64))]
-        struct Lines([u8; 256]);
-        let source: Vec<u8> = (1..=255).collect();
-        for len in 0..200 {
-            let mut found = Lines([0; 256]);
-            // SAFETY: both arrays are longer than that.
-            unsafe { super::stream(source[3..].as_ptr(), found.0.as_mut_ptr(), len) };
-            assert_eq!(found.0[..len], source[3..][..len]);
-            assert!(found.0[len..].iter().all(|&byte| byte == 0));
-        }
+        check(super::stream, 0..200);
     }
 
     #[test]

@@ -30,23 +30,25 @@ pub const NOTICE_LIMIT: usize = 16 << 10;
 /// A shorter message is not worth a system call and a round trip, to save a copy.
 pub(crate) const SHORTEST_PULL: usize = 32 << 10;
 
-/// While two ranks with a CPU each send to each other, a shorter one is quicker through the rings.
-pub(crate) const SHORTEST_PULL_IN_EXCHANGE: usize = 512 << 10;
-
 /// A longer one would keep the receiver from all other progress for too long.
 pub(crate) const LONGEST_PULL: usize = 16 << 20;
+
+/// A message this long would not stay in its receiver's share of the cache, and is written past it.
+/// Between two Zen 4 cores that was up to 1.4 times as fast, and at 2 MiB as much slower.
+pub(crate) const SHORTEST_UNCACHED: usize = 8 << 20;
 
 /// Over a network, a shorter message costs less to copy than to move as a parcel.
 pub(crate) const SHORTEST_PARCEL: usize = FRAME_LIMIT;
 
 /// Messages up to this length are one frame.
-const SMALLEST_PIECE: usize = 4 << 10;
+const SMALLEST_PIECE: usize = 8 << 10;
 
-/// The length of the frames that a message of `len` bytes is cut into: several, so that the
+/// The length of the frames that a message of `len` bytes is cut into: at least two, so that the
 /// receiver copies out while the sender copies in, and whole cache lines, so that no element of a
-/// reduction is split.
+/// reduction is split. Between two Zen 4 cores, an exchange of 32 KiB took 1.5 times as long in
+/// eight.
 pub(crate) fn piece_len(len: usize) -> usize {
-    (len / 8).next_multiple_of(64).clamp(SMALLEST_PIECE, FRAME_LIMIT)
+    len.div_ceil(2).next_multiple_of(64).clamp(SMALLEST_PIECE, FRAME_LIMIT)
 }
 
 /// What an eager message of `len` bytes takes from its sender's credit: about what it costs to

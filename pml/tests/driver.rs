@@ -117,10 +117,11 @@ fn a_sleeping_thread_wakes_when_another_completes_its_request() {
 }
 
 #[test]
-fn an_exchange_is_pulled_where_the_kernel_allows_and_reduces_the_same() {
-    for len in [32 << 10, 300_000] {
-        run(2, |pml, world| {
-            let (me, peer) = (world.rank() as usize, 1 - world.rank());
+fn a_large_crowd_pulls_where_the_kernel_allows_and_reduces_the_same() {
+    const LARGE: u32 = 18;
+    for (size, len) in [2, LARGE].into_iter().flat_map(|size| [(size, 32 << 10), (size, 300_000)]) {
+        run(size, |pml, world| {
+            let (me, peer) = (world.rank() as usize, world.rank() ^ 1);
             let (mut sent, mut copied, mut reduced) =
                 (pattern(me, len), vec![0; len], vec![0; len]);
             let kernel = Kernel::find(Builtin::Bxor, Predefined::Uint8).unwrap();
@@ -137,14 +138,32 @@ fn an_exchange_is_pulled_where_the_kernel_allows_and_reduces_the_same() {
             ];
             drop(engine);
             assert!(requests.into_iter().all(|request| pml.wait(request).error.is_none()));
-            assert!(copied == pattern(1 - me, len));
+            assert!(copied == pattern(me ^ 1, len));
             assert!(sent.iter().zip(&copied).map(|(own, other)| own ^ other).eq(reduced));
-            if world.is_crowded() {
+            if world.is_crowded() && size == LARGE {
                 // SAFETY: `copied` has room for a byte.
                 let probe = unsafe { os::remote::read(id(), own.addr(), copied.as_mut_ptr(), 1) };
                 let pulled = pml.lock().counters().pulled_bytes;
                 assert_eq!(pulled, if probe.is_ok() { 2 * len as u64 } else { 0 });
             }
+        });
+    }
+}
+
+#[test]
+fn a_message_too_long_for_the_cache_fills_an_unaligned_buffer_and_no_more() {
+    const LEN: usize = (17 << 20) + 5;
+    for room in [LEN - 70, LEN, LEN + 70] {
+        run(2, |pml, world| {
+            let mut sent = pattern(1, LEN);
+            if world.rank() == 0 {
+                return pml.send(world.route(1, 0), cursor(&mut sent), Mode::Standard);
+            }
+            let (mut buffer, kept) = (vec![0; 3 + LEN + 100], room.min(LEN));
+            let status = pml.recv(Pattern::any(world.context()), cursor(&mut buffer[3..][..room]));
+            assert_eq!((status.bytes, status.error.is_some()), (kept, room < LEN));
+            assert!(buffer[3..][..kept] == sent[..kept]);
+            assert!(buffer[..3].iter().chain(&buffer[3 + kept..]).all(|&byte| byte == 0));
         });
     }
 }

@@ -9,7 +9,7 @@ use bootstrap::switchboard::Site;
 use bootstrap::{JobId, Key, Machine, Placement, ProcessId, Switchboard};
 use os::tcp::Reach;
 
-use crate::{Drowse, FRAME_LIMIT, Link, Parcel, Transport};
+use crate::{Drowse, FRAME_LIMIT, Link, Parcel, Room, Transport};
 
 const FRAMES: u64 = 600;
 
@@ -92,7 +92,7 @@ fn bytes(from: u32, number: u64) -> Vec<u8> {
 fn try_send(transport: &mut Transport, link: &mut Link, to: u32, number: u64) -> bool {
     let bytes = bytes(transport.identity().0.rank, number);
     // SAFETY: the transport gives room for that many bytes.
-    let fill = |frame: *mut u8| unsafe { frame.copy_from(bytes.as_ptr(), bytes.len()) };
+    let fill = |room: Room| unsafe { room.start.copy_from(bytes.as_ptr(), bytes.len()) };
     transport.try_send(process(to), link, [number, 7, !number], bytes.len(), fill)
 }
 

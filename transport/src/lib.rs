@@ -31,13 +31,10 @@ use os::lock;
 pub use bell::{Bell, Drowse};
 pub use ring::Warmup;
 use shm::Roster;
-pub use shm::{Desks, Host, Porch, Readable};
+pub use shm::{Desks, Host, Porch, Readable, SHORTEST_ON_TRAY};
 
 /// The most bytes that one frame carries.
 pub const FRAME_LIMIT: usize = 32 << 10;
-
-/// No [`Link`] prefers streaming for a message up to this long, which gains more from a [`Warmup`].
-pub const LONGEST_CACHED: usize = 2 << 10;
 
 /// The part of a frame that belongs to the protocol above.
 pub type Label = [u64; 3];
@@ -58,6 +55,21 @@ pub struct Frame {
 // SAFETY: a frame that goes to another thread has no bytes, or goes with the transport that has
 // them.
 unsafe impl Send for Frame {}
+
+/// The place for the bytes of a frame that is being sent.
+#[derive(Clone, Copy)]
+pub struct Room {
+    /// The first byte.
+    pub start: *mut u8,
+    /// Whether it is best filled by [`os::bytes::stream`].
+    pub prefers_streaming: bool,
+}
+
+/// Adapts `fill` to a transport that has no use for streaming.
+#[inline(always)]
+fn cached(fill: impl FnOnce(Room)) -> impl FnOnce(*mut u8) {
+    |start| fill(Room { start, prefers_streaming: false })
+}
 
 /// Ends the job for a reason, when frames can no longer be delivered.
 pub type Abort = fn(&str) -> !;
@@ -110,13 +122,6 @@ impl Link {
             Some(path) => path.try_send_in_lane(label, len, fill),
             None => false,
         }
-    }
-
-    /// Whether the frames of a message of `len` bytes are best filled by [`os::bytes::stream`]. If
-    /// so, each frame of a cache line or more starts one.
-    #[inline]
-    pub fn prefers_streaming(&self, len: usize) -> bool {
-        self.path.as_ref().is_some_and(|path| path.prefers_streaming(len))
     }
 
     /// The memory that the next `len` bytes to this peer would be written to, as far as it is
@@ -227,13 +232,13 @@ impl Transport {
         link: &mut Link,
         label: Label,
         len: usize,
-        fill: impl FnOnce(*mut u8),
+        fill: impl FnOnce(Room),
     ) -> bool {
         debug_assert!(len <= FRAME_LIMIT);
         match &mut self.0 {
             Kind::Shm(shm) => shm.try_send(to, &mut link.path, label, len, fill),
             Kind::Other(Other::Net(net)) => net.try_send(to, link, label, len, fill),
-            Kind::Other(Other::Sim(sim)) => sim.try_send(to, label, len, fill),
+            Kind::Other(Other::Sim(sim)) => sim.try_send(to, label, len, cached(fill)),
         }
     }
 

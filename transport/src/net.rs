@@ -9,7 +9,7 @@ use bootstrap::network::Network;
 use bootstrap::{JobId, ProcessId};
 use rustc_hash::FxHashMap;
 
-use crate::{Abort, Frame, Label, Link, Parcel, Porch, ofi, shm, tcp};
+use crate::{Abort, Frame, Label, Link, Parcel, Porch, Room, cached, ofi, shm, tcp};
 
 /// While frames come through shared memory, one poll in this many pays for a system call.
 const POLLS_PER_LOOK: u32 = 32;
@@ -143,12 +143,12 @@ impl Endpoint {
         Link { path, is_followed }: &mut Link,
         label: Label,
         len: usize,
-        fill: impl FnOnce(*mut u8),
+        fill: impl FnOnce(Room),
     ) -> bool {
         match if path.is_some() { Way::Memory } else { self.way(to) } {
             Way::Memory => self.shm.try_send(to, path, label, len, fill),
-            Way::Tcp => self.wires.tcp.try_send(to, label, len, *is_followed, fill),
-            Way::Fabric => self.fabric().try_send(to.rank, label, len, fill),
+            Way::Tcp => self.wires.tcp.try_send(to, label, len, *is_followed, cached(fill)),
+            Way::Fabric => self.fabric().try_send(to.rank, label, len, cached(fill)),
         }
     }
 

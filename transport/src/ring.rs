@@ -2,7 +2,8 @@
 //!
 //! A frame takes one cell, which is one cache line: its stamp, length, label and, if they fit, its
 //! bytes. So a small message costs a single line transfer. Longer frames also take a span of a
-//! separate data area, where payload can never be mistaken for a stamp.
+//! separate data area, where payload can never be mistaken for a stamp, unless their bytes lie
+//! [`ELSEWHERE`].
 //!
 //! | Field | Written by | When |
 //! |---|---|---|
@@ -39,6 +40,9 @@ const LINES_PER_STEP: usize = 8;
 
 /// The bytes of a cell that follow the label.
 pub(crate) const SPARE: usize = 32;
+
+/// Set in the length of a frame whose bytes are not in the ring. Its cell's spare bytes say where.
+pub(crate) const ELSEWHERE: u32 = 1 << 31;
 
 #[derive(Default)]
 #[repr(C)]
@@ -144,12 +148,18 @@ impl Ring {
         unsafe { &*self.cells.add((at.cells & (self.capacity.cells - 1)) as usize) }
     }
 
+    #[inline(always)]
+    fn is_all_in_cell(&self, len: u32) -> bool {
+        // `ELSEWHERE` is the sign.
+        len.cast_signed() <= self.inline_limit.cast_signed()
+    }
+
     /// Where the frame after one of `len` bytes at `at` begins. A span never wraps: if the rest of
     /// the area is too short, it is skipped.
     #[inline(always)]
     fn after(&self, at: Position, len: u32) -> Position {
         let cells = at.cells.wrapping_add(1);
-        if len <= self.inline_limit {
+        if self.is_all_in_cell(len) {
             return Position { cells, bytes: at.bytes };
         }
         let span = len.next_multiple_of(LINE);
@@ -161,7 +171,7 @@ impl Ring {
     /// The bytes of the frame that has its cell's `spare` and ends at `end`.
     #[inline(always)]
     fn bytes(&self, spare: *mut [u8; SPARE], end: Position, len: u32) -> *mut u8 {
-        if len <= self.inline_limit {
+        if self.is_all_in_cell(len) {
             return spare.cast();
         }
         self.data_at(end.bytes.wrapping_sub(len.next_multiple_of(LINE)))
@@ -354,6 +364,7 @@ pub(crate) struct Reader {
     at: Position,
     /// The end of the frame last peeked at.
     end: Position,
+    peeked_len: u32,
     published: Position,
     /// The span of the last frame, if it was no longer than [`BYTES_WITH_STAMP`]. The next is
     /// likely the same.
@@ -365,14 +376,13 @@ pub(crate) struct Peeked {
     pub(crate) label: Label,
     pub(crate) data: *const u8,
     pub(crate) len: u32,
-    pub(crate) spare: *const [u8; SPARE],
 }
 
 impl Reader {
     /// Resumes where the ring's last reader retired.
     pub(crate) fn new(ring: Ring) -> Self {
         let at = Position::from_bits(ring.control().progress.head.load(Relaxed));
-        Self { ring, at, end: at, published: at, likely_bytes: 0 }
+        Self { ring, at, end: at, peeked_len: 0, published: at, likely_bytes: 0 }
     }
 
     /// Whether the oldest frame has been published.
@@ -408,12 +418,18 @@ impl Reader {
         let peeked = cell.body.with(|body| {
             // SAFETY: the stamp shows that the writer is done, and none returns before `release`.
             let (label, spare) = unsafe { ((*body).label, &raw const (*body).spare) };
-            Peeked { label, data: self.ring.bytes(spare.cast_mut(), end, len), len, spare }
+            Peeked { label, data: self.ring.bytes(spare.cast_mut(), end, len), len }
         });
-        self.end = end;
+        (self.end, self.peeked_len) = (end, len);
         self.likely_bytes = if len <= BYTES_WITH_STAMP { end.since(self.at).bytes } else { 0 };
         cache::prefetch(from_ref(self.ring.cell(end)).cast());
         peeked
+    }
+
+    /// The length of the frame last peeked at, with [`ELSEWHERE`] if that was set.
+    #[inline(always)]
+    pub(crate) fn peeked_len(&self) -> u32 {
+        self.peeked_len
     }
 
     /// Frees the frame last peeked at. Returns whether writers must be told that there is room.

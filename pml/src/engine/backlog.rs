@@ -3,7 +3,7 @@
 use bootstrap::ProcessId;
 use datatype::Cursor;
 use smallvec::SmallVec;
-use transport::{FRAME_LIMIT, Transport};
+use transport::{FRAME_LIMIT, Room, Transport};
 
 use super::peer::Peer;
 use super::{Counters, Engine};
@@ -43,12 +43,11 @@ impl Outgoing {
         to: ProcessId,
         counters: &mut Counters,
     ) -> bool {
-        let streaming = peer.link.prefers_streaming(self.payload.remaining());
         loop {
             let remaining = self.payload.remaining();
             let len = remaining.min(self.piece);
             // SAFETY: the transport gives room for `len` bytes, and that many remain.
-            let fill = |frame| unsafe { self.payload.pack(frame, len, streaming) };
+            let fill = |room| unsafe { self.payload.pack(room, len) };
             peer.link.is_followed = len < remaining;
             let is_sent = peer.try_send(transport, to, self.header, len, fill);
             peer.link.is_followed = false;
@@ -118,14 +117,11 @@ impl Payload {
     }
 
     /// # Safety
-    /// `to` has room for `len` bytes, and at least that many remain. If `streaming`, it is in a
-    /// link that prefers that.
-    unsafe fn pack(&mut self, to: *mut u8, len: usize, streaming: bool) {
+    /// The room is for `len` bytes, and at least that many remain.
+    unsafe fn pack(&mut self, Room { start: to, prefers_streaming }: Room, len: usize) {
         match self {
             Self::Borrowed { data, .. }
-                if streaming
-                    && let Some((from, _)) = data.span()
-                    && len >= os::cache::LINE =>
+                if prefers_streaming && let Some((from, _)) = data.span() =>
             {
                 // SAFETY: the caller's, and the cursor vouches for its bytes.
                 unsafe { os::bytes::stream(from, to, len) };
@@ -143,7 +139,8 @@ impl Payload {
 }
 
 impl Engine {
-    /// A message to be cut into pieces. Over a network each costs a system call, so they are few.
+    /// A message to be cut into pieces. They are few over a network, where each costs a system
+    /// call, and for a crowded peer, which is not reading meanwhile.
     pub(super) fn outgoing(
         &self,
         to: ProcessId,
@@ -151,8 +148,11 @@ impl Engine {
         data: Cursor,
         request: Option<RequestId>,
     ) -> Outgoing {
-        let piece =
-            if self.transport.is_distant(to) { FRAME_LIMIT } else { piece_len(data.remaining()) };
+        let piece = if self.transport.is_distant(to) || to.job.is_crowded() {
+            FRAME_LIMIT
+        } else {
+            piece_len(data.remaining())
+        };
         Outgoing { header, piece, payload: Payload::Borrowed { data, request } }
     }
 

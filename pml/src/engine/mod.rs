@@ -86,8 +86,6 @@ pub struct Engine {
     dockets: FxHashMap<RequestId, Docket>,
     /// Peers that have frames waiting for room.
     stuck: Vec<ProcessId>,
-    /// How many of our offers have had no answer.
-    open_offers: usize,
     /// How many parcels are on their way, to or from this process.
     parcels: usize,
     /// Room for part of a reduction's operand, on its way from a peer's memory.
@@ -126,7 +124,6 @@ impl Engine {
             tap: None,
             dockets: FxHashMap::default(),
             stuck: Vec::new(),
-            open_offers: 0,
             parcels: 0,
             operand: Vec::new(),
             ready: VecDeque::new(),

@@ -3,6 +3,7 @@
 use bootstrap::ProcessId;
 use datatype::Cursor;
 use rustc_hash::FxHashMap;
+use transport::Room;
 
 use super::Engine;
 use super::backlog::{Outgoing, gather};
@@ -64,7 +65,7 @@ impl Engine {
         let body_len = body.remaining();
         let len = head.len() + body_len;
         // SAFETY: the transport gives room for both parts, in memory that is neither's.
-        let fill = |frame: *mut u8| unsafe {
+        let fill = |Room { start: frame, .. }| unsafe {
             frame.copy_from_nonoverlapping(head.as_ptr(), head.len());
             body.pack(frame.add(head.len()), body_len);
         };

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use bootstrap::{JobId, ProcessId};
 use rustc_hash::FxHashMap;
-use transport::{Link, Transport};
+use transport::{Link, Room, Transport};
 
 use super::backlog::Outgoing;
 use super::docket::Docket;
@@ -72,7 +72,7 @@ impl Peer {
         to: ProcessId,
         header: Header,
         len: usize,
-        fill: impl FnOnce(*mut u8),
+        fill: impl FnOnce(Room),
     ) -> bool {
         let sent = transport.try_send(to, &mut self.link, header.label(self.next_out), len, fill);
         if sent {

@@ -1,16 +1,15 @@
 //! Taking an offered message straight from the sender's memory.
 //!
-//! Through a ring, two CPUs copy at once, and finish sooner than one copy by the kernel would. So
-//! the kernel's copy is for when the sender's CPU is not to be had: it has much copying of its own
-//! to do, or is outside MPI, or ranks take turns on CPUs. Between distant caches, streaming through
-//! the rings beats it even in the first case.
+//! Through shared memory, two CPUs copy at once, and finish sooner than one copy by the kernel
+//! would. So the kernel's copy is for when the sender's CPU is not to be had: it is outside MPI, or
+//! many ranks take turns on CPUs.
 
 use bootstrap::ProcessId;
 use transport::Readable;
 
 use super::Engine;
 use crate::RequestId;
-use crate::wire::{LONGEST_PULL, SHORTEST_PULL, SHORTEST_PULL_IN_EXCHANGE};
+use crate::wire::{LONGEST_PULL, SHORTEST_PULL};
 
 /// How much of a reduction's operand is fetched at a time, to be combined while it is in cache.
 const OPERAND_PIECE: usize = 128 << 10;
@@ -39,7 +38,7 @@ impl Engine {
         if address == 0 || !(SHORTEST_PULL..=LONGEST_PULL).contains(&len) || len > request.room() {
             return false;
         }
-        let Some(sender) = self.readable_if_busy(from, len) else { return false };
+        let Some(sender) = self.readable_if_busy(from) else { return false };
         os::jitter::point();
         let request = &mut self.requests[id];
         if request.reduction.is_none() {
@@ -59,15 +58,12 @@ impl Engine {
         true
     }
 
-    fn readable_if_busy(&mut self, sender: ProcessId, len: usize) -> Option<Readable> {
+    fn readable_if_busy(&mut self, sender: ProcessId) -> Option<Readable> {
         if self.transport.is_distant(sender) {
             return None;
         }
-        let is_occupied = self.open_offers > 0
-            && len >= SHORTEST_PULL_IN_EXCHANGE
-            && !self.peers.get(sender).link.prefers_streaming(len);
         let host = self.transport.host()?;
-        if !(is_occupied || host.is_crowded() || host.is_unattended(sender)) {
+        if !(host.favours_pulling(sender) || host.is_unattended(sender)) {
             return None;
         }
         let access = &mut self.peers.get(sender).access;

@@ -205,7 +205,7 @@ impl Engine {
         let Stage::Receiving { missing } = request.stage else {
             panic!("a piece arrived for a receive that expects none")
         };
-        request.put(piece);
+        request.put_piece(piece);
         request.stage = Stage::Receiving { missing: missing - piece.len() };
         if missing == piece.len() {
             self.finish(id);

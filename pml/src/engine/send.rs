@@ -2,7 +2,7 @@
 
 use bootstrap::ProcessId;
 use datatype::Cursor;
-use transport::LONGEST_CACHED;
+use transport::SHORTEST_ON_TRAY;
 use zerocopy::IntoBytes;
 
 use super::Engine;
@@ -16,7 +16,7 @@ use crate::{Envelope, Pattern, RequestId, Route};
 pub enum Mode {
     /// As soon as its buffer is free.
     Standard,
-    /// Like `Standard`, but among crowded ranks it waits for its receive if that may save a copy.
+    /// Like `Standard`, but it waits for its receive where that would pull it and save a copy.
     Patient,
     /// Only once a receive has matched it.
     Synchronous,
@@ -47,7 +47,7 @@ impl Engine {
     #[inline(always)]
     unsafe fn send_short(&mut self, route: Route, bytes: *const u8, len: usize) -> bool {
         let Some(peer) = self.peers.known(route.to) else { return false };
-        if len > LONGEST_CACHED || !peer.has_credit_for(len) || peer.stuck {
+        if len >= SHORTEST_ON_TRAY || !peer.has_credit_for(len) || peer.stuck {
             return false;
         }
         let header = Header { kind: Kind::Eager, envelope: route.envelope, detail: len as u32 };
@@ -73,7 +73,7 @@ impl Engine {
             Mode::Standard => true,
             Mode::Patient => {
                 len < SHORTEST_PULL
-                    || !self.host().is_some_and(|host| host.is_crowded())
+                    || !self.host().is_some_and(|host| host.favours_pulling(route.to))
                     || data.span().is_none()
                     || self.peers.get(route.to).cannot_pull
                     || self.transport.is_distant(route.to)
@@ -133,7 +133,6 @@ impl Engine {
             header,
             Offer { len: len as u64, address: address as u64 }.as_bytes(),
         );
-        self.open_offers += 1;
         self.await_peer(to);
         self.warmup = self.peers.get(to).link.upcoming(len);
         request
@@ -141,7 +140,6 @@ impl Engine {
 
     /// Returns the receiver and the data of an offer that has had its answer.
     fn close_offer(&mut self, send: RequestId) -> (ProcessId, Cursor) {
-        self.open_offers -= 1;
         let request = &mut self.requests[send];
         let Stage::Offered { to } = request.stage else { panic!("an offer was answered twice") };
         request.stage = Stage::Elsewhere;

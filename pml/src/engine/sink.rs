@@ -3,6 +3,7 @@
 use datatype::Kernel;
 
 use crate::request::Request;
+use crate::wire::SHORTEST_UNCACHED;
 
 /// A receive that combines the message with local data as it arrives, sparing a copy.
 #[derive(Clone, Copy)]
@@ -37,6 +38,18 @@ impl Request {
             // SAFETY: `len` is within both the bytes and the cursor.
             None => unsafe { self.buffer.unpack(bytes.as_ptr(), len) },
             Some(reduction) => reduction.combine(&bytes[..len]),
+        }
+    }
+
+    /// The same for a piece of an accepted message, which may be too long to be worth caching.
+    pub(super) fn put_piece(&mut self, bytes: &[u8]) {
+        match self.buffer.span() {
+            Some((to, room)) if self.status.bytes >= SHORTEST_UNCACHED && bytes.len() <= room => {
+                // SAFETY: the cursor vouches for that much room, which is not where a frame lies.
+                unsafe { os::bytes::stream(bytes.as_ptr(), to, bytes.len()) };
+                self.buffer.skip(bytes.len());
+            }
+            _ => self.put(bytes),
         }
     }
 }

@@ -12,7 +12,7 @@ use os::RemoteFence;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Roster;
-use super::layout::{Bells, JobMemory, Mailbox};
+use super::layout::{Bells, JobMemory, LANES, Mailbox};
 use crate::Bell;
 use crate::net::Lookouts;
 
@@ -143,6 +143,18 @@ impl Host {
     /// Whether this job, or one that it has attached, has more ranks than CPUs.
     pub fn is_crowded(&self) -> bool {
         self.crowded
+    }
+
+    /// Whether `peer` is of our job, and that has so few ranks here that they need no lanes to
+    /// bound how many trays each comes to map.
+    pub(super) fn is_among_few(&self, peer: ProcessId) -> bool {
+        peer.job == self.porch.me.job && self.porch.home.size() <= LANES
+    }
+
+    /// Whether a long message to or from `peer` is best read straight from its sender, because it
+    /// would otherwise cost a switch of processes for each ring's worth.
+    pub fn favours_pulling(&self, peer: ProcessId) -> bool {
+        self.crowded && !self.is_among_few(peer)
     }
 
     /// Whether the ranks of `job` on this host can be reached.

@@ -16,6 +16,7 @@ use super::desks::Desks;
 use super::pull::Whereabouts;
 use super::roster::Roster;
 use super::signature::Signature;
+use super::trays::{self, TRAY};
 use crate::ring::{Cell, Control, Ring};
 use crate::{Bell, FRAME_LIMIT};
 
@@ -67,6 +68,7 @@ pub(super) struct JobMemory {
     lane_controls: usize,
     inboxes: Rings,
     lanes: Rings,
+    trays: usize,
     desk_heads: usize,
     desk_areas: usize,
 }
@@ -88,6 +90,7 @@ impl JobMemory {
             cells: take(count * CELLS * size_of::<Cell>(), PAGE),
             data: take(count * DATA, PAGE),
         });
+        let trays = take(ranks * trays::PER_RANK as usize * TRAY, PAGE);
         let [desk_heads, desk_areas] = [Desks::HEAD, Desks::AREA]
             .map(|each| take(ranks * Desks::PER_RANK as usize * each, PAGE));
         let segment = Segment::map(memory, len)?;
@@ -99,6 +102,7 @@ impl JobMemory {
             lane_controls,
             inboxes,
             lanes,
+            trays,
             desk_heads,
             desk_areas,
         })
@@ -155,6 +159,12 @@ impl JobMemory {
         let index = lane as usize * self.size() as usize + self.place_of(rank);
         // SAFETY: the index was just checked, and the caller minds the lifetime.
         unsafe { self.ring(self.at(self.lane_controls, index), self.lanes, index, 0) }
+    }
+
+    #[inline]
+    pub(super) fn tray(&self, number: u32) -> *mut u8 {
+        assert!(number < self.size() * trays::PER_RANK);
+        self.at(self.trays, number as usize * TRAY)
     }
 
     /// The head and the area of one of a rank's desks.

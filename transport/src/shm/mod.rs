@@ -2,7 +2,8 @@
 //!
 //! Every rank has an inbox that all may write to, so an idle poll costs the same in any size of
 //! job. A sender that proves busy claims one of the receiver's few lanes, which spares it the
-//! atomic reservation, and says so through the inbox, which keeps its frames in order.
+//! atomic reservation, and says so through the inbox, which keeps its frames in order. The
+//! bytes of long frames go on [`trays`] where they can.
 
 mod desks;
 mod host;
@@ -14,6 +15,7 @@ mod signature;
 mod stores;
 #[cfg(all(test, not(loom)))]
 mod tests;
+mod trays;
 
 use std::io;
 use std::os::fd::BorrowedFd;
@@ -26,8 +28,10 @@ pub use self::host::{Host, Porch};
 pub(crate) use self::path::Path;
 pub use self::pull::Readable;
 pub(crate) use self::roster::Roster;
-use crate::ring::{Peeked, Reader};
-use crate::{Frame, Label};
+pub use self::trays::SHORTEST_ON_TRAY;
+use self::trays::{Reading, Trays};
+use crate::ring::{ELSEWHERE, Peeked, Reader};
+use crate::{Frame, Label, Room};
 
 /// The first of an endpoint's sources.
 const INBOX: usize = 0;
@@ -39,11 +43,32 @@ struct Source {
     lane: Option<(u32, ProcessId)>,
 }
 
+impl Source {
+    /// Of the frame that has been peeked at.
+    #[inline(always)]
+    fn sender(&self) -> ProcessId {
+        match self.lane {
+            Some((_, sender)) => sender,
+            // SAFETY: the source without a lane is the inbox, and the cell has been peeked.
+            None => unsafe { signature::read(self.reader.spare()) }.sender(),
+        }
+    }
+
+    /// Of the frame that has been peeked at, if it has one.
+    #[inline(always)]
+    fn tray(&self) -> Option<u32> {
+        let is_on_tray = self.reader.peeked_len() & ELSEWHERE != 0;
+        // SAFETY: `Path::try_send` has put its number there.
+        is_on_tray.then(|| unsafe { self.reader.spare().cast::<u32>().read() })
+    }
+}
+
 pub(crate) struct Endpoint {
     sources: Vec<Source>,
     /// The source last read. Polling starts after it, so that none can starve the others.
     turn: usize,
     pub(crate) host: Host,
+    trays: Trays,
 }
 
 impl Endpoint {
@@ -51,7 +76,8 @@ impl Endpoint {
         let host = Host::new(me, roster, segment)?;
         // SAFETY: `host` keeps our own job mapped for as long as `sources` lives.
         let reader = Reader::new(unsafe { host.porch.home.inbox(me.rank) });
-        Ok(Self { sources: vec![Source { reader, lane: None }], turn: INBOX, host })
+        let trays = Trays::new(host.porch.home.clone(), me.rank);
+        Ok(Self { sources: vec![Source { reader, lane: None }], turn: INBOX, host, trays })
     }
 
     pub(crate) fn identity(&self) -> (ProcessId, u32) {
@@ -64,13 +90,14 @@ impl Endpoint {
         path: &mut Option<Path>,
         label: Label,
         len: usize,
-        fill: impl FnOnce(*mut u8),
+        fill: impl FnOnce(Room),
     ) -> bool {
         if path.is_none() {
             *path = Path::open(&self.host, to);
         }
         // With no path, the peer's job has finished and nobody is left to miss the frame.
-        path.as_mut().is_none_or(|path| path.try_send(&mut self.host, to, label, len, fill))
+        let Some(path) = path else { return true };
+        path.try_send(&mut self.host, &mut self.trays, to, label, len, fill)
     }
 
     #[inline(always)]
@@ -91,13 +118,11 @@ impl Endpoint {
     #[inline(always)]
     pub(crate) fn frame(&mut self) -> Frame {
         let source = &mut self.sources[self.turn];
-        let Peeked { label, data, len, spare } = source.reader.peek();
-        let from = match source.lane {
-            Some((_, sender)) => sender,
-            // SAFETY: the source without a lane is the inbox, and the cell has been peeked.
-            None => unsafe { signature::read(spare) }.sender(),
-        };
-        Frame { from, label, data, len: len as usize }
+        let Peeked { label, mut data, len } = source.reader.peek();
+        if let Some(tray) = source.tray() {
+            data = self.trays.bytes_to_read(tray);
+        }
+        Frame { from: source.sender(), label, data, len: (len & !ELSEWHERE) as usize }
     }
 
     #[inline(always)]
@@ -120,8 +145,20 @@ impl Endpoint {
 
     #[inline(always)]
     pub(crate) fn release(&mut self) {
+        if self.sources[self.turn].reader.peeked_len() >= SHORTEST_ON_TRAY as u32 {
+            self.release_long_frame();
+        }
         if self.sources[self.turn].reader.release() {
             self.report_room(self.turn);
+        }
+    }
+
+    #[inline(never)]
+    fn release_long_frame(&mut self) {
+        let source = &self.sources[self.turn];
+        let (from, len) = (source.sender(), source.reader.peeked_len() & !ELSEWHERE);
+        if from.job == self.host.porch.me.job {
+            self.trays.finish(Reading { from: from.rank, tray: source.tray(), len });
         }
     }
 

@@ -8,9 +8,10 @@ use bootstrap::ProcessId;
 use super::Host;
 use super::layout::{Bells, LANES};
 use super::signature::{Signature, sign};
-use super::stores::Stores;
-use crate::ring::{Reserved, Warmup, Writer};
-use crate::{LONGEST_CACHED, Label};
+use super::stores::{SHORTEST_TRIAL, Stores};
+use super::trays::{SHORTEST_ON_TRAY, Trays, Warmth};
+use crate::ring::{ELSEWHERE, Reserved, Warmup, Writer};
+use crate::{FRAME_LIMIT, Label, Room};
 
 /// How many frames go through a peer's inbox between attempts to get a lane.
 pub(super) const FRAMES_BEFORE_LANE: u32 = 32;
@@ -22,7 +23,11 @@ pub(crate) struct Path {
     /// Whether the peer's remote fence reaches this process.
     can_be_fenced: bool,
     inbox_frames: u32,
-    stores: Stores,
+    /// For the ring, and for trays that the peer read last.
+    ring_stores: Stores,
+    tray_stores: Stores,
+    /// Whether the last long frame went on a tray.
+    uses_trays: bool,
 }
 
 // SAFETY: `bells` is all atomics.
@@ -38,7 +43,9 @@ impl Path {
             bells: &raw const *memory.mailbox(to.rank).bells,
             can_be_fenced: host.porch.remote_fence.is_some(),
             inbox_frames: 0,
-            stores: Stores::default(),
+            ring_stores: Stores::default(),
+            tray_stores: Stores::default(),
+            uses_trays: false,
         })
     }
 
@@ -69,21 +76,18 @@ impl Path {
 
     #[inline]
     pub(crate) fn upcoming(&self, len: usize) -> Warmup {
-        if self.prefers_streaming(len) { Warmup::default() } else { self.writer.upcoming(len) }
-    }
-
-    #[inline]
-    pub(crate) fn prefers_streaming(&self, len: usize) -> bool {
-        len > LONGEST_CACHED && self.stores.are_streaming()
+        let is_useless = self.uses_trays || self.ring_stores.are_streaming(len);
+        if is_useless { Warmup::default() } else { self.writer.upcoming(len) }
     }
 
     pub(super) fn try_send(
         &mut self,
         host: &mut Host,
+        trays: &mut Trays,
         to: ProcessId,
         label: Label,
         len: usize,
-        fill: impl FnOnce(*mut u8),
+        fill: impl FnOnce(Room),
     ) -> bool {
         if self.writer.is_shared() {
             self.inbox_frames += 1;
@@ -91,22 +95,65 @@ impl Path {
                 self.move_to_lane(host, to);
             }
         }
-        let len = len as u32;
-        let Some(room) = self.writer.reserve(len).or_else(|| self.ask_for_room(host, to, len))
+        let tray = self.choose_tray(host, trays, to, len);
+        let marked_len = len as u32 | if tray.is_some() { ELSEWHERE } else { 0 };
+        let Some(place) =
+            self.writer.reserve(marked_len).or_else(|| self.ask_for_room(host, to, marked_len))
         else {
+            tray.inspect(|&(tray, _)| trays.put_back(to.rank, tray));
             return self.bells().closed.load(Relaxed);
         };
         os::jitter::point();
-        self.writer.publish(room, label, |data, spare| {
-            fill(data);
+        self.writer.publish(place, label, |start, spare| {
+            let in_ring = Room { start, prefers_streaming: self.ring_stores.are_streaming(len) };
+            fill(tray.map_or(in_ring, |(_, room)| room));
+            if let Some((tray, _)) = tray {
+                // SAFETY: the frame has no bytes in its cell, whose spare ones are aligned.
+                unsafe { spare.cast::<u32>().write(tray) };
+            }
             if self.writer.is_shared() {
                 // SAFETY: the only shared ring is the inbox.
                 unsafe { sign(spare, Signature::frame(host.porch.me)) };
             }
         });
         self.ring_bells();
-        self.stores.count(len as usize, &mut self.writer);
+        if tray.is_none() {
+            // SAFETY: idle room is that long, aligned, and nobody else's.
+            unsafe {
+                self.ring_stores
+                    .count(len, FRAME_LIMIT, || self.writer.idle_room(FRAME_LIMIT as u32));
+            }
+        }
         true
+    }
+
+    /// Takes a tray for a frame of `len` bytes, if one is allowed, pays and is free.
+    #[inline]
+    fn choose_tray(
+        &mut self,
+        host: &Host,
+        trays: &mut Trays,
+        to: ProcessId,
+        len: usize,
+    ) -> Option<(u32, Room)> {
+        if len < SHORTEST_ON_TRAY {
+            return None;
+        }
+        let is_allowed = match self.writer.is_shared() {
+            true => to.job.is_crowded() && host.is_among_few(to),
+            false => to.job == host.porch.me.job,
+        };
+        let taken = if is_allowed { trays.take(to.rank, len) } else { None };
+        self.uses_trays = taken.is_some();
+        let (tray, warmth) = taken?;
+        let start = trays.bytes(tray);
+        // A crowded peer changes CPUs too often for a trial to say anything.
+        if warmth == Warmth::Theirs && len >= SHORTEST_TRIAL && !self.writer.is_shared() {
+            // SAFETY: the tray is ours, aligned and at least that long.
+            unsafe { self.tray_stores.count(len, len, || Some(start)) };
+        }
+        let prefers_streaming = warmth != Warmth::Ours && self.tray_stores.are_streaming(len);
+        Some((tray, Room { start, prefers_streaming }))
     }
 
     #[inline(always)]

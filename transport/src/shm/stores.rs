@@ -1,17 +1,20 @@
-//! Whether long messages should go to a lane through the caches or past them.
+//! Whether long messages should go to a peer through the caches or past them.
 //!
 //! An ordinary store first takes its line back from the reader. That is quick if both CPUs share a
 //! cache. Between sockets or chiplets it costs as much as the reader's fetch, and going through
 //! memory is twice as fast. A virtual machine does not say which holds, and moves its CPUs about.
-//! So a sender tries both now and then, on free room in the lane.
+//! So a sender tries both now and then, on room that the reader has been through.
 
 use std::sync::atomic::{Ordering::SeqCst, fence};
 use std::time::Instant;
 
-use crate::ring::Writer;
+use os::cache::LINE;
 
-/// The bytes that each kind of store is timed on.
-const SAMPLE: usize = 16 << 10;
+/// A frame up to this long gains more from a [`Warmup`](crate::Warmup) than from streaming.
+const LONGEST_CACHED: usize = 2 << 10;
+
+/// On less room than this, the clock is too coarse.
+pub(super) const SHORTEST_TRIAL: usize = 16 << 10;
 
 /// The bytes sent between trials, which makes them under 1% of the copying.
 const BETWEEN_TRIALS: usize = 8 << 20;
@@ -35,19 +38,27 @@ impl Default for Stores {
 
 impl Stores {
     #[inline]
-    pub(super) fn are_streaming(&self) -> bool {
-        self.streaming
+    pub(super) fn are_streaming(&self, len: usize) -> bool {
+        self.streaming && len > LONGEST_CACHED
     }
 
-    /// Notes that `len` bytes have gone to the ring of `writer`.
+    /// Notes that `len` bytes are sent. `room` gives a place of `trial_len` bytes for a trial.
+    ///
+    /// # Safety
+    /// That place starts a cache line, and is the caller's to write.
     #[inline]
-    pub(super) fn count(&mut self, len: usize, writer: &mut Writer) {
+    pub(super) unsafe fn count(
+        &mut self,
+        len: usize,
+        trial_len: usize,
+        room: impl FnOnce() -> Option<*mut u8>,
+    ) {
         self.until_trial = self.until_trial.saturating_sub(len);
         if self.until_trial == 0 {
             self.until_trial = BEFORE_RETRIAL;
-            if let Some(room) = writer.idle_room(2 * SAMPLE as u32) {
-                // SAFETY: the room is that long, aligned, and nobody else's.
-                self.weigh(unsafe { does_streaming_win(room) });
+            if let Some(start) = room() {
+                // SAFETY: the caller's.
+                self.weigh(unsafe { does_streaming_win(start, trial_len) });
             }
         }
     }
@@ -61,21 +72,22 @@ impl Stores {
 }
 
 /// # Safety
-/// `room` is the start of a cache line, and valid to write two samples.
+/// `room` is the start of a cache line, and valid to write `len` bytes.
 #[cold]
-unsafe fn does_streaming_win(room: *mut u8) -> bool {
-    let source = vec![1; SAMPLE];
+unsafe fn does_streaming_win(room: *mut u8, len: usize) -> bool {
+    let sample = len / 2 / LINE * LINE;
+    let source = vec![1; sample];
     let time = |copy: unsafe fn(*const u8, *mut u8, usize), to| {
         // The fences keep earlier stores out of the time, and these in it.
         fence(SeqCst);
         let start = Instant::now();
         // SAFETY: the caller's.
-        unsafe { copy(source.as_ptr(), to, SAMPLE) };
+        unsafe { copy(source.as_ptr(), to, sample) };
         fence(SeqCst);
         start.elapsed()
     };
     let (ordinary, streaming) =
-        (time(os::bytes::copy, room), time(os::bytes::stream, room.wrapping_add(SAMPLE)));
+        (time(os::bytes::copy, room), time(os::bytes::stream, room.wrapping_add(sample)));
     // It must win clearly, because it also makes the reader go to memory.
     3 * ordinary > 4 * streaming
 }
@@ -90,7 +102,7 @@ mod tests {
         let trials = [true, false, true, true, true, false, true, false, false];
         let kinds = trials.map(|verdict| {
             stores.weigh(verdict);
-            stores.are_streaming()
+            stores.streaming
         });
         assert_eq!(kinds, [false, false, false, true, true, true, true, true, false]);
     }

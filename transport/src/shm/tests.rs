@@ -7,8 +7,8 @@ use os::Segment;
 
 use super::layout::LANES;
 use super::path::FRAMES_BEFORE_LANE;
-use super::{Endpoint, Path};
-use crate::{Drowse, FRAME_LIMIT};
+use super::{Endpoint, Path, SHORTEST_ON_TRAY};
+use crate::{Drowse, FRAME_LIMIT, Room};
 
 struct Rank {
     endpoint: Endpoint,
@@ -42,7 +42,7 @@ impl Rank {
     fn send(&mut self, to: ProcessId, len: usize) -> bool {
         let bytes = payload(self.sent, len);
         // SAFETY: the frame has room for `len` bytes.
-        let fill = |frame: *mut u8| unsafe { frame.copy_from_nonoverlapping(bytes.as_ptr(), len) };
+        let fill = |room: Room| unsafe { room.start.copy_from_nonoverlapping(bytes.as_ptr(), len) };
         let sent = self.endpoint.try_send(to, &mut self.path, [self.sent, 0, 0], len, fill);
         self.sent += u64::from(sent);
         sent
@@ -132,4 +132,22 @@ fn a_finished_job_is_forgotten_after_its_last_frame_and_its_lane_is_used_again()
         assert_eq!(parent.endpoint.forget_finished_jobs(), [child.id().job]);
         assert_eq!(parent.endpoint.sources.len(), 1);
     }
+}
+
+#[test]
+fn frames_that_go_both_ways_arrive_whole_while_trays_and_cells_run_out() {
+    let lengths = [0, SHORTEST_ON_TRAY - 1, SHORTEST_ON_TRAY, 5000, FRAME_LIMIT];
+    let (_segment, mut ranks) = job(1, 2);
+    let mut luck = fastrand::Rng::with_seed(2);
+    let mut expected = [0; 2];
+    for _ in 0..100 {
+        let (me, burst) = (luck.usize(..2), luck.usize(..700));
+        let (peer, longest) = (ranks[1 - me].id(), luck.usize(..lengths.len()));
+        (0..burst).for_each(|_| _ = ranks[me].send(peer, lengths[luck.usize(..=longest)]));
+        for (_, number) in (0..luck.usize(..700)).map_while(|_| ranks[me].receive()) {
+            assert_eq!(number, expected[me]);
+            expected[me] += 1;
+        }
+    }
+    assert!(expected.iter().all(|&frames| frames > 1000));
 }

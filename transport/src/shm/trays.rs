@@ -1,0 +1,204 @@
+//! Places for the bytes of long frames, which two ranks pass back and forth.
+//!
+//! In a ring each line crosses between two caches twice a lap: to be read, and back to be written
+//! again. A tray that a rank has just read is in its own cache, so it answers on that one, and each
+//! line crosses once. Between two Zen 4 cores, an exchange of 32 KiB took a third of the time that
+//! it took in rings with ordinary stores.
+//!
+//! A rank with nothing to answer takes its own trays in turn. Together they are larger than a
+//! second-level cache, so the reader has let go of each before it is written again.
+//!
+//! A tray's state says who read it last, or that it is taken. Its owner and that reader may both try
+//! for it, so it need not be given back. With no tray to be had, a frame goes in the ring.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+
+use os::cache::{self, LINE};
+
+use super::layout::JobMemory;
+use crate::FRAME_LIMIT;
+
+/// The trays that each rank brings.
+pub(super) const PER_RANK: u32 = 64;
+/// A line for the state, and the bytes.
+pub(super) const TRAY: usize = LINE + FRAME_LIMIT;
+
+/// A shorter frame is quicker in the ring, where the reader can fetch it along with its cell.
+pub const SHORTEST_ON_TRAY: usize = 257;
+/// A shorter frame takes a cold tray only in answer to one that came in a ring. In a flow that goes
+/// one way, the trays would not outgrow the reader's cache.
+const SHORTEST_ON_COLD_TRAY: usize = 16 << 10;
+/// How many unanswered frames are remembered. Older ones have left the cache.
+const MOST_UNANSWERED: usize = 32;
+
+/// The state of a tray from its taking until its frame has been read. A new one's is zero.
+const TAKEN: u32 = u32::MAX;
+
+const fn read_by(rank: u32) -> u32 {
+    rank + 1
+}
+
+/// A long frame that this rank has read.
+#[derive(Clone, Copy)]
+pub(super) struct Reading {
+    pub(super) from: u32,
+    /// There is none if it came in a ring.
+    pub(super) tray: Option<u32>,
+    pub(super) len: u32,
+}
+
+/// Which cache is likely to have a tray that has just been taken.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Warmth {
+    Ours,
+    /// The receiver's, which read it last.
+    Theirs,
+    Unknown,
+}
+
+/// One rank's use of its job's trays.
+pub(super) struct Trays {
+    memory: Arc<JobMemory>,
+    me: u32,
+    first_own: u32,
+    turn: u32,
+    /// The latest is last. Owners may have taken some of the trays since.
+    unanswered: VecDeque<Reading>,
+}
+
+impl Trays {
+    pub(super) fn new(memory: Arc<JobMemory>, rank: u32) -> Self {
+        let first_own = memory.place_of(rank) as u32 * PER_RANK;
+        Self { memory, me: rank, first_own, turn: 0, unanswered: VecDeque::new() }
+    }
+
+    #[inline]
+    fn state(&self, tray: u32) -> &AtomicU32 {
+        // SAFETY: a tray starts with an aligned line, and any bits are a valid atomic.
+        unsafe { &*self.memory.tray(tray).cast() }
+    }
+
+    /// [`FRAME_LIMIT`] bytes that start a cache line.
+    #[inline]
+    pub(super) fn bytes(&self, tray: u32) -> *mut u8 {
+        self.memory.tray(tray).wrapping_add(LINE)
+    }
+
+    /// The same for the reader, which will soon [`finish`](Self::finish) with the tray.
+    #[inline]
+    pub(super) fn bytes_to_read(&self, tray: u32) -> *const u8 {
+        cache::prefetch_to_write(self.memory.tray(tray));
+        self.bytes(tray)
+    }
+
+    /// A tray for a frame of `len` bytes to rank `to`, if it is better off on one. Nobody else
+    /// touches it until the frame is published.
+    #[inline]
+    pub(super) fn take(&mut self, to: u32, len: usize) -> Option<(u32, Warmth)> {
+        let mut is_answer = false;
+        while let Some(reading) = self.take_unanswered(to) {
+            is_answer = true;
+            let Some(tray) = reading.tray else { break };
+            if self.try_take(tray, read_by(self.me)) {
+                let is_warm = 2 * reading.len as usize > len;
+                return Some((tray, if is_warm { Warmth::Ours } else { Warmth::Unknown }));
+            }
+        }
+        if !is_answer && len < SHORTEST_ON_COLD_TRAY {
+            return None;
+        }
+        let tray = self.first_own + self.turn;
+        self.turn = (self.turn + 1) % PER_RANK;
+        let state = self.state(tray).load(Relaxed);
+        let warmth = if state == read_by(to) { Warmth::Theirs } else { Warmth::Unknown };
+        (state != TAKEN && self.try_take(tray, state)).then_some((tray, warmth))
+    }
+
+    #[inline]
+    fn take_unanswered(&mut self, from: u32) -> Option<Reading> {
+        let place = self.unanswered.iter().rposition(|reading| reading.from == from)?;
+        self.unanswered.remove(place)
+    }
+
+    #[inline]
+    fn try_take(&self, tray: u32, state: u32) -> bool {
+        // Pairs with the store in `finish`.
+        self.state(tray).compare_exchange(state, TAKEN, Acquire, Relaxed).is_ok()
+    }
+
+    /// Frees the tray of a frame that this rank has finished with, and remembers the frame.
+    #[inline]
+    pub(super) fn finish(&mut self, reading: Reading) {
+        if let Some(tray) = reading.tray {
+            // Pairs with the exchange in `try_take`.
+            self.state(tray).store(read_by(self.me), Release);
+        }
+        if self.unanswered.len() == MOST_UNANSWERED {
+            self.unanswered.pop_front();
+        }
+        self.unanswered.push_back(reading);
+    }
+
+    /// Frees a tray that was taken for `to` and not used, and keeps it for the next try.
+    pub(super) fn put_back(&mut self, to: u32, tray: u32) {
+        self.finish(Reading { from: to, tray: Some(tray), len: 0 });
+    }
+}
+
+#[cfg(all(test, not(loom)))]
+mod tests {
+    use std::os::fd::AsFd;
+
+    use super::*;
+    use crate::shm::Roster;
+
+    const SHORT: usize = SHORTEST_ON_TRAY;
+
+    fn job() -> [Trays; 3] {
+        let segment = os::Segment::sparse().unwrap();
+        let memory = Arc::new(JobMemory::map(Roster::All(3), segment.as_fd()).unwrap());
+        [0, 1, 2].map(|rank| Trays::new(memory.clone(), rank))
+    }
+
+    /// Sends a frame and has it read at once.
+    fn pass(job: &mut [Trays], from: u32, to: u32, len: usize) -> Option<(u32, Warmth)> {
+        let taken = job[from as usize].take(to, len);
+        job[to as usize].finish(Reading { from, tray: taken.map(|it| it.0), len: len as u32 });
+        taken
+    }
+
+    #[test]
+    fn a_pair_comes_to_answer_on_one_tray_which_no_third_rank_gets() {
+        let job = &mut job();
+        assert_eq!(pass(job, 0, 1, SHORT), None);
+        assert_eq!(pass(job, 1, 0, SHORT), Some((PER_RANK, Warmth::Unknown)));
+        assert_eq!(pass(job, 0, 2, SHORT), None);
+        assert_eq!(pass(job, 0, 1, SHORT), Some((PER_RANK, Warmth::Ours)));
+        assert_eq!(pass(job, 1, 0, FRAME_LIMIT), Some((PER_RANK, Warmth::Unknown)));
+    }
+
+    #[test]
+    fn a_flow_one_way_takes_all_of_the_senders_trays_in_turn() {
+        let job = &mut job();
+        for warmth in [Warmth::Unknown, Warmth::Theirs] {
+            for tray in 0..PER_RANK {
+                assert_eq!(pass(job, 0, 1, FRAME_LIMIT), Some((tray, warmth)));
+            }
+        }
+        assert_eq!(job[1].unanswered.len(), MOST_UNANSWERED);
+    }
+
+    #[test]
+    fn a_taken_tray_goes_to_neither_its_owner_nor_its_last_reader() {
+        let job = &mut job();
+        assert_eq!(pass(job, 0, 1, FRAME_LIMIT), Some((0, Warmth::Unknown)));
+        assert!((0..PER_RANK).all(|_| job[0].take(2, FRAME_LIMIT).is_some()));
+        assert!((0..PER_RANK).all(|_| job[0].take(2, FRAME_LIMIT).is_none()));
+        assert_eq!(job[1].take(0, FRAME_LIMIT), Some((PER_RANK, Warmth::Unknown)));
+        job[0].put_back(2, 7);
+        assert_eq!(job[0].take(2, FRAME_LIMIT), Some((7, Warmth::Unknown)));
+    }
+}
