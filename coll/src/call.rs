@@ -1,4 +1,4 @@
-//! The collectives that can run either as a schedule or in shared memory.
+//! The collectives whose blocking form may need no schedule.
 
 use datatype::Operation;
 use pml::{Channel, Failure, Pml};
@@ -13,6 +13,10 @@ pub enum Call<'a> {
     Barrier,
     /// `MPI_Bcast`.
     Bcast(Buffer<'a>, Root),
+    /// `MPI_Gather`.
+    Gather(Rooted<'a, Buffer<'a>>),
+    /// `MPI_Scatter`.
+    Scatter(Rooted<'a, Buffer<'a>>),
     /// `MPI_Allgather`.
     Allgather(Option<Buffer<'a>>, Buffer<'a>),
     /// `MPI_Alltoall`.
@@ -30,12 +34,15 @@ impl Call<'_> {
     ///
     /// # Safety
     /// See [the crate's rules](crate#safety).
+    #[inline(always)]
     pub unsafe fn schedule(&self, channel: &Channel) -> Schedule {
         // SAFETY: the caller's.
         unsafe {
             match *self {
                 Self::Barrier => crate::barrier(channel),
                 Self::Bcast(data, root) => crate::bcast(channel, data, root),
+                Self::Gather(part) => crate::gather(channel, part),
+                Self::Scatter(part) => crate::scatter(channel, part),
                 Self::Allgather(send, recv) => crate::allgather(channel, send, recv),
                 Self::Alltoall(send, recv) => crate::alltoall(channel, send, recv),
                 Self::Reduce(part, ref operation) => crate::reduce(channel, part, operation),
@@ -54,8 +61,13 @@ impl Call<'_> {
     ///
     /// # Safety
     /// See [the crate's rules](crate#safety).
+    #[inline(always)]
     pub unsafe fn run(&self, pml: &Pml, channel: &Channel, venue: &Venue) -> Result<(), Failure> {
         if self.is_empty() && !channel.is_inter() {
+            if let Self::Gather(_) | Self::Scatter(_) = self {
+                // A peer with a wrong count has taken one, and later calls must still meet.
+                channel.skip_context();
+            }
             return Ok(());
         }
         // SAFETY: the caller's.
@@ -70,19 +82,20 @@ impl Call<'_> {
     /// Whether there is nothing to move and nobody to wait for.
     #[inline(always)]
     fn is_empty(&self) -> bool {
+        let is_empty = |buffer: Buffer| buffer.packed_len() == 0;
         match *self {
-            Self::Barrier | Self::Reduce(Rooted::Idle, _) => false,
-            Self::Allgather(Some(send), _) | Self::Alltoall(Some(send), _)
-                if send.packed_len() > 0 =>
-            {
-                false
+            Self::Barrier => false,
+            Self::Gather(part) | Self::Scatter(part) | Self::Reduce(part, _) => match part {
+                Rooted::Root { own, all } => is_empty(all) && own.is_none_or(is_empty),
+                Rooted::Member { own, .. } => is_empty(own),
+                Rooted::Idle => false,
+            },
+            Self::Allgather(send, recv) | Self::Alltoall(send, recv) => {
+                is_empty(recv) && send.is_none_or(is_empty)
             }
             Self::Bcast(data, _)
-            | Self::Allgather(_, data)
-            | Self::Alltoall(_, data)
-            | Self::Reduce(Rooted::Root { all: data, .. } | Rooted::Member { own: data, .. }, _)
             | Self::Allreduce(_, data, _)
-            | Self::ReduceScatter(_, data, _) => data.packed_len() == 0,
+            | Self::ReduceScatter(_, data, _) => is_empty(data),
         }
     }
 
@@ -144,7 +157,7 @@ impl Call<'_> {
                     huddle_if(REDUCE_SCATTER.shares_memory(channel, total))?
                         .reduce_scatter(pml, operands)
                 }
-                Self::Bcast(..) => return None,
+                Self::Bcast(..) | Self::Gather(_) | Self::Scatter(_) => return None,
             }
         })
     }

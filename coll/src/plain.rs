@@ -10,7 +10,7 @@ use crate::{Buffer, Root, Schedule};
 
 #[inline]
 pub(crate) fn run(pml: &Pml, mut schedule: Schedule) -> Result<(), Failure> {
-    pml.run(&mut schedule).error.map_or(Ok(()), Err)
+    pml.complete(&mut schedule)
 }
 
 fn source(bytes: &[u8]) -> Buffer<'static> {

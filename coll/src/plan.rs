@@ -1,5 +1,7 @@
 //! The vocabulary in which algorithms write a schedule.
 
+use std::mem::ManuallyDrop;
+
 use datatype::Cursor;
 use pml::{Channel, Context, Hosts, Pattern};
 
@@ -112,9 +114,15 @@ impl<'a> Plan<'a> {
         self.ahead(self.size - hops)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, action: Action) {
-        self.program.actions.push(action);
+        // With nothing to drop if this panics, the action goes from registers to its place.
+        let action = ManuallyDrop::new(action);
+        self.program.actions.reserve(1);
+        let len = self.program.actions.len();
+        self.program.actions.spare_capacity_mut()[0].write(ManuallyDrop::into_inner(action));
+        // SAFETY: the line above has written the new element.
+        unsafe { self.program.actions.set_len(len + 1) };
     }
 
     #[inline]
@@ -123,7 +131,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Sends `data` under a tag of its own, even if it is empty.
-    #[inline]
+    #[inline(always)]
     pub fn send_tagged(&mut self, to: u32, tag_offset: i32, data: Cursor) {
         self.push(Action::Send(
             self.channel.route_in(self.context, self.in_channel(to), self.tag + tag_offset),
@@ -144,7 +152,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Sends `data` unless it is empty, which both sides know whatever types they use.
-    #[inline]
+    #[inline(always)]
     pub fn send(&mut self, to: u32, data: impl Into<Cursor>) {
         let data = data.into();
         if data.remaining() > 0 {
@@ -153,7 +161,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Receives a [`send`](Self::send).
-    #[inline]
+    #[inline(always)]
     pub fn receive(&mut self, from: u32, room: impl Into<Cursor>) {
         let room = room.into();
         if room.remaining() > 0 {
@@ -174,7 +182,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Copies between buffers that do not overlap, unless they are the same one.
-    #[inline]
+    #[inline(always)]
     pub fn copy(&mut self, from: Buffer, to: Buffer) {
         let same = from.base == to.base && std::ptr::eq(from.datatype, to.datatype);
         if !same && from.packed_len() > 0 {

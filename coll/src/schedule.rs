@@ -98,6 +98,7 @@ impl Program {
     #[inline]
     pub fn clear(&mut self) {
         self.rewind();
+        self.failure = None;
         self.actions.clear();
         if self.actions.capacity() > KEPT_ACTIONS {
             (self.actions, self.transfers) = Default::default();
@@ -107,10 +108,9 @@ impl Program {
     }
 
     #[inline]
-    fn rewind(&mut self) -> Option<Failure> {
+    fn rewind(&mut self) {
         self.transfers.clear();
         (self.next, self.finished_transfers) = (0, 0);
-        self.failure.take()
     }
 
     fn advance(&mut self, engine: &mut Engine) -> Step {
@@ -163,7 +163,10 @@ impl Program {
         }
         match self.first_unfinished(engine, 0) {
             Some(request) => Step::Await(request),
-            None => Step::Done(Status { error: self.rewind(), ..Status::default() }),
+            None => {
+                self.rewind();
+                Step::Done(Status { error: self.failure.take(), ..Status::default() })
+            }
         }
     }
 

@@ -32,7 +32,7 @@ pub(crate) struct Tree {
 }
 
 impl Tree {
-    #[inline]
+    #[inline(always)]
     pub fn new(plan: &Plan, shape: Shape, root: u32) -> Tree {
         let (me, size) = (plan.me, plan.size);
         let mut tree = Tree { parent: None, children: SmallVec::new(), subtree: me..me + 1 };

@@ -210,7 +210,7 @@ pub trait ObjectHandle: Handle + Object {
     }
 
     /// A handle that the call may not need, so that a bad one is no error yet.
-    #[inline]
+    #[inline(always)]
     fn if_valid<A: Abi>(raw: impl Word) -> Checked<Option<&'static Self>> {
         Ok(A::decode::<Self>(raw.bits()).and_then(|id| Self::lookup(id).ok()))
     }

@@ -83,6 +83,12 @@ impl Channel {
         self.context.derive(step(&self.sequence, 1))
     }
 
+    /// Passes over the next context, which other members may have taken.
+    #[inline]
+    pub fn skip_context(&self) {
+        step(&self.sequence, 1);
+    }
+
     /// Takes back the latest context, which must be unused, for the next of a second sequence.
     ///
     /// MPI wants all collectives in one order. Other libraries count the nonblocking ones apart, so

@@ -34,7 +34,7 @@ impl<'a> Buffer<'a> {
     ///
     /// # Safety
     /// The memory that they describe stays valid until the operation given it has completed.
-    #[inline]
+    #[inline(always)]
     pub unsafe fn new(base: *mut u8, count: i64, ty: &'a Type) -> Result<Self> {
         let count = checked_count(count, ty)?;
         let bytes = count * ty.datatype().size();

@@ -57,7 +57,7 @@ impl Op {
 
     /// The operation for a reduction of this type, if it is defined there.
     /// `MPI_REPLACE` and `MPI_NO_OP` are refused: they serve one-sided calls alone.
-    #[inline]
+    #[inline(always)]
     pub fn bind(&self, ty: &Type) -> Result<Operation> {
         match self.action {
             Action::Builtin(builtin)
@@ -115,6 +115,7 @@ fn bind_user(reducer: Reducer, commutes: bool, ty: &Type) -> Operation {
 }
 
 /// `MPI_Reduce_local`. Both buffers have the same count and type.
+#[inline(always)]
 pub fn reduce_local(input: Buffer, inout: Buffer, op: &Op) -> Result<()> {
     assert!(input.count() == inout.count() && input.ty().id() == inout.ty().id());
     let operation = op.bind(inout.ty())?;

@@ -25,6 +25,7 @@ impl<'a> Role<'a> {
 
     /// This rank's place in the tree, its own block, and the first block of a buffer for its whole
     /// subtree.
+    #[inline(always)]
     fn stage(self, plan: &mut Plan, shape: Shape) -> (Tree, Option<Buffer<'a>>, Buffer<'a>) {
         match self {
             Role::Root { own, first } => (Tree::new(plan, shape, plan.me), own, first),

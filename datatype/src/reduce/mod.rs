@@ -149,6 +149,7 @@ impl Operation {
     ///
     /// # Panics
     /// If the operation is predefined and does not [allow](Builtin::allows) the type.
+    #[inline]
     pub unsafe fn reduce(
         &self,
         input: *const u8,
@@ -156,11 +157,23 @@ impl Operation {
         count: usize,
         datatype: &Datatype,
     ) {
+        if count == 0 {
+            return;
+        }
+        if matches!(self, Self::Builtin(builtin) if builtin.is_arithmetic())
+            && let Some(kernel) = self.dense_kernel(datatype)
+        {
+            // The stride divides a cache line, and so is a power of two.
+            let elements = (count * datatype.size()) >> kernel.stride().trailing_zeros();
+            let start = datatype.true_lb();
+            let (input, inout) = (input.wrapping_offset(start), inout.wrapping_offset(start));
+            // SAFETY: the items are these adjacent elements.
+            return unsafe { kernel.apply(input, inout, inout, elements) };
+        }
         match self {
             // SAFETY: the caller's promise is passed on.
             Self::Builtin(builtin) => unsafe { builtin.reduce(input, inout, count, datatype) },
-            Self::User(function, _) if count > 0 => function(input, inout, count),
-            Self::User(..) => {}
+            Self::User(function, _) => function(input, inout, count),
         }
     }
 }

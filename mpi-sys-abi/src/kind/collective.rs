@@ -14,6 +14,7 @@ use crate::handle::ObjectHandle;
 use crate::{Abi, Raw};
 
 /// The root, or on an intercommunicator `MPI_ROOT` or `MPI_PROC_NULL`.
+#[inline(always)]
 pub fn root<A: Abi>(raw: c_int, comm: &Comm) -> Checked<Root> {
     Ok(match raw {
         here if here == A::ROOT => Root::Here,
@@ -23,7 +24,7 @@ pub fn root<A: Abi>(raw: c_int, comm: &Comm) -> Checked<Root> {
 }
 
 /// A buffer, or `MPI_IN_PLACE`.
-#[inline]
+#[inline(always)]
 pub fn operand<A: Abi>(buf: impl Pointer) -> Checked<Address> {
     Ok(if buf.is(A::IN_PLACE) { Address::InPlace } else { Address::At(buf.bytes()) })
 }
@@ -40,6 +41,7 @@ pub unsafe fn block<A: Abi>(
 }
 
 /// A count or displacement for each peer.
+#[inline(always)]
 pub fn per_peer<A: Abi>(raw: *const impl Integer) -> Checked<Integers> {
     fn is_narrow<N>(_: *const N) -> bool {
         size_of::<N>() == size_of::<i32>()
@@ -48,6 +50,7 @@ pub fn per_peer<A: Abi>(raw: *const impl Integer) -> Checked<Integers> {
 }
 
 /// The buffer of a `v` call.
+#[inline(always)]
 pub unsafe fn varied_blocks<A: Abi>(
     buf: impl Pointer,
     counts: *const impl Integer,

@@ -7,7 +7,9 @@ use runtime::op::Reducer;
 use runtime::types::{self, DistributionKind, Number, Packed};
 use runtime::{Buffer, Id, Result, Type};
 
-use super::{Choice, Integer, Place, Pointer, Sink, array, array_mut, data, required, sink};
+use super::{
+    Choice, Integer, Place, Pointer, Sink, array, array_mut, message_data, required, sink,
+};
 use crate::fault::{Blame, Checked};
 use crate::handle::Handle;
 use crate::{Abi, Raw, fortran};
@@ -124,6 +126,7 @@ pub unsafe fn reducer<A: Abi>(function: Option<UserFn<A, impl Integer>>) -> Chec
 }
 
 /// Two buffers that share a count and a datatype.
+#[inline(always)]
 pub unsafe fn operands<A: Abi>(
     inbuf: impl Pointer,
     inoutbuf: impl Pointer,
@@ -131,7 +134,7 @@ pub unsafe fn operands<A: Abi>(
     datatype: Raw<A>,
 ) -> Checked<(Buffer<'static>, Buffer<'static>)> {
     // SAFETY: the crate's contract.
-    let inout = unsafe { data::<A>(inoutbuf, count, datatype) }.part(1)?;
+    let inout = unsafe { message_data::<A>(inoutbuf, count, datatype) }.part(1)?;
     // SAFETY: the crate's contract.
-    Ok((unsafe { data::<A>(inbuf, count, datatype)? }, inout))
+    Ok((unsafe { message_data::<A>(inbuf, count, datatype)? }, inout))
 }

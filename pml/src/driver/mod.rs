@@ -19,7 +19,7 @@ use self::lock::{BiasedLock, Held};
 pub(crate) use self::patience::Yields;
 use self::vigil::Vigil;
 pub use self::vigil::Watcher;
-use crate::{Engine, Mode, Pattern, RequestId, Route, Status, Step, Task};
+use crate::{Engine, Failure, Mode, Pattern, RequestId, Route, Status, Step, Task};
 
 /// Nothing announces that a peer has acknowledged, so it is asked about this often.
 const ACKNOWLEDGEMENT_PAUSE: Duration = Duration::from_millis(1);
@@ -124,6 +124,16 @@ impl Pml {
 
     /// Runs a task to its end, without moving it to the heap.
     pub fn run(&self, task: &mut impl Task) -> Status {
+        self.run_for(task, |status| status)
+    }
+
+    /// The same for a task that only succeeds or fails, which spares copying its status.
+    pub fn complete(&self, task: &mut impl Task) -> Result<(), Failure> {
+        self.run_for(task, |status| status.error.map_or(Ok(()), Err))
+    }
+
+    #[inline(always)]
+    fn run_for<T>(&self, task: &mut impl Task, outcome: impl Fn(Status) -> T) -> T {
         loop {
             let mut awaited = RequestId::DONE;
             let ending = self.wait_until(|engine| {
@@ -131,13 +141,13 @@ impl Pml {
                     match task.advance(engine) {
                         Step::Await(request) => awaited = request,
                         Step::CallOut => return Some(None),
-                        Step::Done(status) => return Some(Some(status)),
+                        Step::Done(status) => return Some(Some(outcome(status))),
                     }
                 }
                 None
             });
             match ending {
-                Some(status) => return status,
+                Some(outcome) => return outcome,
                 None => task.call_out(),
             }
         }

@@ -41,7 +41,7 @@ pub enum Address {
 }
 
 impl Address {
-    #[inline]
+    #[inline(always)]
     fn pointer(self) -> Result<*mut u8> {
         match self {
             Address::At(pointer) => Ok(pointer),
@@ -75,7 +75,7 @@ impl<'a> Data<'a> {
     }
 
     /// Checks the first of `blocks` equal blocks.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check_blocks(self, names: &Names, blocks: usize) -> Result<coll::Buffer<'a>> {
         let first = self.check(names)?;
         if first
@@ -95,7 +95,7 @@ impl<'a> Data<'a> {
     }
 
     /// `None` if the data is in place and `may_be_in_place`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check_unless_in_place(
         self,
         names: &Names,
@@ -117,7 +117,7 @@ impl<'a> Data<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn valid(ty: Option<&Type>) -> Result<&Type> {
     ty.map_or_else(|| fail!(Type, "the datatype is null or not a valid handle"), Ok)
 }
@@ -235,8 +235,8 @@ impl<'a> Blocks<'a> {
         }
         Ok(move |peer: u32| {
             assert!((peer as usize) < peers);
-            // SAFETY: as above.
-            unsafe { self.block(peer as usize) }.expect("every block was checked")
+            // SAFETY: as above, and every block was checked.
+            unsafe { self.checked_block(peer as usize) }
         })
     }
 
@@ -265,7 +265,7 @@ impl<'a> Blocks<'a> {
 
     /// # Safety
     /// The arrays have more than `peer` entries.
-    #[inline]
+    #[inline(always)]
     unsafe fn block(self, peer: usize) -> Result<coll::Buffer<'a>> {
         // SAFETY: the caller's promise.
         let (count, displacement) =
@@ -281,11 +281,27 @@ impl<'a> Blocks<'a> {
         };
         Data { address: self.address, count, ty }.displaced(displacement.wrapping_mul(unit))
     }
+
+    /// # Safety
+    /// [`Self::block`] has passed this block.
+    #[inline(always)]
+    unsafe fn checked_block(self, peer: usize) -> coll::Buffer<'a> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let (Address::At(first), Typing::One(Some(ty))) = (self.address, self.typing) else {
+                return self.block(peer).expect("the block was checked");
+            };
+            let datatype = ty.datatype();
+            let offset = (self.displacements.get(peer) as isize).wrapping_mul(datatype.extent());
+            let count = self.counts.get(peer) as usize;
+            coll::Buffer { base: first.wrapping_offset(offset), count, datatype }
+        }
+    }
 }
 
 /// Catches the usual way in which buffers overlap: what a rank sends to itself starts where it is
 /// to be received.
-#[inline]
+#[inline(always)]
 pub(super) fn apart(own: Option<coll::Buffer>, place: coll::Buffer) -> Result<()> {
     let start = |buffer: coll::Buffer| buffer.base.wrapping_offset(buffer.datatype.true_lb());
     match own {
@@ -299,17 +315,21 @@ pub(super) fn apart(own: Option<coll::Buffer>, place: coll::Buffer) -> Result<()
 }
 
 /// Like [`apart`], for a call that can work in place. Gives `own`, or `None` for in place.
-#[inline]
+#[inline(always)]
 pub(super) fn apart_or_in_place<'a>(
     own: Option<coll::Buffer<'a>>,
     place: coll::Buffer,
 ) -> Result<Option<coll::Buffer<'a>>> {
-    let is_dense = |buffer: coll::Buffer| buffer.datatype.is_contiguous(buffer.count);
-    let is_laid_out_alike = |own: coll::Buffer| {
-        std::ptr::eq(own.datatype, place.datatype) || is_dense(own) && is_dense(place)
-    };
     match apart(own, place) {
-        Err(_) if crate::leniency::is_granted() && own.is_some_and(is_laid_out_alike) => Ok(None),
+        Err(_) if own.is_some_and(|own| passes_for_in_place(own, place)) => Ok(None),
         outcome => outcome.map(|()| own),
     }
+}
+
+#[cold]
+fn passes_for_in_place(own: coll::Buffer, place: coll::Buffer) -> bool {
+    let is_dense = |buffer: coll::Buffer| buffer.datatype.is_contiguous(buffer.count);
+    let is_laid_out_alike =
+        std::ptr::eq(own.datatype, place.datatype) || is_dense(own) && is_dense(place);
+    is_laid_out_alike && crate::leniency::is_granted()
 }

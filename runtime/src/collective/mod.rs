@@ -65,12 +65,12 @@ impl<'a> Collective<'a> {
 
     /// # Safety
     /// The call keeps to the rules of `coll` until the collective has ended.
-    #[inline]
+    #[inline(always)]
     unsafe fn of(comm: &'a Comm, call: Call<'a>, terms: impl FnOnce() -> Terms) -> Self {
         Self::with(comm, Work::Described(call), terms)
     }
 
-    #[inline]
+    #[inline(always)]
     fn with(comm: &'a Comm, work: Work<'a>, terms: impl FnOnce() -> Terms) -> Self {
         #[cold]
         #[inline(never)]
@@ -92,7 +92,7 @@ impl<'a> Collective<'a> {
         if let Some(terms) = self.terms {
             if matches!(self.work, Work::Described(_)) {
                 // A written schedule has taken one, and the audits of different calls must meet.
-                comm.channel().next_context();
+                comm.channel().skip_context();
             }
             Self::audit(comm, *terms, Form::Blocking)?;
         }

@@ -7,14 +7,17 @@ use super::{Address, Blocks, Collective, Data, Names, RECV, SEND};
 use crate::check::Terms;
 use crate::{Comm, Result, Root, fail};
 
+#[inline(always)]
 fn is_intra(comm: &Comm) -> bool {
     !comm.channel().is_inter()
 }
 
+#[inline(always)]
 fn peers(comm: &Comm) -> usize {
     comm.channel().peers().size() as usize
 }
 
+#[inline(always)]
 fn checked_root(root: Root, comm: &Comm) -> Result<coll::Root> {
     match root {
         Root::Rank(rank) => Ok(coll::Root::Rank(rank)),
@@ -28,7 +31,7 @@ fn checked_root(root: Root, comm: &Comm) -> Result<coll::Root> {
 /// Checks the arguments that matter to this rank's part in a collective with a root.
 ///
 /// `all` checks the root's buffer, and `place` finds the root's own block in it.
-#[inline]
+#[inline(always)]
 pub(super) fn rooted<'a, All>(
     (own, name): (Data<'a>, &Names),
     all: impl FnOnce() -> Result<All>,
@@ -93,13 +96,14 @@ fn symmetric(family: &'static str, send: coll::Buffer, recv: coll::Buffer, comm:
 }
 
 /// `MPI_Barrier`.
-#[inline]
+#[inline(always)]
 pub fn barrier(comm: &Comm) -> Result<Collective<'_>> {
     // SAFETY: it has no buffers.
     Ok(unsafe { Collective::of(comm, Call::Barrier, || Terms::of("Barrier")) })
 }
 
 /// `MPI_Bcast`.
+#[inline(always)]
 pub fn bcast<'c>(data: Data<'c>, root: Root, comm: &'c Comm) -> Result<Collective<'c>> {
     let place = checked_root(root, comm)?;
     let data = match place {
@@ -112,12 +116,18 @@ pub fn bcast<'c>(data: Data<'c>, root: Root, comm: &'c Comm) -> Result<Collectiv
 }
 
 /// `MPI_Gather`.
-pub fn gather<'c>(send: Data, recv: Data, root: Root, comm: &'c Comm) -> Result<Collective<'c>> {
+#[inline(always)]
+pub fn gather<'c>(
+    send: Data<'c>,
+    recv: Data<'c>,
+    root: Root,
+    comm: &'c Comm,
+) -> Result<Collective<'c>> {
     let all = || recv.check_blocks(RECV, peers(comm));
     let part = rooted((send, SEND), all, |first, rank| first.block(rank), root, comm)?;
     let terms = || inward("Gather", root, spokes(part, |first, _| *first, comm));
     // SAFETY: the makers of the arguments vouched for the memory.
-    Ok(Collective::new(comm, unsafe { coll::gather(comm.channel(), part) }, terms))
+    Ok(unsafe { Collective::of(comm, Call::Gather(part), terms) })
 }
 
 /// `MPI_Gatherv`.
@@ -130,12 +140,18 @@ pub fn gatherv<'c>(send: Data, recv: Blocks, root: Root, comm: &'c Comm) -> Resu
 }
 
 /// `MPI_Scatter`.
-pub fn scatter<'c>(send: Data, recv: Data, root: Root, comm: &'c Comm) -> Result<Collective<'c>> {
+#[inline(always)]
+pub fn scatter<'c>(
+    send: Data<'c>,
+    recv: Data<'c>,
+    root: Root,
+    comm: &'c Comm,
+) -> Result<Collective<'c>> {
     let all = || send.check_blocks(SEND, peers(comm));
     let part = rooted((recv, RECV), all, |first, rank| first.block(rank), root, comm)?;
     let terms = || outward("Scatter", root, spokes(part, |first, _| *first, comm));
     // SAFETY: the makers of the arguments vouched for the memory.
-    Ok(Collective::new(comm, unsafe { coll::scatter(comm.channel(), part) }, terms))
+    Ok(unsafe { Collective::of(comm, Call::Scatter(part), terms) })
 }
 
 /// `MPI_Scatterv`.
@@ -153,6 +169,7 @@ pub fn scatterv<'c>(
 }
 
 /// `MPI_Allgather`.
+#[inline(always)]
 pub fn allgather<'c>(send: Data<'c>, recv: Data<'c>, comm: &'c Comm) -> Result<Collective<'c>> {
     let (mut send, recv) =
         (send.check_unless_in_place(SEND, is_intra(comm))?, recv.check_blocks(RECV, peers(comm))?);
@@ -180,6 +197,7 @@ pub fn allgatherv<'c>(send: Data, recv: Blocks, comm: &'c Comm) -> Result<Collec
 }
 
 /// `MPI_Alltoall`.
+#[inline(always)]
 pub fn alltoall<'c>(send: Data<'c>, recv: Data<'c>, comm: &'c Comm) -> Result<Collective<'c>> {
     let (send, recv) =
         (send.check_unless_in_place(SEND, is_intra(comm))?, recv.check_blocks(RECV, peers(comm))?);

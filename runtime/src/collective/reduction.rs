@@ -13,7 +13,7 @@ use crate::{Comm, Op, Result, Root, Type, fail};
 const SEND: &Names = &Names { address: "sendbuf", ..*ONLY };
 const RECV: &Names = &Names { address: "recvbuf", ..*ONLY };
 
-#[inline]
+#[inline(always)]
 fn bind(op: Option<&Op>, ty: Option<&Type>) -> Result<Operation> {
     let Some(op) = op else { return fail!(Op, "op: the operation is null or not a valid handle") };
     op.bind(valid(ty)?).map_err(|error| error.within("op"))
@@ -41,6 +41,7 @@ fn operands<'a>(
 }
 
 /// `MPI_Reduce`.
+#[inline(always)]
 pub fn reduce<'c>(
     send: Address,
     recv: Data<'c>,
@@ -70,7 +71,7 @@ pub fn reduce<'c>(
 }
 
 /// `MPI_Allreduce`.
-#[inline]
+#[inline(always)]
 pub fn allreduce<'c>(
     send: Address,
     recv: Data<'c>,
@@ -131,6 +132,7 @@ pub fn exscan<'c>(
 }
 
 /// `MPI_Reduce_scatter_block`.
+#[inline(always)]
 pub fn reduce_scatter_block<'c>(
     send: Address,
     recv: Data<'c>,
@@ -164,6 +166,7 @@ pub unsafe fn reduce_scatter<'c>(
     )
 }
 
+#[inline(always)]
 fn scatter_shares<'c>(
     send: Address,
     recv: Data<'c>,

@@ -182,7 +182,7 @@ impl Comm {
 
     /// Runs a task to its end.
     pub fn run(&self, task: &mut impl Task) -> Result<()> {
-        self.pml().run(task).error.map_or(Ok(()), |failure| Err(failure.into()))
+        Ok(self.pml().complete(task)?)
     }
 
     /// Starts a task whose errors go to this communicator's handler.
