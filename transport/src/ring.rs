@@ -366,6 +366,8 @@ pub(crate) struct Reader {
     end: Position,
     peeked_len: u32,
     published: Position,
+    /// An eighth of the ring.
+    batch: Position,
     /// The span of the last frame, if it was no longer than [`BYTES_WITH_STAMP`]. The next is
     /// likely the same.
     likely_bytes: u32,
@@ -382,7 +384,8 @@ impl Reader {
     /// Resumes where the ring's last reader retired.
     pub(crate) fn new(ring: Ring) -> Self {
         let at = Position::from_bits(ring.control().progress.head.load(Relaxed));
-        Self { ring, at, end: at, peeked_len: 0, published: at, likely_bytes: 0 }
+        let batch = Position { cells: ring.capacity.cells / 8, bytes: ring.capacity.bytes / 8 };
+        Self { ring, at, end: at, peeked_len: 0, published: at, batch, likely_bytes: 0 }
     }
 
     /// Whether the oldest frame has been published.
@@ -421,7 +424,14 @@ impl Reader {
             Peeked { label, data: self.ring.bytes(spare.cast_mut(), end, len), len }
         });
         (self.end, self.peeked_len) = (end, len);
-        self.likely_bytes = if len <= BYTES_WITH_STAMP { end.since(self.at).bytes } else { 0 };
+        self.likely_bytes = 0;
+        if !self.ring.is_all_in_cell(len) {
+            // Keeps it a branch, which a frame that is one line then skips.
+            std::hint::cold_path();
+            if len <= BYTES_WITH_STAMP {
+                self.likely_bytes = end.since(self.at).bytes;
+            }
+        }
         cache::prefetch(from_ref(self.ring.cell(end)).cast());
         peeked
     }
@@ -436,9 +446,8 @@ impl Reader {
     #[inline(always)]
     pub(crate) fn release(&mut self) -> bool {
         self.at = self.end;
-        let (freed, capacity) = (self.at.since(self.published), self.ring.capacity);
-        (freed.cells > capacity.cells / 8 || freed.bytes >= capacity.bytes / 8)
-            && self.publish_head()
+        let freed = self.at.since(self.published);
+        (freed.cells > self.batch.cells || freed.bytes >= self.batch.bytes) && self.publish_head()
     }
 
     /// Makes all that was freed available, for the ring's next writer too. Returns whether writers

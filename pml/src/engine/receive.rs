@@ -126,8 +126,10 @@ impl Engine {
         let request = &mut self.requests[id];
         let owed = peer.owed + eager_cost(len);
         let Some((buffer, _)) = request.buffer.span() else { return false };
-        let is_plain = peer.out_of_sequence.is_empty() && peer.docket.is_none();
-        if len > request.room() || owed >= CREDIT_BATCH || !is_plain {
+        if !peer.out_of_sequence.is_empty() || peer.docket.is_some() {
+            return false;
+        }
+        if len > request.room() || owed >= CREDIT_BATCH {
             return false;
         }
         peer.next_in.advance();

@@ -118,11 +118,12 @@ impl Endpoint {
     #[inline(always)]
     pub(crate) fn frame(&mut self) -> Frame {
         let source = &mut self.sources[self.turn];
-        let Peeked { label, mut data, len } = source.reader.peek();
+        let Peeked { label, mut data, mut len } = source.reader.peek();
         if let Some(tray) = source.tray() {
-            data = self.trays.bytes_to_read(tray);
+            std::hint::cold_path();
+            (data, len) = (self.trays.bytes_to_read(tray), len & !ELSEWHERE);
         }
-        Frame { from: source.sender(), label, data, len: (len & !ELSEWHERE) as usize }
+        Frame { from: source.sender(), label, data, len: len as usize }
     }
 
     #[inline(always)]
@@ -145,21 +146,23 @@ impl Endpoint {
 
     #[inline(always)]
     pub(crate) fn release(&mut self) {
-        if self.sources[self.turn].reader.peeked_len() >= SHORTEST_ON_TRAY as u32 {
-            self.release_long_frame();
-        }
-        if self.sources[self.turn].reader.release() {
+        let reader = &mut self.sources[self.turn].reader;
+        let is_long = reader.peeked_len() >= SHORTEST_ON_TRAY as u32;
+        let is_room_wanted = if is_long { self.release_long_frame() } else { reader.release() };
+        if is_room_wanted {
             self.report_room(self.turn);
         }
     }
 
+    /// Returns whether writers must be told that there is room.
     #[inline(never)]
-    fn release_long_frame(&mut self) {
-        let source = &self.sources[self.turn];
+    fn release_long_frame(&mut self) -> bool {
+        let source = &mut self.sources[self.turn];
         let (from, len) = (source.sender(), source.reader.peeked_len() & !ELSEWHERE);
         if from.job == self.host.porch.me.job {
             self.trays.finish(Reading { from: from.rank, tray: source.tray(), len });
         }
+        source.reader.release()
     }
 
     #[cold]
