@@ -21,8 +21,12 @@ use zerocopy::{FromBytes, Immutable, IntoBytes, TryFromBytes};
 
 use crate::{Context, Envelope};
 
-/// The longest standard send that can complete before it is matched.
+/// The longest standard send that completes before it is matched, given credit.
 pub const EAGER_LIMIT: usize = 64 << 10;
+
+/// The same for scattered data over a network. It cannot go as a parcel, so an offer would save no
+/// copy, and its round trip is small only beside a message longer than this.
+pub(crate) const SCATTERED_EAGER_LIMIT: usize = 1 << 20;
 
 /// The longest active message.
 pub const NOTICE_LIMIT: usize = 16 << 10;

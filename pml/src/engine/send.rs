@@ -8,7 +8,9 @@ use zerocopy::IntoBytes;
 use super::Engine;
 use super::backlog::Outgoing;
 use crate::request::Stage;
-use crate::wire::{Acceptance, EAGER_LIMIT, Header, Kind, Offer, SHORTEST_PULL, eager_cost};
+use crate::wire::{
+    Acceptance, EAGER_LIMIT, Header, Kind, Offer, SCATTERED_EAGER_LIMIT, SHORTEST_PULL, eager_cost,
+};
 use crate::{Envelope, Pattern, RequestId, Route};
 
 /// When a send may complete.
@@ -80,7 +82,9 @@ impl Engine {
             }
             Mode::Synchronous => false,
         };
-        if eager && len <= EAGER_LIMIT && self.take_credit(route.to, len) {
+        let is_in_frames_anyway = data.span().is_none() && self.transport.is_distant(route.to);
+        let limit = if is_in_frames_anyway { SCATTERED_EAGER_LIMIT } else { EAGER_LIMIT };
+        if eager && len <= limit && self.take_credit(route.to, len) {
             self.send_eager(route, data)
         } else {
             self.offer(route, data)

@@ -2,7 +2,7 @@
 
 use bootstrap::protocol::Gravity;
 use datatype::{Cursor, Datatype};
-use pml::{Context, EAGER_LIMIT, Engine, Envelope, RequestId, Route, Status, Step, Task};
+use pml::{Context, EAGER_LIMIT, Engine, Envelope, Mode, RequestId, Route, Status, Step, Task};
 
 use super::call::{Call, Form};
 use super::docket::{self, Docket};
@@ -57,7 +57,9 @@ impl Flight {
         let may_be_buffered = mode == SendMode::Standard && len <= EAGER_LIMIT;
         let receipt = may_be_buffered.then(|| holds::next_tag(&mut engine)).flatten();
         docket::write(self.call, (datatype, len), receipt, |it| engine.send_docket(route, it));
-        self.send = engine.isend(route, data, unbuffered);
+        // A longer one asks for no receipt, so it must not be buffered, as it may be on a network.
+        let mode = if len > EAGER_LIMIT { Mode::Synchronous } else { unbuffered };
+        self.send = engine.isend(route, data, mode);
         self.hold = receipt.map(|tag| Hold::begin(&mut engine, route, tag));
         Ok(())
     }
