@@ -12,6 +12,7 @@ from harness.jobs import CommandError
 from outside.imb import programs
 from peers import INTEL, MPICH, OPEN_MPI, Library, libraries
 from plots import draw
+from programs import hpcc, mpi4py
 
 HERE = Path(__file__).parent
 RESULTS = ROOT / "target/bench"
@@ -62,7 +63,10 @@ PARTS: dict[str, tuple[Callable[[int], Figures], Callable[[Figures], str]]] = {
     "overlap": (partial(own, "overlap.c"), in_full),
     "imb2": (partial(imb, 2), in_short),
     "imb8": (partial(imb, 8), in_short),
+    "hpcc": (hpcc, in_full),
+    "mpi4py": (mpi4py, in_full),
 }
+ONLY_IF_NAMED = {"mpi4py"}
 
 
 def main() -> None:
@@ -75,7 +79,7 @@ def main() -> None:
     if options.rounds < 1:
         parser.error("--rounds must be at least 1")
     RESULTS.mkdir(parents=True, exist_ok=True)
-    for part in options.parts or PARTS:
+    for part in options.parts or [part for part in PARTS if part not in ONLY_IF_NAMED]:
         measure, summarise = PARTS[part]
         figures = measure(options.rounds)
         print(f"\n{part}: speed-up over the best peer\n\n{summarise(figures)}", flush=True)

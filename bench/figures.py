@@ -37,7 +37,7 @@ def speed_up(row: dict[str, float]) -> float:
 
 def size_name(size: int) -> str:
     units = ((1 << 20, "MiB"), (1 << 10, "KiB"))
-    return next((f"{size // unit} {name}" for unit, name in units if size >= unit), f"{size} B")
+    return next((f"{size / unit:.0f} {name}" for unit, name in units if size >= unit), f"{size} B")
 
 
 def _table(header: list[str], rows: Iterable[list[str]]) -> str:
@@ -46,7 +46,7 @@ def _table(header: list[str], rows: Iterable[list[str]]) -> str:
 
 def _rounded(time: float) -> str:
     """To three digits, which is more than runs agree on."""
-    return f"{float(f'{time:.3g}'):g}"
+    return f"{float(f'{time:.3g}'):,.9g}"
 
 
 def in_full(figures: Figures) -> str:

@@ -22,24 +22,29 @@ class Library:
     name: str
     prefix: Path
 
+    @property
+    def linking(self) -> tuple[str, ...]:
+        return f"-L{self.prefix}/lib", f"-Wl,-rpath,{self.prefix}/lib", "-lmpi"
+
     def build(self, source: Path, folder: Path) -> Path:
-        program, libraries = folder / f"{source.stem}-{self.prefix.name}", self.prefix / "lib"
+        program = folder / f"{source.stem}-{self.prefix.name}"
         flags = ("-O2", "-pthread", "-Wall", "-Wextra", "-Werror", f"-I{self.prefix}/include")
-        linking = (f"-L{libraries}", f"-Wl,-rpath,{libraries}", "-lmpi")
-        run(["cc", *flags, source, *linking, "-o", program]).checked()
+        run(["cc", *flags, source, *self.linking, "-o", program]).checked()
         return program
 
-    def run(self, ranks: int, *command: Word, threads: int = 1) -> str:
+    def run(self, ranks: int, *command: Word, threads: int = 1, cwd: Path | None = None) -> str:
         """Runs a job on one host. Each peer is told what suits it, and oxmpi nothing."""
         flags, env = self._advice(ranks * threads > len(os.sched_getaffinity(0)))
         launcher: list[Word] = [self.prefix / "bin/mpiexec", *flags.split(), "-n", str(ranks)]
-        return run([*launcher, *command], env=env, limit=TIME_LIMIT).checked()
+        return run([*launcher, *command], env=env, cwd=cwd, limit=TIME_LIMIT).checked()
 
     def _advice(self, is_crowded: bool) -> tuple[str, dict[str, str]]:
         env = {"LD_LIBRARY_PATH": f"{self.prefix}/lib", "FI_TCP_IFACE": "lo"}
         if self.name == OPEN_MPI:
             yielding = " --oversubscribe --bind-to none --mca mpi_yield_when_idle 1" * is_crowded
-            return f"--allow-run-as-root --mca pml ob1 --mca btl self,sm{yielding}", env
+            # Its shared memory does not reach a job that was spawned.
+            transports = "--mca btl self,sm,tcp --mca btl_tcp_if_include lo"
+            return f"--allow-run-as-root --mca pml ob1 {transports}{yielding}", env
         if self.name == MPICH:
             return "-iface lo" + " -bind-to core" * (not is_crowded), env | {"UCX_TLS": "self,sm"}
         if self.name == INTEL:

@@ -88,7 +88,7 @@ def conda_packages(*pins: str) -> Path:
 
 
 def from_debian_source(package: str) -> Callable[[Path], object]:
-    """Fetches a source package from the system's Debian mirror, leaving apt's state alone."""
+    """Fetches a package's upstream sources from the Debian mirror, leaving apt's state alone."""
 
     def fetch(folder: Path) -> None:
         for name in ("sources", "lists/partial", "cache"):
@@ -105,6 +105,6 @@ def from_debian_source(package: str) -> Callable[[Path], object]:
             f"-oDir::Cache={folder}/cache",
         ]
         run([*apt, "update"], limit=TIME_LIMIT).checked()
-        run([*apt, "source", "--download-only", package], cwd=folder, limit=TIME_LIMIT).checked()
+        fetch_with([*apt, "source", "--download-only", "--tar-only", package], folder)
 
     return fetch

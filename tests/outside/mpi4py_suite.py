@@ -38,6 +38,10 @@ def install(requirement: Word, key: object, env: dict[str, str] | None = None) -
     )
 
 
+def sources() -> Path:
+    return cached(f"mpi4py/source-{VERSION}", SOURCE.unpack) / f"mpi4py-{VERSION}"
+
+
 def mpi4py_for(abi: Abi) -> Path:
     if abi != STANDARD:
         return install(WHEEL, None)
@@ -99,7 +103,7 @@ def main() -> int:
     add("--check", action="store_true", help="expect `mpiexec --check` to find known mistakes")
     options = parser.parse_args()
 
-    top = cached(f"mpi4py/source-{VERSION}", SOURCE.unpack) / f"mpi4py-{VERSION}"
+    top = sources()
     abi = ALL_ABIS[options.abi]
     packages = f"{mpi4py_for(abi)}:{install(NUMPY, None)}"
     env = {"PYTHONPATH": packages}
