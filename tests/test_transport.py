@@ -39,6 +39,11 @@ def test_intercommunicators_churn_at_128_ranks_over_tcp() -> None:
     assert PREFIX.mpiexec("--transport", "tcp", "-n", 128, program).checked() == "passed\n" * 128
 
 
+def test_unmatched_sends_keep_their_credit_over_tcp() -> None:
+    program = PREFIX.build(SOURCES["pt2pt/flood"], MPICH)
+    assert PREFIX.mpiexec("--transport", "tcp", "-n", 2, program).checked() == "passed\n" * 2
+
+
 def test_a_provider_that_does_not_exist_is_named() -> None:
     program = PREFIX.build(SOCKETS, MPICH)
     job = PREFIX.mpiexec("--transport", "ofi", "-n", 2, program, env={"FI_PROVIDER": "pigeon"})

@@ -24,8 +24,8 @@ use crate::{Context, Envelope};
 /// The longest standard send that completes before it is matched, given credit.
 pub const EAGER_LIMIT: usize = 64 << 10;
 
-/// The same for scattered data over a network. It cannot go as a parcel, so an offer would save no
-/// copy, and its round trip is small only beside a message longer than this.
+/// The same for scattered data over a network. It cannot go as a parcel, so an offer saves no copy
+/// if the receive is posted, and its round trip is small only beside a message longer than this.
 pub(crate) const SCATTERED_EAGER_LIMIT: usize = 1 << 20;
 
 /// The longest active message.

@@ -12,7 +12,7 @@ use oxmpi_pml::{RequestId, Status, Step, Task, Truncated};
 
 /// One byte either side of each length at which the protocol changes.
 const LENGTHS: [usize; 9] =
-    [0, 1, 4095, 4096, 4097, EAGER_LIMIT - 1, EAGER_LIMIT, EAGER_LIMIT + 1, 1 << 20];
+    [0, 1, 8191, 8192, 8193, EAGER_LIMIT - 1, EAGER_LIMIT, EAGER_LIMIT + 1, 1 << 20];
 
 /// Rank 0 sends to rank 1.
 struct Pair(Sim);

@@ -18,7 +18,7 @@ const CREDIT_POOL: usize = 64 << 20;
 /// A receiver returns credit once it owes this much.
 pub(super) const CREDIT_BATCH: usize = 64 << 10;
 
-/// Leaves room for the longest eager message, whatever the receiver has yet to return.
+/// Leaves room for a message of [`EAGER_LIMIT`], whatever the receiver has yet to return.
 const LEAST_CREDIT: usize = CREDIT_BATCH + 2 * EAGER_LIMIT;
 
 const MOST_CREDIT: usize = 16 << 20;
@@ -84,6 +84,11 @@ impl Peer {
     #[inline(always)]
     pub(super) fn has_credit_for(&self, len: usize) -> bool {
         self.credit >= eager_cost(len)
+    }
+
+    /// Whether enough would be left for the sends that programs count on.
+    pub(super) fn has_spare_credit_for(&self, len: usize) -> bool {
+        self.credit >= eager_cost(len) + LEAST_CREDIT
     }
 }
 

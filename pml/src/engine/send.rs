@@ -82,13 +82,22 @@ impl Engine {
             }
             Mode::Synchronous => false,
         };
-        let is_in_frames_anyway = data.span().is_none() && self.transport.is_distant(route.to);
-        let limit = if is_in_frames_anyway { SCATTERED_EAGER_LIMIT } else { EAGER_LIMIT };
-        if eager && len <= limit && self.take_credit(route.to, len) {
+        if eager
+            && (len <= EAGER_LIMIT || self.may_skip_offer(route.to, &data))
+            && self.take_credit(route.to, len)
+        {
             self.send_eager(route, data)
         } else {
             self.offer(route, data)
         }
+    }
+
+    /// Whether a message that is longer than programs can count on goes at once all the same.
+    fn may_skip_offer(&mut self, to: ProcessId, data: &Cursor) -> bool {
+        data.span().is_none()
+            && data.remaining() <= SCATTERED_EAGER_LIMIT
+            && self.transport.is_distant(to)
+            && self.peers.get(to).has_spare_credit_for(data.remaining())
     }
 
     fn take_credit(&mut self, to: ProcessId, len: usize) -> bool {

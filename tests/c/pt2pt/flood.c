@@ -23,10 +23,33 @@ static void everyone_sends_first(void) {
     CHECK(is_filled(in, sizeof in, previous));
 }
 
+/* Nor may long messages with gaps take the credit for that. These could take all of it. */
+static void long_sends_leave_credit(void) {
+    enum { SENDS = 16, WORDS = ((1 << 20) - 128) / 8 };
+    static char out[16 * WORDS], in[8 * WORDS];
+    MPI_Request sends[SENDS];
+    MPI_Datatype gapped;
+    int previous = (rank + size - 1) % size;
+    MPI_Type_vector(WORDS, 8, 16, MPI_BYTE, &gapped);
+    MPI_Type_commit(&gapped);
+    for (int at = 0; at < 8 * WORDS; at++) out[at / 8 * 16 + at % 8] = (char)(at / 5 + rank);
+    for (int m = 0; m < SENDS; m++)
+        MPI_Isend(out, 1, gapped, (rank + 1) % size, LAST, MPI_COMM_WORLD, &sends[m]);
+    everyone_sends_first();
+    for (int m = 0; m < SENDS; m++) {
+        memset(in, 0, sizeof in);
+        MPI_Recv(in, sizeof in, MPI_BYTE, previous, LAST, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        for (int at = 0; at < 8 * WORDS; at++) CHECK(in[at] == (char)(at / 5 + previous));
+    }
+    MPI_Waitall(SENDS, sends, MPI_STATUSES_IGNORE);
+    MPI_Type_free(&gapped);
+}
+
 int main(void) {
     static char data[BYTES + MESSAGES], in[BYTES];
     static MPI_Request sends[MESSAGES];
     start();
+    long_sends_leave_credit();
     everyone_sends_first();
     fill(data, sizeof data, 0);
     long before = peak_mib();

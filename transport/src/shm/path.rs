@@ -76,7 +76,8 @@ impl Path {
 
     #[inline]
     pub(crate) fn upcoming(&self, len: usize) -> Warmup {
-        let is_useless = self.uses_trays || self.ring_stores.are_streaming(len);
+        let is_useless =
+            (self.uses_trays && len >= SHORTEST_ON_TRAY) || self.ring_stores.are_streaming(len);
         if is_useless { Warmup::default() } else { self.writer.upcoming(len) }
     }
 

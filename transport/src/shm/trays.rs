@@ -9,7 +9,8 @@
 //! second-level cache, so the reader has let go of each before it is written again.
 //!
 //! A tray's state says who read it last, or that it is taken. Its owner and that reader may both try
-//! for it, so it need not be given back. With no tray to be had, a frame goes in the ring.
+//! for it, so it need not be given back. With no tray to be had, a frame goes in the ring. So
+//! a tray that a closed rank never reads costs only speed.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
