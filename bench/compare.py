@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from figures import Figures, Times, in_full, in_short, take_turns
+from figures import Figures, Sampling, Times, in_full, in_short, take_turns
 from harness.cache import ROOT
 from harness.jobs import CommandError
 from outside.imb import programs
@@ -22,7 +22,7 @@ IMB_LIMITS = ("-iter", "500,16")
 IMB_RESOLUTION = 0.01
 
 
-def own(source: str, rounds: int, threads: int = 1) -> Figures:
+def own(source: str, sampling: Sampling, threads: int = 1) -> Figures:
     """A program of ours, which prints a name, bytes and microseconds on each line."""
     everyone = libraries(MPICH, OPEN_MPI, INTEL)
     built = {library: library.build(HERE / source, RESULTS) for library in everyone}
@@ -31,7 +31,7 @@ def own(source: str, rounds: int, threads: int = 1) -> Figures:
         lines = map(str.split, library.run(2, built[library], threads=threads).splitlines())
         return {(line[1], int(line[2])): float(line[3]) for line in lines if line[:1] == ["time"]}
 
-    return take_turns(everyone, rounds, measure)
+    return take_turns(everyone, sampling, measure)
 
 
 def read_imb(output: str) -> Times:
@@ -49,15 +49,15 @@ def read_imb(output: str) -> Times:
     return times
 
 
-def imb(ranks: int, rounds: int) -> Figures:
+def imb(ranks: int, sampling: Sampling) -> Figures:
     """Intel's binary does not run on Open MPI. MPICH takes hours with more ranks than CPUs."""
     command = (programs() / "IMB-MPI1", "-npmin", str(ranks), *IMB_LIMITS)
     peers = libraries(INTEL, MPICH) if ranks == 2 else libraries(INTEL)
-    return take_turns(peers, rounds, lambda library: read_imb(library.run(ranks, *command)))
+    return take_turns(peers, sampling, lambda library: read_imb(library.run(ranks, *command)))
 
 
 # How each is measured, and how it is summed up.
-PARTS: dict[str, tuple[Callable[[int], Figures], Callable[[Figures], str]]] = {
+PARTS: dict[str, tuple[Callable[[Sampling], Figures], Callable[[Figures], str]]] = {
     "curves": (partial(own, "curves.c"), in_short),
     "threads": (partial(own, "threads.c", threads=2), in_full),
     "overlap": (partial(own, "overlap.c"), in_full),
@@ -73,6 +73,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--rounds", type=int, default=5, help="runs to take the median of")
+    parser.add_argument("--least", action="store_true", help="take the least time instead")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {min(unknown)}; the parts are {', '.join(PARTS)}")
@@ -81,7 +82,7 @@ def main() -> None:
     RESULTS.mkdir(parents=True, exist_ok=True)
     for part in options.parts or [part for part in PARTS if part not in ONLY_IF_NAMED]:
         measure, summarise = PARTS[part]
-        figures = measure(options.rounds)
+        figures = measure(Sampling(options.rounds, options.least))
         print(f"\n{part}: speed-up over the best peer\n\n{summarise(figures)}", flush=True)
         (RESULTS / f"{part}.md").write_text(in_full(figures) + "\n")
         if part == "curves":

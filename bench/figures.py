@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from statistics import geometric_mean, median
 
 from peers import OURS, Library
@@ -9,24 +10,35 @@ from peers import OURS, Library
 # A benchmark and its bytes.
 Case = tuple[str, int]
 Times = dict[Case, float]
-# Median microseconds, by case and library.
+# Typical microseconds, by case and library.
 Figures = dict[Case, dict[str, float]]
 
 WEAK = 0.8
 
 
+@dataclass(frozen=True)
+class Sampling:
+    rounds: int
+    # A host that moves its cores about spoils some runs. The least time leaves those out.
+    takes_least: bool
+
+    def typical(self, times: list[float]) -> float:
+        return min(times) if self.takes_least else median(times)
+
+
 def take_turns(
-    libraries: list[Library], rounds: int, measure: Callable[[Library], Times]
+    libraries: list[Library], sampling: Sampling, measure: Callable[[Library], Times]
 ) -> Figures:
     """Each round runs every library once, so that a drifting machine treats them alike."""
     samples: dict[Case, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for turn in range(rounds):
+    for turn in range(sampling.rounds):
         first = turn % len(libraries)
         for library in libraries[first:] + libraries[:first]:
             for case, time in measure(library).items():
                 samples[case][library.name].append(time)
     return {
-        case: {name: median(times) for name, times in row.items()} for case, row in samples.items()
+        case: {name: sampling.typical(times) for name, times in row.items()}
+        for case, row in samples.items()
     }
 
 

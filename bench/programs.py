@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from figures import Figures, Times, take_turns
+from figures import Figures, Sampling, Times, take_turns
 from harness.cache import cached, digest
 from harness.downloads import Download, debian_packages, from_debian_source
 from harness.jobs import CommandError, run
@@ -71,7 +71,7 @@ def read_hpcc(report: str) -> Times:
     return times
 
 
-def hpcc(rounds: int) -> Figures:
+def hpcc(sampling: Sampling) -> Figures:
     """At 2 ranks, on the reference BLAS."""
     built = {library: build_hpcc(library) for library in libraries(MPICH, OPEN_MPI, INTEL)}
 
@@ -84,10 +84,10 @@ def hpcc(rounds: int) -> Figures:
             library.run(2, built[library] / "hpcc", cwd=Path(folder))
             return read_hpcc(Path(folder, "hpccoutf.txt").read_text())
 
-    return take_turns(list(built), rounds, measure)
+    return take_turns(list(built), sampling, measure)
 
 
-def mpi4py(rounds: int) -> Figures:
+def mpi4py(sampling: Sampling) -> Figures:
     """The whole job of its suite at 5 ranks, beside Open MPI. Each run takes minutes."""
     packages = f"PYTHONPATH={install(WHEEL, None)}:{install(NUMPY, None)}"
 
@@ -98,4 +98,4 @@ def mpi4py(rounds: int) -> Figures:
             library.run(5, *suite, cwd=Path(folder))
             return {("mpi4py's suite", 0): 1e6 * (time.perf_counter() - start)}
 
-    return take_turns(libraries(OPEN_MPI), rounds, measure)
+    return take_turns(libraries(OPEN_MPI), sampling, measure)
