@@ -117,7 +117,7 @@ fn a_sleeping_thread_wakes_when_another_completes_its_request() {
 }
 
 #[test]
-fn a_large_crowd_pulls_where_the_kernel_allows_and_reduces_the_same() {
+fn a_crowd_pulls_where_the_kernel_allows_and_reduces_the_same() {
     const LARGE: u32 = 18;
     for (size, len) in [2, LARGE].into_iter().flat_map(|size| [(size, 32 << 10), (size, 300_000)]) {
         run(size, |pml, world| {
@@ -140,7 +140,7 @@ fn a_large_crowd_pulls_where_the_kernel_allows_and_reduces_the_same() {
             assert!(requests.into_iter().all(|request| pml.wait(request).error.is_none()));
             assert!(copied == pattern(me ^ 1, len));
             assert!(sent.iter().zip(&copied).map(|(own, other)| own ^ other).eq(reduced));
-            if world.is_crowded() && size == LARGE {
+            if world.is_crowded() && (size == LARGE || len > EAGER_LIMIT) {
                 // SAFETY: `copied` has room for a byte.
                 let probe = unsafe { os::remote::read(id(), own.addr(), copied.as_mut_ptr(), 1) };
                 let pulled = pml.lock().counters().pulled_bytes;

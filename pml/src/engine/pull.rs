@@ -2,7 +2,7 @@
 //!
 //! Through shared memory, two CPUs copy at once, and finish sooner than one copy by the kernel
 //! would. So the kernel's copy is for when the sender's CPU is not to be had: it is outside MPI, or
-//! many ranks take turns on CPUs.
+//! ranks take turns on CPUs.
 
 use bootstrap::ProcessId;
 use transport::Readable;
@@ -63,7 +63,7 @@ impl Engine {
             return None;
         }
         let host = self.transport.host()?;
-        if !(host.favours_pulling(sender) || host.is_unattended(sender)) {
+        if !(host.is_crowded() || host.is_unattended(sender)) {
             return None;
         }
         let access = &mut self.peers.get(sender).access;

@@ -18,7 +18,7 @@ use crate::{Envelope, Pattern, RequestId, Route};
 pub enum Mode {
     /// As soon as its buffer is free.
     Standard,
-    /// Like `Standard`, but it waits for its receive where that would pull it and save a copy.
+    /// Like `Standard`, but in a large crowd it waits for its receive if that may save a copy.
     Patient,
     /// Only once a receive has matched it.
     Synchronous,
@@ -75,7 +75,7 @@ impl Engine {
             Mode::Standard => true,
             Mode::Patient => {
                 len < SHORTEST_PULL
-                    || !self.host().is_some_and(|host| host.favours_pulling(route.to))
+                    || !self.host().is_some_and(|host| host.is_congested(route.to))
                     || data.span().is_none()
                     || self.peers.get(route.to).cannot_pull
                     || self.transport.is_distant(route.to)

@@ -151,9 +151,8 @@ impl Host {
         peer.job == self.porch.me.job && self.porch.home.size() <= LANES
     }
 
-    /// Whether a long message to or from `peer` is best read straight from its sender, because it
-    /// would otherwise cost a switch of processes for each ring's worth.
-    pub fn favours_pulling(&self, peer: ProcessId) -> bool {
+    /// Whether ranks are crowded, and all that goes to `peer` must pass through its inbox.
+    pub fn is_congested(&self, peer: ProcessId) -> bool {
         self.crowded && !self.is_among_few(peer)
     }
 

@@ -76,7 +76,7 @@ impl Endpoint {
         let host = Host::new(me, roster, segment)?;
         // SAFETY: `host` keeps our own job mapped for as long as `sources` lives.
         let reader = Reader::new(unsafe { host.porch.home.inbox(me.rank) });
-        let trays = Trays::new(host.porch.home.clone(), me.rank);
+        let trays = Trays::new(host.porch.home.clone(), me);
         Ok(Self { sources: vec![Source { reader, lane: None }], turn: INBOX, host, trays })
     }
 

@@ -17,6 +17,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
+use bootstrap::ProcessId;
 use os::cache::{self, LINE};
 
 use super::layout::JobMemory;
@@ -64,6 +65,8 @@ pub(super) enum Warmth {
 pub(super) struct Trays {
     memory: Arc<JobMemory>,
     me: u32,
+    /// Crowded ranks share their caches, and crowd each other out if all go through all their trays.
+    only_answers: bool,
     first_own: u32,
     turn: u32,
     /// The latest is last. Owners may have taken some of the trays since.
@@ -71,9 +74,10 @@ pub(super) struct Trays {
 }
 
 impl Trays {
-    pub(super) fn new(memory: Arc<JobMemory>, rank: u32) -> Self {
+    pub(super) fn new(memory: Arc<JobMemory>, ProcessId { job, rank }: ProcessId) -> Self {
         let first_own = memory.place_of(rank) as u32 * PER_RANK;
-        Self { memory, me: rank, first_own, turn: 0, unanswered: VecDeque::new() }
+        let (only_answers, unanswered) = (job.is_crowded(), VecDeque::new());
+        Self { memory, me: rank, only_answers, first_own, turn: 0, unanswered }
     }
 
     #[inline]
@@ -108,7 +112,7 @@ impl Trays {
                 return Some((tray, if is_warm { Warmth::Ours } else { Warmth::Unknown }));
             }
         }
-        if !is_answer && len < SHORTEST_ON_COLD_TRAY {
+        if !is_answer && (len < SHORTEST_ON_COLD_TRAY || self.only_answers) {
             return None;
         }
         let tray = self.first_own + self.turn;
@@ -161,7 +165,8 @@ mod tests {
     fn job() -> [Trays; 3] {
         let segment = os::Segment::sparse().unwrap();
         let memory = Arc::new(JobMemory::map(Roster::All(3), segment.as_fd()).unwrap());
-        [0, 1, 2].map(|rank| Trays::new(memory.clone(), rank))
+        let job = bootstrap::JobId::new(1, false);
+        [0, 1, 2].map(|rank| Trays::new(memory.clone(), ProcessId { job, rank }))
     }
 
     /// Sends a frame and has it read at once.
