@@ -4,10 +4,15 @@ use datatype::Operation;
 use pml::{Channel, Failure, Pml};
 
 use crate::shared::{Huddle, Operands};
-use crate::tuning::{ALLGATHER, ALLREDUCE, ALLTOALL, BARRIER, BCAST, REDUCE, REDUCE_SCATTER};
+use crate::tuning::{
+    ALLGATHER, ALLREDUCE, ALLTOALL, BARRIER, BCAST, Bcast, REDUCE, REDUCE_SCATTER,
+};
 use crate::{Buffer, Root, Rooted, Schedule, Venue};
 
 /// One rank's arguments, as the constructor of the same name takes them.
+///
+/// A reduction's operation goes beside it. With nothing to drop, a call stays in registers.
+#[derive(Clone, Copy)]
 pub enum Call<'a> {
     /// `MPI_Barrier`.
     Barrier,
@@ -22,11 +27,11 @@ pub enum Call<'a> {
     /// `MPI_Alltoall`.
     Alltoall(Option<Buffer<'a>>, Buffer<'a>),
     /// `MPI_Reduce`.
-    Reduce(Rooted<'a, Buffer<'a>>, Operation),
+    Reduce(Rooted<'a, Buffer<'a>>),
     /// `MPI_Allreduce`.
-    Allreduce(Option<*const u8>, Buffer<'a>, Operation),
+    Allreduce(Option<*const u8>, Buffer<'a>),
     /// A reduce-scatter in which all shares are equal.
-    ReduceScatter(Option<*const u8>, Buffer<'a>, Operation),
+    ReduceScatter(Option<*const u8>, Buffer<'a>),
 }
 
 impl Call<'_> {
@@ -35,21 +40,19 @@ impl Call<'_> {
     /// # Safety
     /// See [the crate's rules](crate#safety).
     #[inline(always)]
-    pub unsafe fn schedule(&self, channel: &Channel) -> Schedule {
+    pub unsafe fn schedule(self, channel: &Channel, operation: &Operation) -> Schedule {
         // SAFETY: the caller's.
         unsafe {
-            match *self {
+            match self {
                 Self::Barrier => crate::barrier(channel),
                 Self::Bcast(data, root) => crate::bcast(channel, data, root),
                 Self::Gather(part) => crate::gather(channel, part),
                 Self::Scatter(part) => crate::scatter(channel, part),
                 Self::Allgather(send, recv) => crate::allgather(channel, send, recv),
                 Self::Alltoall(send, recv) => crate::alltoall(channel, send, recv),
-                Self::Reduce(part, ref operation) => crate::reduce(channel, part, operation),
-                Self::Allreduce(send, recv, ref operation) => {
-                    crate::allreduce(channel, send, recv, operation)
-                }
-                Self::ReduceScatter(send, recv, ref operation) => {
+                Self::Reduce(part) => crate::reduce(channel, part, operation),
+                Self::Allreduce(send, recv) => crate::allreduce(channel, send, recv, operation),
+                Self::ReduceScatter(send, recv) => {
                     crate::reduce_scatter(channel, send, recv, |_| recv.count, operation)
                 }
             }
@@ -62,7 +65,13 @@ impl Call<'_> {
     /// # Safety
     /// See [the crate's rules](crate#safety).
     #[inline(always)]
-    pub unsafe fn run(&self, pml: &Pml, channel: &Channel, venue: &Venue) -> Result<(), Failure> {
+    pub unsafe fn run(
+        self,
+        pml: &Pml,
+        channel: &Channel,
+        venue: &Venue,
+        operation: &Operation,
+    ) -> Result<(), Failure> {
         if self.is_empty() && !channel.is_inter() {
             if let Self::Gather(_) | Self::Scatter(_) = self {
                 // A peer with a wrong count has taken one, and later calls must still meet.
@@ -72,20 +81,27 @@ impl Call<'_> {
         }
         // SAFETY: the caller's.
         unsafe {
-            match self.run_in_shared_memory(pml, channel, || venue.huddle(pml, channel)) {
-                Some(outcome) => outcome,
-                None => crate::plain::run(pml, self.schedule(channel)),
+            let huddle = || venue.huddle(pml, channel);
+            if let Some(outcome) = self.run_in_shared_memory(pml, channel, operation, huddle) {
+                return outcome;
             }
+            if let Self::Bcast(data, Root::Rank(root)) = self
+                && let Some(Bcast::Tree(shape)) =
+                    BCAST.choose_on_one_host(channel, data.packed_len())
+            {
+                return crate::direct::bcast(pml, channel, shape, data, root);
+            }
+            crate::plain::run(pml, self.schedule(channel, operation))
         }
     }
 
     /// Whether there is nothing to move and nobody to wait for.
     #[inline(always)]
-    fn is_empty(&self) -> bool {
+    fn is_empty(self) -> bool {
         let is_empty = |buffer: Buffer| buffer.packed_len() == 0;
-        match *self {
+        match self {
             Self::Barrier => false,
-            Self::Gather(part) | Self::Scatter(part) | Self::Reduce(part, _) => match part {
+            Self::Gather(part) | Self::Scatter(part) | Self::Reduce(part) => match part {
                 Rooted::Root { own, all } => is_empty(all) && own.is_none_or(is_empty),
                 Rooted::Member { own, .. } => is_empty(own),
                 Rooted::Idle => false,
@@ -93,9 +109,9 @@ impl Call<'_> {
             Self::Allgather(send, recv) | Self::Alltoall(send, recv) => {
                 is_empty(recv) && send.is_none_or(is_empty)
             }
-            Self::Bcast(data, _)
-            | Self::Allreduce(_, data, _)
-            | Self::ReduceScatter(_, data, _) => is_empty(data),
+            Self::Bcast(data, _) | Self::Allreduce(_, data) | Self::ReduceScatter(_, data) => {
+                is_empty(data)
+            }
         }
     }
 
@@ -105,9 +121,10 @@ impl Call<'_> {
     /// As for [`Self::run`].
     #[inline(always)]
     unsafe fn run_in_shared_memory<'h>(
-        &self,
+        self,
         pml: &Pml,
         channel: &Channel,
+        operation: &Operation,
         huddle: impl Fn() -> Option<&'h Huddle>,
     ) -> Option<Result<(), Failure>> {
         let huddle_if = |is_wanted: bool| if is_wanted { huddle() } else { None };
@@ -118,7 +135,7 @@ impl Call<'_> {
         };
         // SAFETY: the caller's.
         Some(unsafe {
-            match *self {
+            match self {
                 Self::Barrier => huddle_if(BARRIER.shares_memory(channel, 0))?.barrier(pml),
                 Self::Bcast(data, Root::Rank(root)) => {
                     let len = block_len(None, data)?;
@@ -132,7 +149,7 @@ impl Call<'_> {
                     let len = block_len(send, recv)?;
                     huddle_if(ALLTOALL.shares_memory(channel, len))?.alltoall(pml, send, recv)
                 }
-                Self::Reduce(part, ref operation) => {
+                Self::Reduce(part) => {
                     let (input, output, root) = match part {
                         Rooted::Root { own, all } => (own, all, channel.rank()),
                         Rooted::Member { own, root } => (None, own, root),
@@ -146,12 +163,12 @@ impl Call<'_> {
                         Some(root),
                     )
                 }
-                Self::Allreduce(send, recv, ref operation) => {
+                Self::Allreduce(send, recv) => {
                     let operands = Operands::new(send, recv, operation)?;
                     huddle_if(ALLREDUCE.shares_memory(channel, operands.len))?
                         .reduce(pml, operands, None)
                 }
-                Self::ReduceScatter(send, recv, ref operation) => {
+                Self::ReduceScatter(send, recv) => {
                     let operands = Operands::new(send, recv, operation)?;
                     let total = operands.len.saturating_mul(channel.size() as usize);
                     huddle_if(REDUCE_SCATTER.shares_memory(channel, total))?

@@ -20,6 +20,7 @@
 mod algorithms;
 mod buffer;
 mod call;
+mod direct;
 mod movement;
 pub mod plain;
 mod plan;

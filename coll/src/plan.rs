@@ -12,7 +12,7 @@ use crate::{Buffer, Schedule};
 /// A collective has a context to itself, and messages between two ranks match in order, so one tag
 /// serves all its rounds. The local phases on an intercommunicator need a second, because both
 /// groups have a rank 0.
-const PEER_TAG: i32 = 0;
+pub(crate) const PEER_TAG: i32 = 0;
 const LOCAL_TAG: i32 = 1;
 
 /// Writes the actions of one rank of one group.

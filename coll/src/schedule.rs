@@ -39,6 +39,13 @@ pub enum Error {
     OutOfMemory,
 }
 
+impl Error {
+    #[cold]
+    pub(crate) fn short(received: usize, expected: usize) -> Failure {
+        Arc::new(Self::Short { received, expected })
+    }
+}
+
 /// Transfers start in the order written, and overlap until a `Wait`. Local actions happen at once.
 pub(crate) enum Action {
     Send(Route, Cursor),
@@ -180,7 +187,7 @@ impl Program {
                 if let Some(failure) = status.error {
                     self.fail(failure);
                 } else if status.bytes < least {
-                    self.fail(Arc::new(Error::Short { received: status.bytes, expected: least }));
+                    self.fail(Error::short(status.bytes, least));
                 }
             }
             self.finished_transfers += 1;

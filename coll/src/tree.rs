@@ -34,7 +34,11 @@ pub(crate) struct Tree {
 impl Tree {
     #[inline(always)]
     pub fn new(plan: &Plan, shape: Shape, root: u32) -> Tree {
-        let (me, size) = (plan.me, plan.size);
+        Tree::of(plan.me, plan.size, shape, root)
+    }
+
+    #[inline(always)]
+    pub fn of(me: u32, size: u32, shape: Shape, root: u32) -> Tree {
         let mut tree = Tree { parent: None, children: SmallVec::new(), subtree: me..me + 1 };
         match shape {
             Shape::Binomial => tree.merge_blocks(me, size, root),
@@ -53,6 +57,7 @@ impl Tree {
         Tree::new(plan, if plan.is_crowded() { Shape::Flat } else { Shape::Binomial }, 0)
     }
 
+    #[inline]
     fn merge_blocks(&mut self, me: u32, size: u32, root: u32) {
         for width in powers_of_two_below(size) {
             let start = (me & !(width - 1)) ^ width;
@@ -69,6 +74,7 @@ impl Tree {
         }
     }
 
+    #[inline]
     fn adopt(&mut self, rank: u32, subtree: Range<u32>) {
         self.subtree = self.subtree.start.min(subtree.start)..self.subtree.end.max(subtree.end);
         self.children.push(Child { rank, subtree });

@@ -23,7 +23,7 @@ struct Member<'a> {
 impl Member<'_> {
     fn try_run(&self, call: Call) -> Result<(), Failure> {
         // SAFETY: every test keeps its vectors until after the call.
-        unsafe { call.run(self.pml, &self.channel, &self.venue) }
+        unsafe { call.run(self.pml, &self.channel, &self.venue, &SUM) }
     }
 
     /// Returns whether it sent no message.
@@ -131,15 +131,15 @@ fn reductions_reach_just_those_who_ask() {
                 member.run(call(buffer(&mut recv, count)));
                 assert_eq!(recv, [wanted, &rest].concat());
             };
-            check(&|recv| Call::Allreduce(send, recv, SUM), &sums(size, 0, count));
-            check(&|recv| Call::ReduceScatter(send, recv, SUM), &sums(size, me, count));
+            check(&|recv| Call::Allreduce(send, recv), &sums(size, 0, count));
+            check(&|recv| Call::ReduceScatter(send, recv), &sums(size, me, count));
             let (root, mut input) = (size / 2, own.clone());
             let data = buffer(&mut input, count);
             if me == root {
                 let own = (!in_place).then_some(data);
-                check(&|all| Call::Reduce(Rooted::Root { own, all }, SUM), &sums(size, 0, count));
+                check(&|all| Call::Reduce(Rooted::Root { own, all }), &sums(size, 0, count));
             } else {
-                member.run(Call::Reduce(Rooted::Member { own: data, root }, SUM));
+                member.run(Call::Reduce(Rooted::Member { own: data, root }));
             }
             assert_eq!(input, own);
         }
@@ -154,14 +154,12 @@ fn all_hear_of_a_disagreement_and_can_go_on() {
                 let mut data = vec![1; 5001];
                 let call = match me == odd_one {
                     true if count == 5000 => Call::Barrier,
-                    is_odd => {
-                        Call::Allreduce(None, buffer(&mut data, count + usize::from(is_odd)), SUM)
-                    }
+                    is_odd => Call::Allreduce(None, buffer(&mut data, count + usize::from(is_odd))),
                 };
                 let failure = member.try_run(call).unwrap_err();
                 assert!(matches!(failure.downcast_ref(), Some(Error::Disagreement { .. })));
                 data.fill(1);
-                member.run(Call::Allreduce(None, buffer(&mut data, 5001), SUM));
+                member.run(Call::Allreduce(None, buffer(&mut data, 5001)));
                 assert_eq!(data, [u64::from(size); 5001]);
             }
         });
@@ -173,7 +171,7 @@ fn channels_beyond_the_desks_use_messages_and_desks_are_used_again() {
     run(3, |member, me| {
         let count_off = |member: &Member| {
             let mut data = [u64::from(me)];
-            let is_silent = member.is_silent(Call::Allreduce(None, buffer(&mut data, 1), SUM));
+            let is_silent = member.is_silent(Call::Allreduce(None, buffer(&mut data, 1)));
             assert_eq!(data, [3]);
             is_silent
         };

@@ -5,9 +5,9 @@ use std::sync::{Arc, LazyLock};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Predefined;
 use crate::bounds::Bounds;
 use crate::program::Program;
+use crate::{Builtin, Kernel, Predefined};
 
 /// An immutable type map. Clones share it.
 #[derive(Clone)]
@@ -20,6 +20,8 @@ pub(crate) struct Compiled {
     true_lb: isize,
     /// The largest count whose data is a single span.
     contiguous_up_to: usize,
+    /// The named type that any number of items is an array of, with no gaps or padding.
+    pub dense: Option<Predefined>,
     pub outline: Outline,
     /// Where the bytes lie in memory.
     pub layout: Arc<Program>,
@@ -56,12 +58,17 @@ impl Datatype {
             [only] if only.is_one_block() => 1,
             _ => 0,
         };
+        let is_unpadded = |basic: &Predefined| {
+            Kernel::find(Builtin::Replace, *basic).is_some_and(|it| it.stride() == basic.size())
+        };
+        let dense = outline.basic.filter(|it| contiguous_up_to == usize::MAX && is_unpadded(it));
         Self(Arc::new(Compiled {
             size,
             lb,
             extent,
             true_lb,
             contiguous_up_to,
+            dense,
             outline,
             layout,
             signature,

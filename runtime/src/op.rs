@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 pub use datatype::Builtin;
-use datatype::{Datatype, Operation, Predefined};
+use datatype::{Datatype, Operation, Predefined, UserFunction};
 
 use crate::object::object;
 use crate::{Buffer, Id, Object, Result, Type, fail, leniency};
@@ -59,20 +59,23 @@ impl Op {
     /// `MPI_REPLACE` and `MPI_NO_OP` are refused: they serve one-sided calls alone.
     #[inline(always)]
     pub fn bind(&self, ty: &Type) -> Result<Operation> {
-        match self.action {
+        // An operation that came back from a call would be in memory, and slow to read from there.
+        Ok(match self.action {
             Action::Builtin(builtin)
                 if builtin.is_arithmetic() && builtin.allows(ty.datatype()) =>
             {
-                Ok(Operation::Builtin(builtin))
+                Operation::Builtin(builtin)
             }
-            Action::Builtin(builtin) => refuse(builtin, ty),
-            Action::User { ref reducer, commutes } => Ok(bind_user(reducer.clone(), commutes, ty)),
-        }
+            Action::Builtin(builtin) => Operation::User(refuse(builtin, ty)?, true),
+            Action::User { ref reducer, commutes } => {
+                Operation::User(bind_user(reducer.clone(), ty), commutes)
+            }
+        })
     }
 }
 
 #[cold]
-fn refuse(builtin: Builtin, ty: &Type) -> Result<Operation> {
+fn refuse(builtin: Builtin, ty: &Type) -> Result<UserFunction> {
     let name = builtin.name();
     match ty.datatype().basic() {
         _ if !builtin.is_arithmetic() => fail!(Op, "{name} serves one-sided operations alone"),
@@ -83,7 +86,7 @@ fn refuse(builtin: Builtin, ty: &Type) -> Result<Operation> {
 }
 
 /// Arithmetic on `MPI_BYTE`, or on a dense array of it.
-fn bind_as_unsigned(builtin: Builtin, ty: &Type) -> Result<Operation> {
+fn bind_as_unsigned(builtin: Builtin, ty: &Type) -> Result<UserFunction> {
     let (unsigned, layout) = (Datatype::predefined(Predefined::UnsignedChar), ty.datatype());
     if !builtin.allows(unsigned) || !layout.is_contiguous(2) || layout.true_lb() != 0 {
         return fail!(Op, "{} is not defined on MPI_BYTE", builtin.name());
@@ -93,10 +96,10 @@ fn bind_as_unsigned(builtin: Builtin, ty: &Type) -> Result<Operation> {
     let function = move |input: *const u8, inout: *mut u8, count: usize| unsafe {
         Operation::Builtin(builtin).reduce(input, inout, count * size, unsigned)
     };
-    Ok(Operation::User(Arc::new(function), true))
+    Ok(Arc::new(function))
 }
 
-fn bind_user(reducer: Reducer, commutes: bool, ty: &Type) -> Operation {
+fn bind_user(reducer: Reducer, ty: &Type) -> UserFunction {
     const MOST: usize = i32::MAX as usize;
     // The function may ask about its datatype, even after the program has freed the handle.
     let ty = ty.hold();
@@ -111,13 +114,13 @@ fn bind_user(reducer: Reducer, commutes: bool, ty: &Type) -> Operation {
             );
         }
     };
-    Operation::User(Arc::new(function), commutes)
+    Arc::new(function)
 }
 
 /// `MPI_Reduce_local`. Both buffers have the same count and type.
 #[inline(always)]
 pub fn reduce_local(input: Buffer, inout: Buffer, op: &Op) -> Result<()> {
-    assert!(input.count() == inout.count() && input.ty().id() == inout.ty().id());
+    assert!(input.count() == inout.count() && std::ptr::eq(input.ty(), inout.ty()));
     let operation = op.bind(inout.ty())?;
     if input.base() == inout.base() && inout.bytes() > 0 {
         return fail!(Buffer, "inbuf and inoutbuf are the same buffer");

@@ -120,12 +120,32 @@ impl<A: Copy> Table<A> {
     /// Passes over algorithms that are not `allowed`, even a forced one.
     #[inline]
     pub fn choose_among(&self, plan: &Plan, bytes: usize, allowed: impl Fn(A) -> bool) -> A {
+        self.look_up(plan.size, || plan.is_crowded(), bytes, allowed)
+    }
+
+    /// What a schedule would choose, if `channel` is one group on one host.
+    #[inline(always)]
+    pub fn choose_on_one_host(&self, channel: &Channel, bytes: usize) -> Option<A> {
+        let is_crowded = || channel.is_crowded() && !channel.shuns_memory();
+        (!channel.is_inter() && channel.hosts().is_none())
+            .then(|| self.look_up(channel.size(), is_crowded, bytes, |_| true))
+    }
+
+    #[inline(always)]
+    fn look_up(
+        &self,
+        size: u32,
+        is_crowded: impl Fn() -> bool,
+        bytes: usize,
+        allowed: impl Fn(A) -> bool,
+    ) -> A {
         match self.algorithms.get(usize::from(self.forced.load(Relaxed))) {
             Some(&(_, forced)) if allowed(forced) => forced,
             _ => {
-                let rule = self.rules.iter().find(|rule| {
-                    rule.holds(plan.size, || plan.is_crowded(), bytes) && allowed(rule.algorithm)
-                });
+                let rule = self
+                    .rules
+                    .iter()
+                    .find(|rule| rule.holds(size, &is_crowded, bytes) && allowed(rule.algorithm));
                 rule.expect("the last rule always holds").algorithm
             }
         }

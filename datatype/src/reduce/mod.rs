@@ -137,9 +137,8 @@ impl Operation {
     /// the type's `true_lb`. Its stride then divides 64.
     #[inline]
     pub fn dense_kernel(&self, datatype: &Datatype) -> Option<Kernel> {
-        let (&Self::Builtin(builtin), Some(basic)) = (self, datatype.basic()) else { return None };
-        Kernel::find(builtin, basic)
-            .filter(|kernel| kernel.stride() == basic.size() && datatype.is_contiguous(usize::MAX))
+        let &Self::Builtin(builtin) = self else { return None };
+        Kernel::find(builtin, datatype.0.dense?)
     }
 
     /// Computes `inout = input op inout` for `count` items.

@@ -9,6 +9,7 @@ use runtime::{Buffer, Id, Result, Type};
 
 use super::{
     Choice, Integer, Place, Pointer, Sink, array, array_mut, message_data, required, sink,
+    typed_data,
 };
 use crate::fault::{Blame, Checked};
 use crate::handle::Handle;
@@ -136,5 +137,5 @@ pub unsafe fn operands<A: Abi>(
     // SAFETY: the crate's contract.
     let inout = unsafe { message_data::<A>(inoutbuf, count, datatype) }.part(1)?;
     // SAFETY: the crate's contract.
-    Ok((unsafe { message_data::<A>(inbuf, count, datatype)? }, inout))
+    Ok((unsafe { typed_data::<A>(inbuf, count, inout.ty())? }, inout))
 }

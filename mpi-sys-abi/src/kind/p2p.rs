@@ -52,6 +52,17 @@ pub unsafe fn message_data<A: Abi>(
         }
         ty => ty?,
     };
+    // SAFETY: the crate's contract.
+    unsafe { typed_data::<A>(buf, count, ty) }
+}
+
+/// The same when the datatype has been looked up.
+#[inline(always)]
+pub unsafe fn typed_data<A: Abi>(
+    buf: impl Pointer,
+    count: impl Integer,
+    ty: &'static Type,
+) -> Checked<Buffer<'static>> {
     if buf.is(A::IN_PLACE) && count.widen() != 0 {
         fail!(Buffer, "MPI_IN_PLACE is not allowed here")?;
     }

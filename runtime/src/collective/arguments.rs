@@ -299,17 +299,29 @@ impl<'a> Blocks<'a> {
     }
 }
 
-/// Catches the usual way in which buffers overlap: what a rank sends to itself starts where it is
-/// to be received.
+/// The usual way in which buffers overlap: what a rank sends to itself starts where it is to be
+/// received.
+#[inline(always)]
+fn overlap(own: coll::Buffer, place: coll::Buffer) -> bool {
+    start(own) == start(place) && own.packed_len() > 0 && place.packed_len() > 0
+}
+
+#[inline(always)]
+fn start(buffer: coll::Buffer) -> *mut u8 {
+    buffer.base.wrapping_offset(buffer.datatype.true_lb())
+}
+
+#[cold]
+fn overlapping(start: *mut u8) -> Error {
+    let text = format_args!("sendbuf and recvbuf overlap at {start:p}; use MPI_IN_PLACE");
+    Error::new(Class::Buffer, text)
+}
+
+/// Fails if `own` and `place` [`overlap`].
 #[inline(always)]
 pub(super) fn apart(own: Option<coll::Buffer>, place: coll::Buffer) -> Result<()> {
-    let start = |buffer: coll::Buffer| buffer.base.wrapping_offset(buffer.datatype.true_lb());
     match own {
-        Some(own)
-            if start(own) == start(place) && own.packed_len() > 0 && place.packed_len() > 0 =>
-        {
-            fail!(Buffer, "sendbuf and recvbuf overlap at {:p}; use MPI_IN_PLACE", start(own))
-        }
+        Some(own) if overlap(own, place) => Err(overlapping(start(own))),
         _ => Ok(()),
     }
 }
@@ -320,13 +332,14 @@ pub(super) fn apart_or_in_place<'a>(
     own: Option<coll::Buffer<'a>>,
     place: coll::Buffer,
 ) -> Result<Option<coll::Buffer<'a>>> {
-    match apart(own, place) {
-        Err(_) if own.is_some_and(|own| passes_for_in_place(own, place)) => Ok(None),
-        outcome => outcome.map(|()| own),
+    match own {
+        Some(own) if !overlap(own, place) => Ok(Some(own)),
+        Some(own) if !passes_for_in_place(own, place) => Err(overlapping(start(own))),
+        _ => Ok(None),
     }
 }
 
-#[cold]
+#[inline(always)]
 fn passes_for_in_place(own: coll::Buffer, place: coll::Buffer) -> bool {
     let is_dense = |buffer: coll::Buffer| buffer.datatype.is_contiguous(buffer.count);
     let is_laid_out_alike =

@@ -12,6 +12,7 @@ use std::sync::{Arc, Mutex};
 
 use bootstrap::settings::{COLL_ALGORITHMS, Describe};
 use coll::{Call, Schedule};
+use datatype::{Builtin, Operation};
 use pml::{Engine, Step, Task};
 
 pub use arguments::{Address, Blocks, Data, Integers, Types};
@@ -43,7 +44,7 @@ pub struct Collective<'a> {
 enum Work<'a> {
     Written(Schedule),
     /// Its blocking form may need no schedule. Its maker has vouched for its buffers and operation.
-    Described(Call<'a>),
+    Described(Call<'a>, Operation),
 }
 
 impl Work<'_> {
@@ -52,7 +53,9 @@ impl Work<'_> {
         match self {
             Self::Written(schedule) => schedule,
             // SAFETY: see the variant's.
-            Self::Described(call) => unsafe { call.schedule(comm.channel()) },
+            Self::Described(call, operation) => unsafe {
+                call.schedule(comm.channel(), &operation)
+            },
         }
     }
 }
@@ -60,24 +63,39 @@ impl Work<'_> {
 impl<'a> Collective<'a> {
     #[inline]
     pub(crate) fn new(comm: &'a Comm, schedule: Schedule, terms: impl FnOnce() -> Terms) -> Self {
-        Self::with(comm, Work::Written(schedule), terms)
+        let terms = Self::if_checked(comm, terms);
+        Self { comm, work: Work::Written(schedule), terms }
     }
 
     /// # Safety
     /// The call keeps to the rules of `coll` until the collective has ended.
     #[inline(always)]
     unsafe fn of(comm: &'a Comm, call: Call<'a>, terms: impl FnOnce() -> Terms) -> Self {
-        Self::with(comm, Work::Described(call), terms)
+        // SAFETY: the caller's.
+        unsafe { Self::reducing(comm, call, Operation::Builtin(Builtin::NoOp), terms) }
+    }
+
+    /// # Safety
+    /// As for [`Self::of`].
+    #[inline(always)]
+    unsafe fn reducing(
+        comm: &'a Comm,
+        call: Call<'a>,
+        operation: Operation,
+        terms: impl FnOnce() -> Terms,
+    ) -> Self {
+        let terms = Self::if_checked(comm, terms);
+        Self { comm, work: Work::Described(call, operation), terms }
     }
 
     #[inline(always)]
-    fn with(comm: &'a Comm, work: Work<'a>, terms: impl FnOnce() -> Terms) -> Self {
+    fn if_checked(comm: &Comm, terms: impl FnOnce() -> Terms) -> Option<Box<Terms>> {
         #[cold]
         #[inline(never)]
         fn boxed(terms: impl FnOnce() -> Terms) -> Box<Terms> {
             Box::new(terms())
         }
-        Self { comm, work, terms: comm.is_checked().then(|| boxed(terms)) }
+        comm.is_checked().then(|| boxed(terms))
     }
 
     #[cold]
@@ -87,20 +105,24 @@ impl<'a> Collective<'a> {
 
     /// The blocking form.
     #[inline(always)]
-    pub fn run(mut self) -> Result<()> {
-        let comm = self.comm;
-        if let Some(terms) = self.terms {
-            if matches!(self.work, Work::Described(_)) {
-                // A written schedule has taken one, and the audits of different calls must meet.
-                comm.channel().skip_context();
+    pub fn run(self) -> Result<()> {
+        // Taken apart before anything can fail, or dropping it whole would keep it in memory.
+        let Self { comm, work, terms } = self;
+        match work {
+            Work::Written(mut schedule) => {
+                if let Some(terms) = terms {
+                    Self::audit(comm, *terms, Form::Blocking)?;
+                }
+                comm.run(&mut schedule)
             }
-            Self::audit(comm, *terms, Form::Blocking)?;
-        }
-        match &mut self.work {
-            Work::Written(schedule) => comm.run(schedule),
-            Work::Described(call) => {
+            Work::Described(call, operation) => {
+                if let Some(terms) = terms {
+                    // A written schedule has taken one, and the audits of different calls must meet.
+                    comm.channel().skip_context();
+                    Self::audit(comm, *terms, Form::Blocking)?;
+                }
                 // SAFETY: see the variant's.
-                Ok(unsafe { call.run(comm.pml(), comm.channel(), &comm.venue) }?)
+                Ok(unsafe { call.run(comm.pml(), comm.channel(), &comm.venue, &operation) }?)
             }
         }
     }

@@ -123,8 +123,14 @@ pub fn gather<'c>(
     root: Root,
     comm: &'c Comm,
 ) -> Result<Collective<'c>> {
-    let all = || recv.check_blocks(RECV, peers(comm));
-    let part = rooted((send, SEND), all, |first, rank| first.block(rank), root, comm)?;
+    let part = rooted(
+        (send, SEND),
+        #[inline(always)]
+        || recv.check_blocks(RECV, peers(comm)),
+        |first, rank| first.block(rank),
+        root,
+        comm,
+    )?;
     let terms = || inward("Gather", root, spokes(part, |first, _| *first, comm));
     // SAFETY: the makers of the arguments vouched for the memory.
     Ok(unsafe { Collective::of(comm, Call::Gather(part), terms) })
@@ -147,8 +153,14 @@ pub fn scatter<'c>(
     root: Root,
     comm: &'c Comm,
 ) -> Result<Collective<'c>> {
-    let all = || send.check_blocks(SEND, peers(comm));
-    let part = rooted((recv, RECV), all, |first, rank| first.block(rank), root, comm)?;
+    let part = rooted(
+        (recv, RECV),
+        #[inline(always)]
+        || send.check_blocks(SEND, peers(comm)),
+        |first, rank| first.block(rank),
+        root,
+        comm,
+    )?;
     let terms = || outward("Scatter", root, spokes(part, |first, _| *first, comm));
     // SAFETY: the makers of the arguments vouched for the memory.
     Ok(unsafe { Collective::of(comm, Call::Scatter(part), terms) })

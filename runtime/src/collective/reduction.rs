@@ -16,7 +16,10 @@ const RECV: &Names = &Names { address: "recvbuf", ..*ONLY };
 #[inline(always)]
 fn bind(op: Option<&Op>, ty: Option<&Type>) -> Result<Operation> {
     let Some(op) = op else { return fail!(Op, "op: the operation is null or not a valid handle") };
-    op.bind(valid(ty)?).map_err(|error| error.within("op"))
+    match op.bind(valid(ty)?) {
+        Ok(operation) => Ok(operation),
+        Err(error) => Err(error.within("op")),
+    }
 }
 
 /// Checks an input of `count` elements and an output, and gives them as `coll` takes them.
@@ -51,6 +54,7 @@ pub fn reduce<'c>(
 ) -> Result<Collective<'c>> {
     let part = rooted(
         (Data { address: send, ..recv }, SEND),
+        #[inline(always)]
         || recv.check(RECV),
         |&all, _| all,
         root,
@@ -67,7 +71,7 @@ pub fn reduce<'c>(
         (Rooted::Idle, terms) => terms,
     };
     // SAFETY: the maker of `recv` vouched for both buffers, and `bind` for the operation.
-    Ok(unsafe { Collective::of(comm, Call::Reduce(part, operation), terms) })
+    Ok(unsafe { Collective::reducing(comm, Call::Reduce(part), operation, terms) })
 }
 
 /// `MPI_Allreduce`.
@@ -82,7 +86,7 @@ pub fn allreduce<'c>(
         (operands(send, recv.count, recv, comm)?, bind(op, recv.ty)?);
     let terms = || Terms::of("Allreduce").op(op).each(Some(output));
     // SAFETY: the maker of `recv` vouched for both buffers, and `bind` for the operation.
-    Ok(unsafe { Collective::of(comm, Call::Allreduce(input, output, operation), terms) })
+    Ok(unsafe { Collective::reducing(comm, Call::Allreduce(input, output), operation, terms) })
 }
 
 /// `MPI_Scan`.
@@ -199,7 +203,7 @@ fn scatter_shares<'c>(
         if !comm.channel().is_inter()
             && (0..comm.channel().size()).all(|rank| share(rank) == output.count)
         {
-            Collective::of(comm, Call::ReduceScatter(input, output, operation), terms)
+            Collective::reducing(comm, Call::ReduceScatter(input, output), operation, terms)
         } else {
             let schedule = coll::reduce_scatter(comm.channel(), input, output, share, &operation);
             Collective::new(comm, schedule, terms)
