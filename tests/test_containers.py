@@ -63,6 +63,12 @@ def test_with_a_call_denied(call: str, tmp_path: Path) -> None:
     works(denying(call), tmp_path)
 
 
+def test_long_messages_cross_tcp_where_pages_cannot_be_lent() -> None:
+    program = PREFIX.build(SOURCES["pt2pt/long_messages"], MPICH)
+    job = PREFIX.mpiexec("--transport", "tcp", "-n", 2, *denying("vmsplice"), program)
+    assert job.checked() == "passed\n" * 2
+
+
 def test_the_posix_back_end_needs_none_of_linuxs_calls(tmp_path: Path) -> None:
     calls = denying("memfd_create", "process_vm_readv", "membarrier", "epoll_create1")
     works(["env", "OXMPI_OS=posix", *calls], tmp_path)

@@ -11,7 +11,7 @@ pub const VARIABLE: &str = "OXMPI_OS";
 pub enum Backend {
     /// All that Linux has.
     Linux,
-    /// No epoll, futex, memfd, `/proc`, remote fences or cross-process copy.
+    /// No epoll, futex, memfd, `/proc`, remote fences, cross-process copy or lending.
     Posix,
 }
 

@@ -11,6 +11,7 @@ pub mod futex;
 pub mod host;
 pub mod jitter;
 mod launch;
+pub mod lending;
 mod lock;
 pub mod memory;
 pub mod poller;

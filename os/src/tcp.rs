@@ -95,6 +95,27 @@ pub fn has_unacknowledged(socket: &TcpStream) -> bool {
     bytes > 0 && socket.peer_addr().is_ok()
 }
 
+/// The shortest round trip that `socket` has seen, if the system says.
+#[cfg(target_os = "linux")]
+pub fn round_trip(socket: &TcpStream) -> Option<Duration> {
+    /// `tcp_info` up to `tcpi_min_rtt`, which glibc's lacks.
+    type Words = [u32; 38];
+    let mut words: Words = [u32::MAX; _];
+    let (place, mut len) = (words.as_mut_ptr().cast(), size_of::<Words>() as libc::socklen_t);
+    // SAFETY: the kernel writes at most `len` bytes, and that length.
+    unsafe {
+        libc::getsockopt(socket.as_raw_fd(), libc::IPPROTO_TCP, libc::TCP_INFO, place, &raw mut len)
+    };
+    let [.., least] = words;
+    (least != u32::MAX).then(|| Duration::from_micros(least.into()))
+}
+
+/// Only Linux says.
+#[cfg(not(target_os = "linux"))]
+pub fn round_trip(_: &TcpStream) -> Option<Duration> {
+    None
+}
+
 /// Writes what there is room for of `parts`. Never raises SIGPIPE.
 pub fn write(socket: &TcpStream, parts: &[IoSlice<'_>]) -> io::Result<usize> {
     let (fd, flags) = (socket.as_raw_fd(), crate::socket::NO_SIGNAL);
@@ -102,4 +123,12 @@ pub fn write(socket: &TcpStream, parts: &[IoSlice<'_>]) -> io::Result<usize> {
         [only] => socket::send(fd, only, flags),
         _ => socket::sendmsg::<()>(fd, parts, &[], flags, None),
     }?)
+}
+
+/// The same for bytes that more will follow at once, so that they need no packet of their own.
+pub fn write_prelude(socket: &TcpStream, bytes: &[u8]) -> io::Result<usize> {
+    let flags = crate::socket::NO_SIGNAL;
+    #[cfg(target_os = "linux")]
+    let flags = flags | socket::MsgFlags::from_bits_retain(libc::MSG_MORE);
+    Ok(socket::send(socket.as_raw_fd(), bytes, flags)?)
 }

@@ -8,6 +8,8 @@
 //!              Data…         ─────►
 //!                      or    ◄─────  Pulled    if the receiver has read the sender's memory
 //!                      or    ═════►            a parcel, which each end hears of by Moved
+//! push         Offer         ═════►            with its parcel, which is lost unless it is awaited
+//!                            ◄─────  Accept    and if it was lost, the rest as above
 //! cancel       Withdraw      ─────►
 //!                            ◄─────  Withdrawn unless an Accept is on its way
 //! checked      Docket        ─────►            goes with the next eager message or offer
@@ -17,7 +19,7 @@
 //! that order.
 
 use transport::{FRAME_LIMIT, Label};
-use zerocopy::{FromBytes, Immutable, IntoBytes, TryFromBytes};
+use zerocopy::{Immutable, IntoBytes, TryFromBytes};
 
 use crate::{Context, Envelope};
 
@@ -34,6 +36,10 @@ pub const NOTICE_LIMIT: usize = 16 << 10;
 /// A shorter message is not worth a system call and a round trip, to save a copy.
 pub(crate) const SHORTEST_PULL: usize = 32 << 10;
 
+/// The same among a few crowded ranks, where two copies of less than this stay in the caches.
+/// Among 8 ranks on two Zen 3 cores, they exchanged 256 KiB 1.4 times as fast as the kernel's one.
+pub(crate) const SHORTEST_CROWDED_PULL: usize = 1 << 20;
+
 /// A longer one would keep the receiver from all other progress for too long.
 pub(crate) const LONGEST_PULL: usize = 16 << 20;
 
@@ -43,6 +49,9 @@ pub(crate) const SHORTEST_UNCACHED: usize = 8 << 20;
 
 /// Over a network, a shorter message costs less to copy than to move as a parcel.
 pub(crate) const SHORTEST_PARCEL: usize = FRAME_LIMIT;
+
+/// A round trip is little beside a longer parcel, and sending it in vain would cost much.
+pub(crate) const LONGEST_PUSH: usize = 1 << 20;
 
 /// Messages up to this length are one frame.
 const SMALLEST_PIECE: usize = 8 << 10;
@@ -92,22 +101,37 @@ pub(crate) enum Kind {
     Moved,
 }
 
-#[derive(Clone, Copy, FromBytes, Immutable, IntoBytes)]
-#[repr(C)]
+#[derive(Clone, Copy, TryFromBytes, Immutable, IntoBytes)]
+#[repr(C, packed)]
 pub(crate) struct Offer {
-    pub(crate) len: u64,
+    pub(crate) len: usize,
     /// Where the bytes are in the sender, or zero if they are scattered.
-    pub(crate) address: u64,
+    pub(crate) address: usize,
+    /// Whether they follow as a parcel.
+    pub(crate) is_pushed: bool,
+    /// Whether the sender has anything else under way.
+    pub(crate) is_sender_busy: bool,
 }
 
-#[derive(Clone, Copy, FromBytes, Immutable, IntoBytes)]
+#[derive(Clone, Copy, TryFromBytes, Immutable, IntoBytes)]
 #[repr(C)]
 pub(crate) struct Acceptance {
     pub(crate) receive: u32,
-    /// Not zero if the receiver has found that it may not read the sender's memory.
-    pub(crate) cannot_pull: u16,
-    /// Not zero if the receiver expects a parcel.
-    pub(crate) as_parcel: u16,
+    /// Whether the receiver has found that it may not read the sender's memory.
+    pub(crate) cannot_pull: bool,
+    /// Whether a push had, or would have had, a place to go.
+    pub(crate) was_awaited: bool,
+    pub(crate) delivery: Delivery,
+}
+
+/// How a receiver expects the bytes of an offer.
+#[derive(Clone, Copy, PartialEq, TryFromBytes, Immutable, IntoBytes)]
+#[repr(u16)]
+pub(crate) enum Delivery {
+    Frames,
+    Parcel,
+    /// In the parcel that came with the offer.
+    Pushed,
 }
 
 /// Counts frames from one process to another, modulo 2²⁴.

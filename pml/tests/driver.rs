@@ -119,7 +119,8 @@ fn a_sleeping_thread_wakes_when_another_completes_its_request() {
 #[test]
 fn a_crowd_pulls_where_the_kernel_allows_and_reduces_the_same() {
     const LARGE: u32 = 18;
-    for (size, len) in [2, LARGE].into_iter().flat_map(|size| [(size, 32 << 10), (size, 300_000)]) {
+    const LONG: usize = 1_100_000;
+    for (size, len) in [2, LARGE].into_iter().flat_map(|size| [(size, 32 << 10), (size, LONG)]) {
         run(size, |pml, world| {
             let (me, peer) = (world.rank() as usize, world.rank() ^ 1);
             let (mut sent, mut copied, mut reduced) =
@@ -140,7 +141,7 @@ fn a_crowd_pulls_where_the_kernel_allows_and_reduces_the_same() {
             assert!(requests.into_iter().all(|request| pml.wait(request).error.is_none()));
             assert!(copied == pattern(me ^ 1, len));
             assert!(sent.iter().zip(&copied).map(|(own, other)| own ^ other).eq(reduced));
-            if world.is_crowded() && (size == LARGE || len > EAGER_LIMIT) {
+            if world.is_crowded() && (size == LARGE || len == LONG) {
                 // SAFETY: `copied` has room for a byte.
                 let probe = unsafe { os::remote::read(id(), own.addr(), copied.as_mut_ptr(), 1) };
                 let pulled = pml.lock().counters().pulled_bytes;

@@ -17,6 +17,7 @@ SAMPLE = [
     "init/sessions",
     "pt2pt/crossfire",
     "pt2pt/flood",
+    "pt2pt/long_messages",
     "pt2pt/receives",
     "pt2pt/progress",
     "rma/progress",

@@ -15,7 +15,8 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         unsigned number;
-    } calls[] = {CALL(memfd_create), CALL(process_vm_readv), CALL(membarrier), CALL(epoll_create1)};
+    } calls[] = {CALL(memfd_create), CALL(process_vm_readv), CALL(membarrier),
+                 CALL(epoll_create1), CALL(vmsplice)};
     for (size_t i = 0; argc > 2 && i < sizeof calls / sizeof *calls; i++) {
         if (strcmp(calls[i].name, argv[1])) continue;
         struct sock_filter steps[] = {

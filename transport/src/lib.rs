@@ -97,6 +97,10 @@ pub struct Parcel {
 unsafe impl Send for Parcel {}
 
 impl Parcel {
+    /// The ticket of a parcel that is sent unasked, right after a frame that announces it. Its
+    /// receiver expects it before releasing that frame, or else its bytes are thrown away.
+    pub const PUSHED: u32 = 0;
+
     /// Steps past `count` bytes, and gives the frame that reports them.
     fn advance(&mut self, count: usize) -> Frame {
         (self.data, self.len) = (self.data.wrapping_add(count), self.len - count);
@@ -109,7 +113,8 @@ impl Parcel {
 #[derive(Default)]
 pub struct Link {
     path: Option<shm::Path>,
-    /// While it is set, the sender promises to follow each frame with another at once.
+    /// While it is set, the sender promises to follow each frame at once with another, or with a
+    /// parcel.
     pub is_followed: bool,
 }
 
@@ -191,7 +196,12 @@ impl Transport {
         matches!(&self.0, Kind::Other(Other::Net(net)) if net.is_distant(peer))
     }
 
-    /// Makes room for a parcel from a distant peer, which must not send it before this call.
+    /// Whether `peer` may send a parcel with the ticket [`Parcel::PUSHED`].
+    pub fn takes_pushes(&self, peer: ProcessId) -> bool {
+        matches!(&self.0, Kind::Other(Other::Net(net)) if net.takes_pushes(peer))
+    }
+
+    /// Makes room for a parcel from a distant peer. Only a pushed one may have been sent before.
     ///
     /// # Safety
     /// Its bytes are the transport's to write until all have been reported.

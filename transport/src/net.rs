@@ -132,6 +132,10 @@ impl Endpoint {
         self.way(peer) != Way::Memory
     }
 
+    pub(crate) fn takes_pushes(&self, peer: ProcessId) -> bool {
+        self.way(peer) == Way::Tcp
+    }
+
     fn fabric(&mut self) -> &mut ofi::Endpoint {
         self.wires.fabric.as_mut().expect("it was chosen")
     }

@@ -9,6 +9,7 @@ mod outstanding;
 mod parcel;
 mod peer;
 mod pull;
+mod push;
 mod receive;
 mod send;
 mod sink;
@@ -25,7 +26,7 @@ use bootstrap::{JobId, Machine, ProcessId};
 use rustc_hash::FxHashMap;
 use slab::Slab;
 use transport::{Abort, Frame, Host, Transport, Warmup};
-use zerocopy::FromBytes;
+use zerocopy::TryFromBytes;
 
 use self::docket::Docket;
 use self::events::Log;
@@ -35,6 +36,7 @@ pub use self::outstanding::Outstanding;
 use self::peer::Peers;
 use self::receive::Message;
 pub use self::receive::MessageId;
+use self::send::Answer;
 pub use self::send::Mode;
 pub use self::sink::Reduction;
 pub use self::tap::Tap;
@@ -220,14 +222,14 @@ impl Engine {
             Kind::More => self.on_more(from, bytes),
             Kind::Credit => self.peers.get(from).credit += header.detail as usize,
             Kind::Offer => self.on_offer(from, header.envelope, request, read(bytes)),
-            Kind::Accept => self.on_accept(request, read(bytes)),
-            Kind::Pulled => self.on_pulled(request),
+            Kind::Accept => self.on_answer(request, Answer::Accepted(read(bytes))),
+            Kind::Pulled => self.on_answer(request, Answer::Pulled),
             Kind::Data => {
                 self.on_data(request, bytes);
                 self.await_peer(from);
             }
             Kind::Withdraw => self.on_withdraw(from, request),
-            Kind::Withdrawn => self.on_withdrawn(request),
+            Kind::Withdrawn => self.on_answer(request, Answer::Withdrawn),
             Kind::Notice => self.on_notice(header.envelope, bytes),
             Kind::Docket => self.peers.get(from).docket = Some((header.envelope, bytes.into())),
             Kind::Moved => unreachable!("it has no place in the sequence"),
@@ -324,6 +326,6 @@ fn bytes_of(frame: &Frame) -> &[u8] {
     unsafe { std::slice::from_raw_parts(frame.data, frame.len) }
 }
 
-fn read<T: FromBytes>(bytes: &[u8]) -> T {
-    T::read_from_bytes(bytes).expect("a frame has the length that its kind gives")
+fn read<T: TryFromBytes>(bytes: &[u8]) -> T {
+    T::try_read_from_bytes(bytes).expect("a frame has the bytes that its kind gives")
 }

@@ -7,17 +7,17 @@ use transport::Parcel;
 use super::Engine;
 use crate::RequestId;
 use crate::request::Stage;
-use crate::wire::{Header, Kind, SHORTEST_PARCEL, Sequence};
+use crate::wire::{Header, Kind, Offer, SHORTEST_PARCEL, Sequence};
 
 impl Engine {
-    /// Has a matched receive filled by a parcel of the `len` bytes that lie together at `address`
-    /// in the sender, if that is possible and pays. Returns whether it will be.
+    /// Has a matched receive filled by a parcel, if that is possible and pays. Returns whether it
+    /// will be.
     pub(super) fn expect_parcel(
         &mut self,
         id: RequestId,
         from: ProcessId,
-        address: usize,
-        len: usize,
+        ticket: u32,
+        Offer { len, address, .. }: Offer,
     ) -> bool {
         let request = &self.requests[id];
         let Some((data, room)) = request.buffer.span() else { return false };
@@ -27,7 +27,8 @@ impl Engine {
         {
             return false;
         }
-        let parcel = self.parcel(id, from, id.bits(), data, len);
+        self.requests[id].stage = Stage::Moving { missing: len };
+        let parcel = self.parcel(id, from, ticket, data, len);
         // SAFETY: the receive's cursor vouches for the buffer until the request is done, which is
         // when all bytes have been reported.
         unsafe { self.transport.expect(parcel) };
@@ -42,12 +43,13 @@ impl Engine {
         data: &Cursor,
     ) {
         let (data, len) = data.span().expect("the offer gave an address");
+        self.requests[send].stage = Stage::Moving { missing: len };
         let parcel = self.parcel(send, to, ticket, data, len);
         // SAFETY: as in `expect_parcel`.
         unsafe { self.transport.dispatch(parcel) };
     }
 
-    fn parcel(
+    pub(super) fn parcel(
         &mut self,
         id: RequestId,
         peer: ProcessId,
@@ -55,7 +57,6 @@ impl Engine {
         data: *mut u8,
         len: usize,
     ) -> Parcel {
-        self.requests[id].stage = Stage::Moving { missing: len };
         self.parcels += 1;
         let label = Header::control(Kind::Moved, id.bits()).label(Sequence::default());
         Parcel { peer, ticket, data, len, label }
@@ -63,13 +64,16 @@ impl Engine {
 
     pub(super) fn on_moved(&mut self, header: Header) {
         let (id, moved) = (RequestId::from_bits(header.detail), header.envelope.context.bits());
-        let Stage::Moving { missing } = &mut self.requests[id].stage else {
-            panic!("bytes have moved for a request that has no parcel")
-        };
-        *missing -= moved as usize;
-        if *missing == 0 {
-            self.parcels -= 1;
-            self.finish(id);
+        match &mut self.requests[id].stage {
+            &mut Stage::Offered { to } => self.on_pushed(to, moved as usize),
+            Stage::Moving { missing } => {
+                *missing -= moved as usize;
+                if *missing == 0 {
+                    self.parcels -= 1;
+                    self.finish(id);
+                }
+            }
+            _ => panic!("bytes have moved for a request that has no parcel"),
         }
         // No peer has counted this frame as sent.
         self.counters.frames_consumed = self.counters.frames_consumed.wrapping_sub(1);

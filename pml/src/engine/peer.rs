@@ -9,6 +9,7 @@ use transport::{Link, Room, Transport};
 use super::backlog::Outgoing;
 use super::docket::Docket;
 use super::pull::Access;
+use super::push::Push;
 use crate::wire::{EAGER_LIMIT, Header, Sequence, eager_cost};
 use crate::{Envelope, RequestId};
 
@@ -42,6 +43,9 @@ pub(super) struct Peer {
     pub(super) access: Access,
     /// Whether it has said that it cannot read ours.
     pub(super) cannot_pull: bool,
+    /// Whether our last offer found a receive that a push could have filled.
+    pub(super) awaits_offers: bool,
+    pub(super) push: Option<Push>,
     /// That of its next message, or of the one in `partial`.
     pub(super) docket: Option<(Envelope, Docket)>,
     /// Its eager message that has pieces still to come.

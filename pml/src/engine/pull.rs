@@ -1,18 +1,24 @@
 //! Taking an offered message straight from the sender's memory.
 //!
 //! Through shared memory, two CPUs copy at once, and finish sooner than one copy by the kernel
-//! would. So the kernel's copy is for when the sender's CPU is not to be had: it is outside MPI, or
-//! ranks take turns on CPUs.
+//! would. So the kernel's copy is for when the sender's CPU is not to be had: it is outside MPI,
+//! many ranks take turns on CPUs, or a few do and the sender has other work.
+
+use std::time::{Duration, Instant};
 
 use bootstrap::ProcessId;
-use transport::Readable;
+use transport::{Host, Readable};
 
 use super::Engine;
 use crate::RequestId;
-use crate::wire::{LONGEST_PULL, SHORTEST_PULL};
+use crate::wire::{LONGEST_PULL, Offer, SHORTEST_CROWDED_PULL, SHORTEST_PULL};
 
 /// How much of a reduction's operand is fetched at a time, to be combined while it is in cache.
 const OPERAND_PIECE: usize = 128 << 10;
+
+/// A sender gets a nanosecond to come back for each this many bytes, which is under a tenth of what
+/// the kernel's copy would take.
+const BYTES_PER_NANOSECOND_OF_GRACE: usize = 128;
 
 /// Whether one process can read another's memory.
 #[derive(Clone, Copy, Default)]
@@ -24,21 +30,15 @@ pub(super) enum Access {
 }
 
 impl Engine {
-    /// Fills a matched receive from the `len` bytes at `address` in the sender, if that is possible
-    /// and pays. Returns whether it did.
-    pub(super) fn pull(
-        &mut self,
-        id: RequestId,
-        from: ProcessId,
-        address: usize,
-        len: usize,
-    ) -> bool {
-        let request = &self.requests[id];
+    /// Fills a matched receive from the sender's memory, if that is possible and pays. Returns
+    /// whether it did.
+    pub(super) fn pull(&mut self, id: RequestId, from: ProcessId, offer: Offer) -> bool {
+        let (request, Offer { len, address, .. }) = (&self.requests[id], offer);
         let Some((buffer, _)) = request.buffer.span() else { return false };
         if address == 0 || !(SHORTEST_PULL..=LONGEST_PULL).contains(&len) || len > request.room() {
             return false;
         }
-        let Some(sender) = self.readable_if_busy(from) else { return false };
+        let Some(sender) = self.readable_if_busy(from, offer) else { return false };
         os::jitter::point();
         let request = &mut self.requests[id];
         if request.reduction.is_none() {
@@ -58,12 +58,16 @@ impl Engine {
         true
     }
 
-    fn readable_if_busy(&mut self, sender: ProcessId) -> Option<Readable> {
+    fn readable_if_busy(&mut self, sender: ProcessId, offer: Offer) -> Option<Readable> {
         if self.transport.is_distant(sender) {
             return None;
         }
         let host = self.transport.host()?;
-        if !(host.is_crowded() || host.is_unattended(sender)) {
+        let is_burden = offer.is_sender_busy && offer.len >= SHORTEST_CROWDED_PULL;
+        let is_busy = host.is_congested(sender)
+            || (host.is_crowded() && is_burden)
+            || stays_away(host, sender, offer.len);
+        if !is_busy {
             return None;
         }
         let access = &mut self.peers.get(sender).access;
@@ -75,4 +79,16 @@ impl Engine {
             _ => None,
         }
     }
+}
+
+/// Whether `sender` is outside MPI for longer than the moment between two calls.
+fn stays_away(host: &Host, sender: ProcessId, len: usize) -> bool {
+    let grace = Duration::from_nanos((len / BYTES_PER_NANOSECOND_OF_GRACE) as u64);
+    let mut since = None;
+    while host.is_unattended(sender) {
+        if since.get_or_insert_with(Instant::now).elapsed() >= grace {
+            return true;
+        }
+    }
+    false
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bootstrap::ProcessId;
 use datatype::Cursor;
 use smallvec::SmallVec;
-use transport::Label;
+use transport::{Label, Parcel};
 use zerocopy::IntoBytes;
 
 use super::docket::Docket;
@@ -15,7 +15,7 @@ use super::pull::Access;
 use super::{Engine, Reduction};
 use crate::matching::Place;
 use crate::request::Stage;
-use crate::wire::{Acceptance, Header, Kind, Offer, eager_cost};
+use crate::wire::{Acceptance, Delivery, Header, Kind, Offer, eager_cost};
 use crate::{Envelope, Pattern, RequestId, Status, Truncated};
 
 /// Names a message that was taken out of matching, until it is received.
@@ -31,14 +31,19 @@ pub(super) struct Message {
 
 enum Body {
     Here(SmallVec<[u8; 32]>),
-    Offered { len: usize, address: usize, send: RequestId },
+    /// If it `is_late` for having waited, what was pushed with it is gone.
+    Offered {
+        offer: Offer,
+        send: RequestId,
+        is_late: bool,
+    },
 }
 
 impl Body {
     fn len(&self) -> usize {
         match self {
             Body::Here(bytes) => bytes.len(),
-            Body::Offered { len, .. } => *len,
+            Body::Offered { offer, .. } => offer.len,
         }
     }
 }
@@ -198,8 +203,7 @@ impl Engine {
         send: RequestId,
         offer: Offer,
     ) {
-        let body = Body::Offered { len: offer.len as usize, address: offer.address as usize, send };
-        self.arrive(envelope, from, body);
+        self.arrive(envelope, from, Body::Offered { offer, send, is_late: false });
     }
 
     pub(super) fn on_data(&mut self, id: RequestId, piece: &[u8]) {
@@ -227,11 +231,14 @@ impl Engine {
 
     fn arrive(&mut self, envelope: Envelope, from: ProcessId, body: Body) {
         self.note(&[Arrived], envelope, body.len());
-        let message = Message { from, body, docket: self.docket_of(from, envelope) };
-        match self.posted.take(envelope) {
-            Some(request) => self.deliver(request, envelope, message),
-            None => self.unexpected.push(envelope, message),
+        let mut message = Message { from, body, docket: self.docket_of(from, envelope) };
+        if let Some(request) = self.posted.take(envelope) {
+            return self.deliver(request, envelope, message);
         }
+        if let Body::Offered { is_late, .. } = &mut message.body {
+            *is_late = true;
+        }
+        self.unexpected.push(envelope, message);
     }
 
     fn deliver(&mut self, request: RequestId, envelope: Envelope, message: Message) {
@@ -243,9 +250,9 @@ impl Engine {
                 self.accept(request, envelope, bytes.len(), &bytes);
                 self.owe_credit(from, bytes.len());
             }
-            Body::Offered { len, address, send } => {
-                self.accept(request, envelope, len, &[]);
-                if len > 0 && self.pull(request, from, address, len) {
+            Body::Offered { offer, send, is_late } => {
+                self.accept(request, envelope, offer.len, &[]);
+                if self.pull(request, from, offer) {
                     self.finish(request);
                     return self.send_control(
                         from,
@@ -253,13 +260,32 @@ impl Engine {
                         &[],
                     );
                 }
-                let cannot_pull = matches!(self.peers.get(from).access, Access::Denied).into();
-                let as_parcel = self.expect_parcel(request, from, address, len).into();
-                let acceptance = Acceptance { receive: request.bits(), cannot_pull, as_parcel };
+                let acceptance = self.make_room(request, from, offer, is_late);
                 let header = Header::control(Kind::Accept, send.bits());
                 self.send_control(from, header, acceptance.as_bytes());
                 self.await_peer(from);
             }
+        }
+    }
+
+    /// Gets ready for the bytes of an offer, and says how they are to come.
+    fn make_room(
+        &mut self,
+        id: RequestId,
+        from: ProcessId,
+        offer: Offer,
+        is_late: bool,
+    ) -> Acceptance {
+        let (ticket, as_parcel) = match offer.is_pushed && !is_late {
+            true => (Parcel::PUSHED, Delivery::Pushed),
+            false => (id.bits(), Delivery::Parcel),
+        };
+        let is_parcel = self.expect_parcel(id, from, ticket, offer);
+        Acceptance {
+            receive: id.bits(),
+            cannot_pull: matches!(self.peers.get(from).access, Access::Denied),
+            was_awaited: is_parcel && !is_late && self.transport.takes_pushes(from),
+            delivery: if is_parcel { as_parcel } else { Delivery::Frames },
         }
     }
 

@@ -9,7 +9,8 @@ use super::Engine;
 use super::backlog::Outgoing;
 use crate::request::Stage;
 use crate::wire::{
-    Acceptance, EAGER_LIMIT, Header, Kind, Offer, SCATTERED_EAGER_LIMIT, SHORTEST_PULL, eager_cost,
+    Acceptance, Delivery, EAGER_LIMIT, Header, Kind, Offer, SCATTERED_EAGER_LIMIT, SHORTEST_PULL,
+    eager_cost,
 };
 use crate::{Envelope, Pattern, RequestId, Route};
 
@@ -22,6 +23,14 @@ pub enum Mode {
     Patient,
     /// Only once a receive has matched it.
     Synchronous,
+}
+
+/// What becomes of an offer.
+#[derive(Clone, Copy)]
+pub(super) enum Answer {
+    Accepted(Acceptance),
+    Pulled,
+    Withdrawn,
 }
 
 impl Engine {
@@ -139,50 +148,51 @@ impl Engine {
         let len = data.remaining();
         let address = data.span().map_or(0, |(bytes, _)| bytes.expose_provenance());
         let pattern = Pattern::new(envelope.context, None, Some(envelope.tag));
+        let is_sender_busy = self.duties > 0;
         let request = self.begin(pattern, Stage::Offered { to }, data);
         let header = Header { kind: Kind::Offer, envelope, detail: request.bits() };
-        self.send_control(
-            to,
-            header,
-            Offer { len: len as u64, address: address as u64 }.as_bytes(),
-        );
+        let offer = Offer { len, address, is_pushed: false, is_sender_busy };
+        if !self.push(request, to, header, offer) {
+            self.send_control(to, header, offer.as_bytes());
+        }
         self.await_peer(to);
         self.warmup = self.peers.get(to).link.upcoming(len);
         request
     }
 
-    /// Returns the receiver and the data of an offer that has had its answer.
-    fn close_offer(&mut self, send: RequestId) -> (ProcessId, Cursor) {
+    pub(super) fn on_answer(&mut self, send: RequestId, answer: Answer) {
+        let Stage::Offered { to } = self.requests[send].stage else {
+            panic!("an offer was answered twice")
+        };
+        if self.hold_back(send, to, answer) {
+            return;
+        }
         let request = &mut self.requests[send];
-        let Stage::Offered { to } = request.stage else { panic!("an offer was answered twice") };
         request.stage = Stage::Elsewhere;
-        (to, std::mem::take(&mut request.buffer))
+        let data = std::mem::take(&mut request.buffer);
+        match answer {
+            Answer::Accepted(acceptance) => self.hand_over(send, to, data, acceptance),
+            Answer::Pulled => {
+                self.counters.rendezvous_bytes += data.remaining() as u64;
+                self.counters.pulled_bytes += data.remaining() as u64;
+                self.finish(send);
+            }
+            Answer::Withdrawn => self.finish_cancelled(send),
+        }
     }
 
-    pub(super) fn on_accept(&mut self, send: RequestId, acceptance: Acceptance) {
-        let (to, data) = self.close_offer(send);
-        self.peers.get(to).cannot_pull = acceptance.cannot_pull != 0;
+    fn hand_over(&mut self, send: RequestId, to: ProcessId, data: Cursor, acceptance: Acceptance) {
+        let peer = self.peers.get(to);
+        (peer.cannot_pull, peer.awaits_offers) = (acceptance.cannot_pull, acceptance.was_awaited);
         self.counters.rendezvous_bytes += data.remaining() as u64;
-        if data.remaining() == 0 {
-            return self.finish(send);
+        match acceptance.delivery {
+            Delivery::Frames if data.remaining() > 0 => {
+                let header = Header::control(Kind::Data, acceptance.receive);
+                self.enqueue(to, self.outgoing(to, header, data, Some(send)));
+            }
+            Delivery::Parcel => self.dispatch_parcel(send, to, acceptance.receive, &data),
+            Delivery::Frames | Delivery::Pushed => self.finish(send),
         }
-        if acceptance.as_parcel != 0 {
-            return self.dispatch_parcel(send, to, acceptance.receive, &data);
-        }
-        let header = Header::control(Kind::Data, acceptance.receive);
-        self.enqueue(to, self.outgoing(to, header, data, Some(send)));
-    }
-
-    pub(super) fn on_pulled(&mut self, send: RequestId) {
-        let len = self.close_offer(send).1.remaining() as u64;
-        self.counters.rendezvous_bytes += len;
-        self.counters.pulled_bytes += len;
-        self.finish(send);
-    }
-
-    pub(super) fn on_withdrawn(&mut self, send: RequestId) {
-        self.close_offer(send);
-        self.finish_cancelled(send);
     }
 
     /// Asks for an offer back. Either the answer or an acceptance will complete the send.

@@ -19,6 +19,7 @@ use os::poller::{Poller, Readiness};
 use os::thread::spawn_attendant;
 use rustc_hash::FxHashMap;
 
+use super::loan::Lender;
 use super::outbound::Outbound;
 use crate::net::Station;
 use crate::{Frame, lock};
@@ -46,6 +47,7 @@ pub(crate) struct Sockets {
     /// Those that have parcels to write, and what has been written of any.
     pub(super) dispatching: Mutex<Vec<Arc<Outbound>>>,
     pub(super) reports: Mutex<Vec<Frame>>,
+    pub(super) lender: Lender,
     line: Mutex<Line>,
     last_token: AtomicU64,
     lookout: Poller,
@@ -68,6 +70,7 @@ impl Sockets {
             unsent: AtomicUsize::new(0),
             dispatching: Mutex::default(),
             reports: Mutex::default(),
+            lender: Lender::default(),
             line: Mutex::new(line),
             last_token: AtomicU64::new(0),
             lookout,
@@ -109,11 +112,10 @@ impl Sockets {
         }
     }
 
-    /// Writes what there is room for of all parcels, and gives the reports that have gathered.
-    pub(super) fn write_parcels(&self) -> Vec<Frame> {
+    /// Writes what there is room for of all parcels.
+    pub(super) fn write_parcels(&self) {
         let dispatching = lock(&self.dispatching).clone();
         dispatching.iter().for_each(|outbound| outbound.resume(self));
-        std::mem::take(&mut lock(&self.reports))
     }
 
     /// Hangs up on the callers that have not been heard, and on all later ones.

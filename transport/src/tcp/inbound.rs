@@ -11,7 +11,7 @@ use bootstrap::ProcessId;
 use rustc_hash::FxHashMap;
 
 use super::background::is_hang_up;
-use super::{HEADER, Header, PIECE, Sockets};
+use super::{HEADER, Header, LONGEST_PIECE, PIECE, RECEIPT, Sockets};
 use crate::{FRAME_LIMIT, Frame, Parcel, lock};
 
 const BUFFER: usize = 8 * FRAME_LIMIT;
@@ -28,8 +28,30 @@ struct Connection {
     stream: Arc<TcpStream>,
     /// The start of a frame, kept while another connection has the buffer.
     partial: Vec<u8>,
-    /// The ticket of the piece that is coming, and how much of that has yet to.
-    piece: Option<(u32, usize)>,
+    piece: Option<Piece>,
+}
+
+/// The part of a parcel that is coming.
+#[derive(Clone, Copy)]
+struct Piece {
+    /// There is none if its bytes are thrown away.
+    ticket: Option<u32>,
+    left: usize,
+    is_lent: bool,
+}
+
+/// What has yet to come of each parcel, by sender and ticket.
+type Expected = FxHashMap<(ProcessId, u32), Parcel>;
+
+impl Connection {
+    fn new(peer: ProcessId, stream: Arc<TcpStream>) -> Self {
+        Self { peer, stream, partial: Vec::new(), piece: None }
+    }
+
+    /// The one that its piece belongs to.
+    fn parcel(&self, expected: &Expected) -> Option<Parcel> {
+        Some(expected[&(self.peer, self.piece?.ticket?)])
+    }
 }
 
 pub(super) struct Inbound {
@@ -41,10 +63,14 @@ pub(super) struct Inbound {
     streams: FxHashMap<ProcessId, Arc<TcpStream>>,
     buffer: Box<[u8]>,
     unread: Range<usize>,
-    /// What has yet to come of each parcel, by ticket.
-    expected: FxHashMap<u32, Parcel>,
+    expected: Expected,
     /// The peers that have closed a connection, for the caller to take.
     pub(super) departed: Vec<ProcessId>,
+    /// Likewise those whose loan has been read, and those that have read one of ours.
+    pub(super) receipts_owed: Vec<ProcessId>,
+    pub(super) receipts_had: Vec<ProcessId>,
+    /// Whether a parcel has come since the last long frame, so that the next may be pushed.
+    follows_parcel: bool,
     polls: u32,
 }
 
@@ -62,12 +88,15 @@ impl Inbound {
             unread: 0..0,
             expected: FxHashMap::default(),
             departed: Vec::new(),
+            receipts_owed: Vec::new(),
+            receipts_had: Vec::new(),
+            follows_parcel: false,
             polls: 0,
         }
     }
 
     pub(super) fn expect(&mut self, parcel: Parcel) {
-        self.expected.insert(parcel.ticket, parcel);
+        self.expected.insert((parcel.peer, parcel.ticket), parcel);
     }
 
     pub(super) fn is_expecting(&self) -> bool {
@@ -87,8 +116,7 @@ impl Inbound {
     fn take_arrivals(&mut self, sockets: &Sockets) {
         for (token, peer, stream) in lock(&sockets.arrivals).iter_mut().flat_map(std::mem::take) {
             self.streams.insert(peer, stream.clone());
-            self.connections
-                .insert(token, Connection { peer, stream, partial: vec![], piece: None });
+            self.connections.insert(token, Connection::new(peer, stream));
         }
     }
 
@@ -141,6 +169,7 @@ impl Inbound {
         }
         // The wait fails only for a bad descriptor or address.
         while reports.is_empty()
+            && self.receipts_had.is_empty()
             && let Ok(Some(token)) = sockets.readable.try_next()
             && self.turn_to(token, sockets)
         {
@@ -157,42 +186,61 @@ impl Inbound {
         loop {
             let header = self.header();
             let Some((_, connection)) = &mut self.current else { return Ok(false) };
-            if let Some((ticket, left)) = connection.piece {
+            if let Some(Piece { left, .. }) = connection.piece {
                 let bytes = &self.buffer[self.unread.clone()];
                 let count = left.min(bytes.len());
                 if count == 0 {
                     return Ok(false);
                 }
-                // SAFETY: by the contract of `Transport::expect`, and the piece lies within the
-                // parcel.
-                unsafe {
-                    self.expected[&ticket].data.copy_from_nonoverlapping(bytes.as_ptr(), count)
-                };
+                if let Some(parcel) = connection.parcel(&self.expected) {
+                    // SAFETY: by the contract of `Transport::expect`, and the piece lies within the
+                    // parcel.
+                    unsafe { parcel.data.copy_from_nonoverlapping(bytes.as_ptr(), count) };
+                }
                 self.unread.start += count;
                 self.advance_piece(count, reports);
                 continue;
             }
-            let Some([ticket, .., len]) = header else { return Ok(false) };
+            let Some([ticket, lent, _, len]) = header else { return Ok(false) };
+            if len == RECEIPT {
+                self.receipts_had.push(connection.peer);
+                self.unread.start += HEADER;
+                continue;
+            }
+            if len > PEEK as u64 {
+                self.follows_parcel = len > FRAME_LIMIT as u64;
+            }
             if len <= FRAME_LIMIT as u64 {
                 return Ok(len as usize <= self.unread.len() - HEADER);
             }
-            let (ticket, len) = (ticket as u32, (len ^ PIECE) as usize);
-            let fits = |it: &&Parcel| it.peer == connection.peer && (1..=it.len).contains(&len);
-            self.expected.get(&ticket).filter(fits).ok_or_else(garbled)?;
-            connection.piece = Some((ticket, len));
+            let (ticket, left) = (ticket as u32, (len ^ PIECE) as usize);
+            let (ticket, most) = match self.expected.get(&(connection.peer, ticket)) {
+                Some(parcel) => (Some(ticket), parcel.len),
+                None if ticket == Parcel::PUSHED => (None, LONGEST_PIECE),
+                None => return Err(garbled()),
+            };
+            if !(1..=most).contains(&left) {
+                return Err(garbled());
+            }
+            connection.piece = Some(Piece { ticket, left, is_lent: lent != 0 });
             self.unread.start += HEADER;
         }
     }
 
     /// Notes that `count` bytes of the current connection's piece are in place.
     fn advance_piece(&mut self, count: usize, reports: &mut VecDeque<Frame>) {
-        let piece = &mut self.current.as_mut().expect("a piece has a connection").1.piece;
-        let (ticket, left) = piece.expect("there is a piece");
-        *piece = (left > count).then(|| (ticket, left - count));
-        let parcel = self.expected.get_mut(&ticket).expect("a piece has a parcel");
+        let (_, connection) = self.current.as_mut().expect("a piece has a connection");
+        let piece = connection.piece.expect("there is a piece");
+        connection.piece =
+            (piece.left > count).then(|| Piece { left: piece.left - count, ..piece });
+        if piece.left == count && piece.is_lent {
+            self.receipts_owed.push(connection.peer);
+        }
+        let Some(key) = piece.ticket.map(|ticket| (connection.peer, ticket)) else { return };
+        let parcel = self.expected.get_mut(&key).expect("a ticket has a parcel");
         reports.push_back(parcel.advance(count));
         if parcel.len == 0 {
-            self.expected.remove(&ticket);
+            self.expected.remove(&key);
         }
     }
 
@@ -218,19 +266,22 @@ impl Inbound {
     /// Reads the current connection once. The buffer holds no whole frame.
     fn fill(&mut self, sockets: &Sockets, reports: &mut VecDeque<Frame>) -> io::Result<()> {
         let wanted = self.header().map_or(0, |[.., len]| HEADER + len as usize);
-        let end = if self.is_expecting() { wanted + PEEK } else { BUFFER };
         let Some((_, connection)) = &self.current else { return Ok(()) };
+        let end = match connection.piece {
+            Some(Piece { ticket: None, .. }) => BUFFER,
+            _ if self.is_expecting() || self.follows_parcel => wanted + PEEK,
+            _ => BUFFER,
+        };
         let peer = connection.peer;
         self.buffer.copy_within(self.unread.clone(), 0);
         self.unread = 0..self.unread.len();
         let (mut stream, room) = (&*connection.stream, &mut self.buffer[self.unread.end..end]);
-        let (outcome, of_piece) = match connection.piece {
+        let (outcome, of_piece) = match connection.piece.zip(connection.parcel(&self.expected)) {
             None => (stream.read(room), 0),
-            Some((ticket, left)) => {
+            Some((Piece { left, .. }, parcel)) => {
                 // SAFETY: as in `parse`. Only the kernel is shown these bytes, and only to write
                 // them.
-                let place =
-                    unsafe { std::slice::from_raw_parts_mut(self.expected[&ticket].data, left) };
+                let place = unsafe { std::slice::from_raw_parts_mut(parcel.data, left) };
                 let mut parts = [IoSliceMut::new(place), IoSliceMut::new(&mut room[..HEADER])];
                 (stream.read_vectored(&mut parts), left)
             }
@@ -317,14 +368,19 @@ mod tests {
         let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
         let stream = Arc::new(TcpStream::connect(listener.local_addr().unwrap()).unwrap());
         let mut inbound = Inbound::new();
-        inbound.current =
-            Some((0, Connection { peer: PEER, stream, partial: vec![], piece: None }));
+        inbound.current = Some((0, Connection::new(PEER, stream)));
         let frame = |first: u32, len: u64| {
             let header = [first.into(), 0, 0, len].map(u64::to_le_bytes);
-            [header.as_flattened(), &vec![9; (len & !PIECE) as usize]].concat()
+            [header.as_flattened(), &vec![9; (len & !(PIECE | RECEIPT)) as usize]].concat()
         };
-        let sample =
-            [frame(1, 5), frame(TICKET, PIECE | 20), frame(2, 0), frame(TICKET, PIECE | 4)];
+        let sample = [
+            frame(1, 5),
+            frame(TICKET, PIECE | 20),
+            frame(2, 0),
+            frame(0, RECEIPT),
+            frame(Parcel::PUSHED, PIECE | 9),
+            frame(TICKET, PIECE | 4),
+        ];
         mutants::fuzz(&[sample.concat()], |bytes| {
             let at_once = take_in(&mut inbound, bytes, usize::MAX);
             assert_eq!(at_once, take_in(&mut inbound, bytes, 1 + bytes.len() % 7));

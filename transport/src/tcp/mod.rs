@@ -9,6 +9,7 @@
 
 mod background;
 mod inbound;
+mod loan;
 mod outbound;
 
 use std::collections::VecDeque;
@@ -32,8 +33,14 @@ use crate::{Frame, Label, Parcel, lock};
 type Header = [u64; 4];
 const HEADER: usize = size_of::<Header>();
 
-/// Marks the length of a piece of a parcel. The first word of its header is the ticket.
+/// Marks the length of a piece of a parcel. The first word of its header is the ticket, and the
+/// second is not zero if it is on [`loan`].
 const PIECE: u64 = 1 << 63;
+/// Stands for the length in a receipt, which says that the oldest piece on loan has been read.
+const RECEIPT: u64 = 1 << 62;
+
+/// Frames get their turn after this many bytes of a parcel.
+const LONGEST_PIECE: usize = 8 << 20;
 
 pub(crate) struct Endpoint {
     sockets: Arc<Sockets>,
@@ -104,15 +111,26 @@ impl Endpoint {
     /// Unless it `is_thorough`, it may look only at the connection that brought the last frame.
     pub(crate) fn poll(&mut self, is_thorough: bool) -> bool {
         if self.unreported > 0 && self.reports.is_empty() {
-            for report in self.sockets.write_parcels() {
-                self.unreported -= report.label[0] as usize;
-                self.reports.push_back(report);
-            }
+            self.sockets.write_parcels();
         }
         let found = self.inbound.poll(&self.sockets, is_thorough, &mut self.reports);
+        while let Some(peer) = self.inbound.receipts_owed.pop() {
+            let (outbound, sockets) = self.outbound(peer);
+            outbound.send_receipt(sockets);
+        }
+        while let Some(peer) = self.inbound.receipts_had.pop() {
+            let (outbound, sockets) = self.outbound(peer);
+            outbound.end_loan(sockets);
+        }
         for peer in self.inbound.departed.drain(..) {
             let closed = || self.sockets.enrol(peer, None);
             self.outbound.entry(peer).or_insert_with(closed).give_up(&self.sockets);
+        }
+        if self.unreported > 0 {
+            for report in lock(&self.sockets.reports).drain(..) {
+                self.unreported -= report.label[0] as usize;
+                self.reports.push_back(report);
+            }
         }
         found || !self.reports.is_empty()
     }

@@ -7,17 +7,15 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
 use bootstrap::ProcessId;
+use os::lending::Conduit;
 
 use super::background::is_hang_up;
-use super::{HEADER, Header, PIECE, Sockets};
-use crate::{FRAME_LIMIT, Label, Parcel, lock};
+use super::{HEADER, Header, LONGEST_PIECE, PIECE, RECEIPT, Sockets};
+use crate::{FRAME_LIMIT, Frame, Label, Parcel, lock};
 
 /// Frames are refused while this many bytes wait for the connection, or for room in it. It is also
 /// how much of one message is gathered for a system call.
 const QUEUE_LIMIT: usize = 4 * FRAME_LIMIT;
-
-/// Frames get their turn after this many bytes of a parcel.
-const LONGEST_PIECE: usize = 8 << 20;
 
 pub(super) struct Outbound {
     pub(super) to: ProcessId,
@@ -37,13 +35,47 @@ struct State {
     parcels: VecDeque<Parcel>,
     /// The piece of the first parcel that has been begun, and must be finished before all else.
     piece: Option<Piece>,
+    /// The reports on pieces that have been lent, each kept until its receipt.
+    loans: VecDeque<Frame>,
     peer_has_closed: bool,
 }
 
 struct Piece {
     header: [u8; HEADER],
     header_written: usize,
-    bytes_left: usize,
+    len: usize,
+    written: usize,
+    /// There is one if the piece is lent.
+    conduit: Option<Conduit>,
+}
+
+impl Piece {
+    fn new(parcel: &Parcel, stream: &TcpStream, sockets: &Sockets) -> Self {
+        let len = parcel.len.min(LONGEST_PIECE);
+        let conduit = sockets.lender.borrow(stream, len);
+        let header =
+            bytes_of([parcel.ticket.into(), conduit.is_some().into(), 0, PIECE | len as u64]);
+        Self { header, header_written: 0, len, written: 0, conduit }
+    }
+
+    /// Makes one attempt to write the rest of `bytes`, which are the whole piece.
+    fn write(&mut self, stream: &TcpStream, bytes: &[u8]) -> io::Result<()> {
+        let (header, rest) = (&self.header[self.header_written..], &bytes[self.written..]);
+        let Some(conduit) = &mut self.conduit else {
+            let written = os::tcp::write(stream, &[IoSlice::new(header), IoSlice::new(rest)])?;
+            let of_header = written.min(header.len());
+            self.header_written += of_header;
+            self.written += written - of_header;
+            return Ok(());
+        };
+        if !header.is_empty() {
+            self.header_written += os::tcp::write_prelude(stream, header)?;
+        }
+        if self.header_written == HEADER {
+            self.written += conduit.write(stream, rest)?;
+        }
+        Ok(())
+    }
 }
 
 fn bytes_of(header: Header) -> [u8; HEADER] {
@@ -92,11 +124,27 @@ impl Outbound {
             lock(&sockets.dispatching).push(self.clone());
         }
         state.parcels.push_back(parcel);
+        state.is_batching = false;
         if state.peer_has_closed {
             self.drop_all(state, sockets)
         } else {
             self.write(state, sockets)
         }
+    }
+
+    /// Tells the peer that its oldest loan has been read. It is never refused.
+    pub(super) fn send_receipt(&self, sockets: &Sockets) {
+        let state = &mut *lock(&self.state);
+        if !state.peer_has_closed {
+            state.frames.extend_from_slice(&bytes_of([0, 0, 0, RECEIPT]));
+            self.write(state, sockets);
+        }
+    }
+
+    /// Reports the piece whose receipt has come, unless the peer was given up before.
+    pub(super) fn end_loan(&self, sockets: &Sockets) {
+        let state = &mut *lock(&self.state);
+        lock(&sockets.reports).extend(state.loans.pop_front());
     }
 
     pub(super) fn connect(&self, stream: Option<Arc<TcpStream>>, sockets: &Sockets) {
@@ -137,9 +185,14 @@ impl Outbound {
 
     fn drop_all(&self, state: &mut State, sockets: &Sockets) {
         state.stream.take().inspect(|stream| sockets.forget(stream));
-        (state.frames, state.piece, state.peer_has_closed) = (Vec::new(), None, true);
+        (state.frames, state.peer_has_closed) = (Vec::new(), true);
+        if let Some(conduit) = state.piece.take().and_then(|piece| piece.conduit) {
+            sockets.lender.scrap(conduit);
+        }
+        lock(&sockets.reports).extend(state.loans.drain(..));
         while let Some(parcel) = state.parcels.front() {
-            self.advance_parcel(parcel.len, state, sockets);
+            let report = self.advance_parcel(parcel.len, state, sockets);
+            lock(&sockets.reports).push(report);
         }
         state.count(sockets);
     }
@@ -171,14 +224,15 @@ impl Outbound {
             return Ok(());
         };
         if !state.frames.is_empty() {
-            let written = os::tcp::write(stream, &[IoSlice::new(&state.frames)])?;
+            let written = match state.parcels.is_empty() || had_piece {
+                true => os::tcp::write(stream, &[IoSlice::new(&state.frames)])?,
+                false => os::tcp::write_prelude(stream, &state.frames)?,
+            };
             state.frames.drain(..written);
         }
         match state.parcels.front() {
             Some(parcel) if state.frames.is_empty() && !had_piece => {
-                let bytes_left = parcel.len.min(LONGEST_PIECE);
-                let header = bytes_of([parcel.ticket.into(), 0, 0, PIECE | bytes_left as u64]);
-                state.piece = Some(Piece { header, header_written: 0, bytes_left });
+                state.piece = Some(Piece::new(parcel, stream, sockets));
                 self.write_piece(state, sockets)
             }
             _ => Ok(()),
@@ -188,25 +242,31 @@ impl Outbound {
     fn write_piece(&self, state: &mut State, sockets: &Sockets) -> io::Result<()> {
         let (Some(stream), Some(piece)) = (&state.stream, &mut state.piece) else { return Ok(()) };
         // SAFETY: by the contract of `Transport::dispatch`, and the piece lies within the parcel.
-        let bytes = unsafe { std::slice::from_raw_parts(state.parcels[0].data, piece.bytes_left) };
-        let header = &piece.header[piece.header_written..];
-        let written = os::tcp::write(stream, &[IoSlice::new(header), IoSlice::new(bytes)])?;
-        let of_parcel = written.saturating_sub(header.len());
-        piece.header_written += written - of_parcel;
-        piece.bytes_left -= of_parcel;
-        state.piece.take_if(|piece| piece.bytes_left == 0);
-        if of_parcel > 0 {
-            self.advance_parcel(of_parcel, state, sockets);
+        let bytes = unsafe { std::slice::from_raw_parts(state.parcels[0].data, piece.len) };
+        piece.write(stream, bytes)?;
+        let Some(piece) = state.piece.take_if(|it| it.written == it.len) else {
+            // No bytes are free yet, but a thread that waits for them should not lose patience.
+            lock(&sockets.reports).push(state.parcels[0].advance(0));
+            return Ok(());
+        };
+        let report = self.advance_parcel(piece.len, state, sockets);
+        match piece.conduit {
+            Some(conduit) => {
+                sockets.lender.restore(conduit);
+                state.loans.push_back(report);
+            }
+            None => lock(&sockets.reports).push(report),
         }
         Ok(())
     }
 
-    fn advance_parcel(&self, count: usize, state: &mut State, sockets: &Sockets) {
-        lock(&sockets.reports).push(state.parcels[0].advance(count));
+    fn advance_parcel(&self, count: usize, state: &mut State, sockets: &Sockets) -> Frame {
+        let report = state.parcels[0].advance(count);
         state.parcels.pop_front_if(|parcel| parcel.len == 0);
         if state.parcels.is_empty() {
             lock(&sockets.dispatching).retain(|other| other.token != self.token);
         }
+        report
     }
 }
 
