@@ -148,8 +148,7 @@ impl Path {
         self.uses_trays = taken.is_some();
         let (tray, warmth) = taken?;
         let start = trays.bytes(tray);
-        // A crowded peer changes CPUs too often for a trial to say anything.
-        if warmth == Warmth::Theirs && len >= SHORTEST_TRIAL && !self.writer.is_shared() {
+        if warmth == Warmth::Theirs && len >= SHORTEST_TRIAL {
             // SAFETY: the tray is ours, aligned and at least that long.
             unsafe { self.tray_stores.count(len, len, || Some(start)) };
         }
