@@ -33,6 +33,9 @@ pub fn allgather(plan: &mut Plan, own: Option<Buffer>, first: Buffer) {
 pub fn allgatherv(plan: &mut Plan, own: Option<Buffer>, blocks: Blocks) {
     let offsets = offsets(plan.size, |rank| blocks(rank).packed_len());
     let total = offsets[plan.size as usize];
+    if total == 0 && own.is_none_or(|own| own.packed_len() == 0) {
+        return;
+    }
     let hosts = ALLGATHER.two_levels(plan).filter(|hosts| hosts.are_in_order());
     match ALLGATHER.choose(plan, total) {
         algorithm if hosts.is_some() || matches!(algorithm, Allgather::Bruck | Allgather::Flat) => {
