@@ -44,6 +44,12 @@ def test_unmatched_sends_keep_their_credit_over_tcp() -> None:
     assert PREFIX.mpiexec("--transport", "tcp", "-n", 2, program).checked() == "passed\n" * 2
 
 
+def test_the_programs_signals_break_no_tcp_connection(tmp_path: Path) -> None:
+    program = PREFIX.build(SOURCES["init/guest"], MPICH)
+    job = PREFIX.mpiexec("--transport", "tcp", "-n", 2, program, cwd=tmp_path)
+    assert job.checked() == "passed\n" * 2
+
+
 def test_a_provider_that_does_not_exist_is_named() -> None:
     program = PREFIX.build(SOCKETS, MPICH)
     job = PREFIX.mpiexec("--transport", "ofi", "-n", 2, program, env={"FI_PROVIDER": "pigeon"})

@@ -64,7 +64,13 @@ mod system {
         let signal = SigSet::from(Signal::SIGPIPE);
         let mask = signal.thread_swap_mask(SigmaskHow::SIG_BLOCK)?;
         let is_the_programs = mask.contains(Signal::SIGPIPE) && is_pending();
-        let outcome = splice(pipe, None, socket, None, len, SpliceFFlags::SPLICE_F_NONBLOCK);
+        let outcome = loop {
+            // Unlike `send`, it heeds a signal even though it would not block.
+            match splice(pipe, None, socket, None, len, SpliceFFlags::SPLICE_F_NONBLOCK) {
+                Err(nix::Error::EINTR) => {}
+                outcome => break outcome,
+            }
+        };
         // It may also be raised after some of the bytes have gone.
         if outcome != Ok(len) && outcome != Err(nix::Error::EAGAIN) && !is_the_programs {
             let at_once = libc::timespec { tv_sec: 0, tv_nsec: 0 };
@@ -106,8 +112,9 @@ mod system {
 mod tests {
     use std::io::{ErrorKind, Read};
     use std::net::{Shutdown, TcpListener};
+    use std::os::unix::thread::JoinHandleExt;
 
-    use nix::sys::signal::{SigSet, Signal, raise};
+    use nix::sys::signal::{SaFlags, SigAction, SigHandler, SigSet, Signal, raise, sigaction};
 
     use super::*;
 
@@ -115,6 +122,7 @@ mod tests {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let near = TcpStream::connect(listener.local_addr().unwrap()).unwrap();
         near.set_nonblocking(true).unwrap();
+        near.set_nodelay(true).unwrap();
         (near, listener.accept().unwrap().0)
     }
 
@@ -138,6 +146,28 @@ mod tests {
             }
         }
         assert!(received == bytes && refusals > 0);
+    }
+
+    #[test]
+    fn the_programs_signals_interrupt_no_write() {
+        extern "C" fn ignore(_: libc::c_int) {}
+        let Some(mut conduit) = Conduit::open() else { return };
+        let (near, mut far) = connection();
+        let action = SigAction::new(SigHandler::Handler(ignore), SaFlags::empty(), SigSet::empty());
+        // SAFETY: the handler does nothing.
+        unsafe { sigaction(Signal::SIGUSR2, &action) }.unwrap();
+        let writer = std::thread::spawn(move || {
+            for _ in 0..20_000 {
+                assert_eq!(conduit.write(&near, &[7]).unwrap(), 1);
+                far.read_exact(&mut [0]).unwrap();
+            }
+        });
+        while !writer.is_finished() {
+            // SAFETY: the thread has not been joined.
+            unsafe { libc::pthread_kill(writer.as_pthread_t() as _, libc::SIGUSR2) };
+            std::thread::sleep(std::time::Duration::from_micros(10));
+        }
+        writer.join().unwrap();
     }
 
     #[test]

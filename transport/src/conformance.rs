@@ -68,7 +68,7 @@ fn job((host_of, transport): Setup) -> Option<(Vec<Switchboard>, Vec<Transport>)
 
 /// Repeats `step` until it is done, sleeping with no time limit whenever it gives `None`.
 fn drive(transport: &mut Transport, mut step: impl FnMut(&mut Transport) -> Option<bool>) {
-    let porch = transport.host().unwrap().porch();
+    let porch = transport.host().unwrap().porch().clone();
     let bell = porch.application_bell();
     loop {
         bell.arm(Drowse::Light);

@@ -76,13 +76,13 @@ pub type Abort = fn(&str) -> !;
 
 /// One end of a long message that a network moves without a copy.
 ///
-/// As its bytes leave or arrive, the transport says so in frames of its own. Each is from the peer,
-/// has no bytes, and has the parcel's label with the number of bytes moved for its first word.
+/// As it is done with the bytes, the transport says so in frames of its own. Each is from the peer,
+/// has no bytes, and has the parcel's label with their number, which may be zero, for its first word.
 #[derive(Clone, Copy, Debug)]
 pub struct Parcel {
     /// The other end.
     pub peer: ProcessId,
-    /// Tells it from the receiver's other parcels. Both ends give the same.
+    /// Tells it from other parcels that go the same way. Both ends give the same.
     pub ticket: u32,
     /// The first byte.
     pub data: *mut u8,
@@ -209,7 +209,7 @@ impl Transport {
         self.net().expect(parcel);
     }
 
-    /// Sends a parcel that a distant peer expects. Later frames may overtake it.
+    /// Sends a parcel that a distant peer expects, or pushes one. Later frames may overtake it.
     ///
     /// # Safety
     /// Its bytes can be read, and stay as they are, until all have been reported.

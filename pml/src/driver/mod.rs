@@ -61,7 +61,8 @@ pub struct Guard<'a> {
 impl Pml {
     /// Drives `transport`, which must be a real one. The lock is cheapest for the calling thread.
     pub fn new(mut transport: Transport) -> Arc<Self> {
-        let porch = transport.host().expect("only `Sim` drives a simulated transport").porch();
+        let host = transport.host().expect("only `Sim` drives a simulated transport");
+        let porch = host.porch().clone();
         Arc::new_cyclic(|this| Self {
             engine: BiasedLock::new(Engine::new(transport)),
             porch,

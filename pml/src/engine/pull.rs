@@ -62,11 +62,12 @@ impl Engine {
         if self.transport.is_distant(sender) {
             return None;
         }
+        let is_self = sender == self.transport.identity().0;
         let host = self.transport.host()?;
         let is_burden = offer.is_sender_busy && offer.len >= SHORTEST_CROWDED_PULL;
         let is_busy = host.is_congested(sender)
             || (host.is_crowded() && is_burden)
-            || stays_away(host, sender, offer.len);
+            || stays_away(host, sender, if is_self { 0 } else { offer.len });
         if !is_busy {
             return None;
         }
@@ -81,7 +82,8 @@ impl Engine {
     }
 }
 
-/// Whether `sender` is outside MPI for longer than the moment between two calls.
+/// Whether `sender` is outside MPI for longer than the moment between two calls, as far as `len`
+/// bytes make it worth waiting to see.
 fn stays_away(host: &Host, sender: ProcessId, len: usize) -> bool {
     let grace = Duration::from_nanos((len / BYTES_PER_NANOSECOND_OF_GRACE) as u64);
     let mut since = None;

@@ -50,6 +50,8 @@ impl Engine {
             // SAFETY: the send's cursor vouches for the buffer, and `hold_back` keeps the request
             // from ending before all bytes have been reported.
             unsafe { self.transport.dispatch(parcel) };
+            // A thread that sleeps for all must take the report, or have the rest written.
+            self.news = true;
         }
         is_sent
     }

@@ -152,6 +152,12 @@ impl Engine {
         let request = self.begin(pattern, Stage::Offered { to }, data);
         let header = Header { kind: Kind::Offer, envelope, detail: request.bits() };
         let offer = Offer { len, address, is_pushed: false, is_sender_busy };
+        if self.is_unattended()
+            && let Some(host) = self.host().filter(|host| host.is_crowded())
+        {
+            // The receiver may take our CPU as it wakes, and must not count on our coming to send.
+            host.porch().set_unattended(true);
+        }
         if !self.push(request, to, header, offer) {
             self.send_control(to, header, offer.as_bytes());
         }

@@ -132,8 +132,8 @@ impl Host {
     }
 
     /// This process's bells.
-    pub fn porch(&self) -> Porch {
-        self.porch.clone()
+    pub fn porch(&self) -> &Porch {
+        &self.porch
     }
 
     pub(crate) fn note_crowding(&mut self, job: JobId) {

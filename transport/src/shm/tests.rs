@@ -88,7 +88,7 @@ fn freeing_room_rings_a_blocked_sender() {
         let (_segment, mut ranks) = job(1, 2);
         let receiver = ranks[0].id();
         while ranks[1].send(receiver, len) {}
-        let porch = ranks[1].endpoint.host.porch();
+        let porch = ranks[1].endpoint.host.porch().clone();
         porch.application_bell().arm(Drowse::Light);
         while ranks[0].receive().is_some() {}
         assert!(porch.application_bell().disarm());

@@ -6,7 +6,8 @@
 //! it took in rings with ordinary stores.
 //!
 //! A rank with nothing to answer takes its own trays in turn. Together they are larger than a
-//! second-level cache, so the reader has let go of each before it is written again.
+//! second-level cache, so the reader has let go of each before it is written again. Crowded ranks
+//! take only a few.
 //!
 //! A tray's state says who read it last, or that it is taken. Its owner and that reader may both try
 //! for it, so it need not be given back. With no tray to be had, a frame goes in the ring. So
