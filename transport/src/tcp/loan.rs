@@ -8,10 +8,14 @@ use std::sync::Mutex;
 
 use os::lending::Conduit;
 
-use crate::lock;
+use crate::{Parcel, lock};
 
-/// Over loopback between two Zen 3 cores, half of this was quicker to copy and twice this to lend.
-const SHORTEST_LOAN: usize = 512 << 10;
+/// Over loopback between two Zen 3 cores, a stream of these was 1.25 times as fast lent as copied.
+const SHORTEST_LOAN: usize = 256 << 10;
+
+/// A pushed parcel mostly travels alone, so that nothing hides the wait for its receipt. In a
+/// ping-pong, half of this was quicker to copy and twice this to lend.
+const SHORTEST_PUSHED_LOAN: usize = 512 << 10;
 
 /// Copying this much into a socket takes several microseconds, so a round trip for the receipt
 /// costs less than is saved.
@@ -31,9 +35,10 @@ enum Stock {
 }
 
 impl Lender {
-    /// The conduit for a piece of `len` bytes, if it is free and would pay.
-    pub(super) fn borrow(&self, stream: &TcpStream, len: usize) -> Option<Conduit> {
-        if len < SHORTEST_LOAN
+    /// The conduit for a piece of `len` bytes with `ticket`, if it is free and would pay.
+    pub(super) fn borrow(&self, stream: &TcpStream, ticket: u32, len: usize) -> Option<Conduit> {
+        let shortest = if ticket == Parcel::PUSHED { SHORTEST_PUSHED_LOAN } else { SHORTEST_LOAN };
+        if len < shortest
             || (len as u128) < os::tcp::round_trip(stream)?.as_micros() * BYTES_PER_MICROSECOND
         {
             return None;

@@ -52,7 +52,7 @@ struct Piece {
 impl Piece {
     fn new(parcel: &Parcel, stream: &TcpStream, sockets: &Sockets) -> Self {
         let len = parcel.len.min(LONGEST_PIECE);
-        let conduit = sockets.lender.borrow(stream, len);
+        let conduit = sockets.lender.borrow(stream, parcel.ticket, len);
         let header =
             bytes_of([parcel.ticket.into(), conduit.is_some().into(), 0, PIECE | len as u64]);
         Self { header, header_written: 0, len, written: 0, conduit }
