@@ -35,7 +35,9 @@ impl Buffer<'_> {
     /// The block of `rank`, when this is the first of equal blocks that lie end to end.
     #[inline]
     pub fn block(self, rank: u32) -> Self {
-        self.blocks(rank..rank + 1)
+        let offset =
+            (rank as usize * self.count).cast_signed().wrapping_mul(self.datatype.extent());
+        Buffer { base: self.base.wrapping_offset(offset), ..self }
     }
 
     /// The blocks of `ranks` as one buffer, when this is the first of equal blocks that lie end to

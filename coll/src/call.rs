@@ -98,7 +98,7 @@ impl Call<'_> {
     /// Whether there is nothing to move and nobody to wait for.
     #[inline(always)]
     fn is_empty(self) -> bool {
-        let is_empty = |buffer: Buffer| buffer.packed_len() == 0;
+        let is_empty = |buffer: Buffer| buffer.count == 0 || buffer.datatype.size() == 0;
         match self {
             Self::Barrier => false,
             Self::Gather(part) | Self::Scatter(part) | Self::Reduce(part) => match part {

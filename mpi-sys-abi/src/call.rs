@@ -12,7 +12,11 @@ use crate::{Abi, code};
 /// Refuses a call outside MPI's lifetime, unless that is allowed at `anytime`.
 #[inline(always)]
 pub fn enter(anytime: bool) -> Result<()> {
-    if anytime || Entry::is_in_use() { Ok(()) } else { Instance::get().map(drop) }
+    if anytime || Entry::is_in_use() {
+        return Ok(());
+    }
+    std::hint::cold_path();
+    Instance::get().map(drop)
 }
 
 /// Reports the failure of a call that names no object with an error handler.

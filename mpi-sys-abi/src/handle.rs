@@ -212,7 +212,7 @@ pub trait ObjectHandle: Handle + Object {
     /// A handle that the call may not need, so that a bad one is no error yet.
     #[inline(always)]
     fn if_valid<A: Abi>(raw: impl Word) -> Checked<Option<&'static Self>> {
-        Ok(A::decode::<Self>(raw.bits()).and_then(|id| Self::lookup(id).ok()))
+        Ok(A::decode::<Self>(raw.bits()).and_then(Self::find))
     }
 
     /// A handle that the call changes nothing in, although C passes its address.

@@ -21,9 +21,10 @@ const fn range(family: Family) -> (u64, u64) {
     }
 }
 
-/// Sends the predefined handles of one family to different slots, which `Tables::new` checks.
+/// Sends the predefined handles of one family to different slots, which `Tables::new` checks. The
+/// factor is the least odd one that does so in every ABI.
 const fn slot(bits: u64) -> usize {
-    (bits ^ (bits >> 18) ^ (bits >> 24)) as usize % SLOTS
+    ((bits as u32).wrapping_mul(0x0115_32e1) >> (u32::BITS - SLOTS.ilog2())) as usize
 }
 
 struct Tables {
@@ -38,12 +39,8 @@ impl Tables {
     const fn new(constants: &[(&str, i64)], null: &str, predefined: &[(&str, u32)]) -> Self {
         let null = find(constants, null).expect("every family has a null handle") as u64;
         let mut tables = Self { null, by_slot: [(0, 0); SLOTS], by_id: [NONE; SLOTS] };
+        tables.by_slot[slot(0)].0 = 1;
         let mut i = 0;
-        while i < SLOTS {
-            tables.by_slot[i].0 = i as u32 ^ 1;
-            i += 1;
-        }
-        i = 0;
         while i < predefined.len() {
             let (name, id) = predefined[i];
             if let Some(handle) = find(constants, name) {

@@ -65,8 +65,12 @@ impl Tag {
 /// Checks a number of elements.
 #[inline]
 pub fn count(raw: i64) -> Result<usize> {
-    usize::try_from(raw)
-        .map_err(|_| Error::new(Class::Count, format_args!("the count {raw} is negative")))
+    #[cold]
+    #[inline(never)]
+    fn negative(raw: i64) -> Error {
+        Error::new(Class::Count, format_args!("the count {raw} is negative"))
+    }
+    usize::try_from(raw).map_err(|_| negative(raw))
 }
 
 /// When a send may complete.

@@ -2,7 +2,7 @@
 
 use datatype::{Cursor, Datatype};
 
-use crate::{Result, Type, fail};
+use crate::{Class, Error, Result, Type};
 
 /// No object lives below this address, so data there comes from a null pointer, not `MPI_BOTTOM`.
 const FIRST_PAGE: isize = 4096;
@@ -10,15 +10,32 @@ const FIRST_PAGE: isize = 4096;
 /// A number of items of a committed type, whose bytes can be counted.
 #[inline(always)]
 pub(crate) fn checked_count(count: i64, ty: &Type) -> Result<usize> {
-    let count = crate::count(count)?;
-    if !ty.is_committed() {
-        return fail!(Type, "the datatype is not committed");
+    if ty.allows_count(count.cast_unsigned()) {
+        Ok(count as usize)
+    } else {
+        Err(bad_count(count, ty))
     }
+}
+
+/// Out of line, like the next, because what a text names must be in memory even if all is well.
+#[cold]
+#[inline(never)]
+fn bad_count(count: i64, ty: &Type) -> Error {
     let size = ty.datatype().size();
-    if count.checked_mul(size).is_none_or(|bytes| isize::try_from(bytes).is_err()) {
-        return fail!(Count, "{count} elements of {size} bytes exceed the address space");
+    match crate::count(count) {
+        Err(negative) => negative,
+        Ok(_) if !ty.is_committed() => Error::new(Class::Type, "the datatype is not committed"),
+        Ok(_) => Error::new(
+            Class::Count,
+            format_args!("{count} elements of {size} bytes exceed the address space"),
+        ),
     }
-    Ok(count)
+}
+
+#[cold]
+#[inline(never)]
+fn null_pointer(bytes: usize) -> Error {
+    Error::new(Class::Buffer, format_args!("the buffer for {bytes} bytes is a null pointer"))
 }
 
 /// Typed memory of the program's.
@@ -37,9 +54,12 @@ impl<'a> Buffer<'a> {
     #[inline(always)]
     pub unsafe fn new(base: *mut u8, count: i64, ty: &'a Type) -> Result<Self> {
         let count = checked_count(count, ty)?;
-        let bytes = count * ty.datatype().size();
-        if base.is_null() && bytes > 0 && ty.datatype().true_lb() < FIRST_PAGE {
-            return fail!(Buffer, "the buffer for {bytes} bytes is a null pointer");
+        if base.is_null() {
+            std::hint::cold_path();
+            let bytes = count * ty.datatype().size();
+            if bytes > 0 && ty.datatype().true_lb() < FIRST_PAGE {
+                return Err(null_pointer(bytes));
+            }
         }
         Ok(Self { base, count, ty })
     }

@@ -139,14 +139,15 @@ impl<T: Object> Table<T> {
     }
 
     #[cold]
-    fn miss(&self, id: u32) -> Result<&'static T> {
+    #[inline(never)]
+    fn miss(&self, id: u32) -> Option<&'static T> {
         if id < self.reserved
             && let Some(value) = T::predefined(id)
         {
             // Its first hold is never dropped. If another thread was faster, theirs serves.
             self.store(value);
         }
-        self.entry(id).map(|entry| &entry.value).ok_or_else(|| T::missing(id))
+        self.entry(id).map(|entry| &entry.value)
     }
 }
 
@@ -183,12 +184,21 @@ pub trait Object: Send + Sync + Sized + 'static {
     }
 
     /// The object with this id, for the length of one MPI call.
-    #[inline]
-    fn lookup(id: u32) -> Result<&'static Self> {
+    #[inline(always)]
+    fn find(id: u32) -> Option<&'static Self> {
         match Self::table().entry(id) {
-            Some(entry) => Ok(&entry.value),
+            Some(entry) => Some(&entry.value),
             None => Self::table().miss(id),
         }
+    }
+
+    /// The same, where there has to be one.
+    #[inline(always)]
+    fn lookup(id: u32) -> Result<&'static Self> {
+        Self::find(id).ok_or_else(|| {
+            std::hint::cold_path();
+            Self::missing(id)
+        })
     }
 
     /// Gives a new object its id.

@@ -42,6 +42,7 @@ impl<T> Slots<T> {
         let slot = match self.near.get(id as usize) {
             Some(slot) => slot,
             None => {
+                std::hint::cold_path();
                 let (chunk, offset) = place(id);
                 &self.far[chunk].get()?[offset]
             }

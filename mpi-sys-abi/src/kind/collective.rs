@@ -4,6 +4,7 @@
 //! through a pointer, and a bad handle only becomes `None`.
 
 use std::ffi::c_int;
+use std::hint::cold_path;
 
 use runtime::collective::{Address, Blocks, Data, Integers, Types};
 use runtime::{Comm, Root, Type};
@@ -16,7 +17,11 @@ use crate::{Abi, Raw};
 /// The root, or on an intercommunicator `MPI_ROOT` or `MPI_PROC_NULL`.
 #[inline(always)]
 pub fn root<A: Abi>(raw: c_int, comm: &Comm) -> Checked<Root> {
+    if raw < 0 {
+        cold_path();
+    }
     Ok(match raw {
+        0.. => comm.root(raw)?,
         here if here == A::ROOT => Root::Here,
         null if null == A::PROC_NULL => Root::Null,
         rank => comm.root(rank)?,

@@ -29,6 +29,13 @@ impl Names {
         let name = self.culprit(&error);
         error.within(name)
     }
+
+    #[cold]
+    #[inline(never)]
+    fn too_many(&self, blocks: usize, count: usize) -> Error {
+        let text = format_args!("{blocks} blocks of {count} elements exceed the address space");
+        Error::new(Class::Count, text).within(self.count)
+    }
 }
 
 /// A buffer's address.
@@ -78,18 +85,9 @@ impl<'a> Data<'a> {
     #[inline(always)]
     pub(crate) fn check_blocks(self, names: &Names, blocks: usize) -> Result<coll::Buffer<'a>> {
         let first = self.check(names)?;
-        if first
-            .packed_len()
-            .max(first.count)
-            .checked_mul(blocks)
-            .is_none_or(|all| isize::try_from(all).is_err())
-        {
-            return fail!(
-                Count,
-                "{}: {blocks} blocks of {} elements exceed the address space",
-                names.count,
-                first.count
-            );
+        let all = first.count.checked_mul(blocks).zip(self.ty);
+        if !all.is_some_and(|(all, ty)| ty.allows_count(all as u64)) {
+            return Err(names.too_many(blocks, first.count));
         }
         Ok(first)
     }
@@ -303,7 +301,11 @@ impl<'a> Blocks<'a> {
 /// received.
 #[inline(always)]
 fn overlap(own: coll::Buffer, place: coll::Buffer) -> bool {
-    start(own) == start(place) && own.packed_len() > 0 && place.packed_len() > 0
+    if start(own) != start(place) {
+        return false;
+    }
+    std::hint::cold_path();
+    own.packed_len() > 0 && place.packed_len() > 0
 }
 
 #[inline(always)]

@@ -110,7 +110,7 @@ pub fn bcast<'c>(data: Data<'c>, root: Root, comm: &'c Comm) -> Result<Collectiv
         coll::Root::Idle => coll::Buffer::bytes(std::ptr::null_mut(), 0),
         _ => data.check(ONLY)?,
     };
-    let terms = || Terms::of("Bcast").root(root).each((root != Root::Null).then_some(data));
+    let terms = move || Terms::of("Bcast").root(root).each((root != Root::Null).then_some(data));
     // SAFETY: the maker of `data` vouched for the memory.
     Ok(unsafe { Collective::of(comm, Call::Bcast(data, place), terms) })
 }
@@ -131,7 +131,7 @@ pub fn gather<'c>(
         root,
         comm,
     )?;
-    let terms = || inward("Gather", root, spokes(part, |first, _| *first, comm));
+    let terms = move || inward("Gather", root, spokes(part, |first, _| *first, comm));
     // SAFETY: the makers of the arguments vouched for the memory.
     Ok(unsafe { Collective::of(comm, Call::Gather(part), terms) })
 }
@@ -161,7 +161,7 @@ pub fn scatter<'c>(
         root,
         comm,
     )?;
-    let terms = || outward("Scatter", root, spokes(part, |first, _| *first, comm));
+    let terms = move || outward("Scatter", root, spokes(part, |first, _| *first, comm));
     // SAFETY: the makers of the arguments vouched for the memory.
     Ok(unsafe { Collective::of(comm, Call::Scatter(part), terms) })
 }
@@ -188,7 +188,7 @@ pub fn allgather<'c>(send: Data<'c>, recv: Data<'c>, comm: &'c Comm) -> Result<C
     if is_intra(comm) {
         send = apart_or_in_place(send, recv.block(comm.channel().rank()))?;
     }
-    let terms = || symmetric("Allgather", send.unwrap_or(recv), recv, comm);
+    let terms = move || symmetric("Allgather", send.unwrap_or(recv), recv, comm);
     // SAFETY: the makers of the arguments vouched for the memory.
     Ok(unsafe { Collective::of(comm, Call::Allgather(send, recv), terms) })
 }
@@ -214,7 +214,7 @@ pub fn alltoall<'c>(send: Data<'c>, recv: Data<'c>, comm: &'c Comm) -> Result<Co
     let (send, recv) =
         (send.check_unless_in_place(SEND, is_intra(comm))?, recv.check_blocks(RECV, peers(comm))?);
     apart(send, recv)?;
-    let terms = || symmetric("Alltoall", send.unwrap_or(recv), recv, comm);
+    let terms = move || symmetric("Alltoall", send.unwrap_or(recv), recv, comm);
     // SAFETY: the makers of the arguments vouched for the memory.
     Ok(unsafe { Collective::of(comm, Call::Alltoall(send, recv), terms) })
 }

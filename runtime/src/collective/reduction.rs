@@ -8,7 +8,7 @@ use super::arguments::{ONLY, apart, apart_or_in_place, valid};
 use super::movement::rooted;
 use super::{Address, Collective, Data, Integers, Names};
 use crate::check::Terms;
-use crate::{Comm, Op, Result, Root, Type, fail};
+use crate::{Class, Comm, Error, Op, Result, Root, Type, fail};
 
 const SEND: &Names = &Names { address: "sendbuf", ..*ONLY };
 const RECV: &Names = &Names { address: "recvbuf", ..*ONLY };
@@ -64,7 +64,7 @@ pub fn reduce<'c>(
         Rooted::Idle => Operation::Builtin(Builtin::NoOp),
         _ => bind(op, recv.ty)?,
     };
-    let terms = || match (part, Terms::of("Reduce").root(root)) {
+    let terms = move || match (part, Terms::of("Reduce").root(root)) {
         (Rooted::Root { all: data, .. } | Rooted::Member { own: data, .. }, terms) => {
             terms.op(op).each(Some(data))
         }
@@ -84,7 +84,7 @@ pub fn allreduce<'c>(
 ) -> Result<Collective<'c>> {
     let ((input, output), operation) =
         (operands(send, recv.count, recv, comm)?, bind(op, recv.ty)?);
-    let terms = || Terms::of("Allreduce").op(op).each(Some(output));
+    let terms = move || Terms::of("Allreduce").op(op).each(Some(output));
     // SAFETY: the maker of `recv` vouched for both buffers, and `bind` for the operation.
     Ok(unsafe { Collective::reducing(comm, Call::Allreduce(input, output), operation, terms) })
 }
@@ -143,7 +143,7 @@ pub fn reduce_scatter_block<'c>(
     op: Option<&Op>,
     comm: &'c Comm,
 ) -> Result<Collective<'c>> {
-    scatter_shares(send, recv, ("Reduce_scatter_block", "recvcount", |_| recv.count), op, comm)
+    scatter_shares(send, recv, ("Reduce_scatter_block", "recvcount", move |_| recv.count), op, comm)
 }
 
 /// `MPI_Reduce_scatter`.
@@ -170,26 +170,33 @@ pub unsafe fn reduce_scatter<'c>(
     )
 }
 
+#[cold]
+#[inline(never)]
+fn bad_share(name: &str, rank: u32, count: i64) -> Error {
+    let text = match count {
+        ..0 => format!("the count {count} for rank {rank} is negative"),
+        _ => format!("the counts up to rank {rank} exceed the address space"),
+    };
+    Error::new(Class::Count, text).within(name)
+}
+
 #[inline(always)]
 fn scatter_shares<'c>(
     send: Address,
     recv: Data<'c>,
-    (family, name, count): (&'static str, &str, impl Fn(u32) -> i64),
+    (family, name, count): (&'static str, &str, impl Fn(u32) -> i64 + Copy),
     op: Option<&Op>,
     comm: &'c Comm,
 ) -> Result<Collective<'c>> {
     let total = (0..comm.channel().size()).try_fold(0_i64, |total, rank| {
         match total.checked_add(count(rank)) {
-            _ if count(rank) < 0 => {
-                fail!(Count, "{name}: the count {} for rank {rank} is negative", count(rank))
-            }
-            Some(total) => Ok(total),
-            None => fail!(Count, "{name}: the counts up to rank {rank} exceed the address space"),
+            Some(total) if count(rank) >= 0 => Ok(total),
+            _ => Err(bad_share(name, rank, count(rank))),
         }
     })?;
     let ((input, output), operation) = (operands(send, total, recv, comm)?, bind(op, recv.ty)?);
-    let share = |rank| count(rank) as usize;
-    let terms = || {
+    let share = move |rank| count(rank) as usize;
+    let terms = move || {
         let of_length = |count| coll::Buffer { count, ..output };
         // The two groups of an intercommunicator share the same total out differently.
         let ranks = 0..if comm.channel().is_inter() { 0 } else { comm.channel().size() };

@@ -8,7 +8,7 @@ mod recipe;
 mod rescale;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use construct::DistributionKind;
 pub use counting::{bytes_of_elements, get_count, get_elements};
@@ -29,7 +29,9 @@ use crate::{
 pub struct Type {
     id: Id<Type>,
     datatype: Datatype,
-    committed: AtomicBool,
+    /// The least count that cannot describe a buffer, so that one comparison checks a call's. It is
+    /// zero until the type is committed.
+    count_limit: AtomicU64,
     /// `None` for a named type.
     recipe: Option<Arc<Recipe>>,
     name: Name,
@@ -45,13 +47,17 @@ object!(Type, Type, "datatype", reserved: Predefined::ALL.len() as u32,
         Some(Self {
             id: Id::new(id),
             datatype: Datatype::predefined(named).clone(),
-            committed: AtomicBool::new(true),
+            count_limit: count_limit(Datatype::predefined(named)).into(),
             recipe: None,
             name: Name::new(named.name()),
             attributes: Attributes::new(Kind::Type),
         })
     }
 );
+
+fn count_limit(datatype: &Datatype) -> u64 {
+    (isize::MAX.cast_unsigned() / datatype.size().max(1)) as u64 + 1
+}
 
 impl From<datatype::Error> for Error {
     fn from(error: datatype::Error) -> Self {
@@ -77,8 +83,8 @@ impl Type {
     fn derived(datatype: Datatype, recipe: Arc<Recipe>, committed: bool) -> Held<Self> {
         Self::create(|id| Self {
             id,
+            count_limit: AtomicU64::new(if committed { count_limit(&datatype) } else { 0 }),
             datatype,
-            committed: AtomicBool::new(committed),
             recipe: Some(recipe),
             name: Name::default(),
             attributes: Attributes::new(Kind::Type),
@@ -94,7 +100,13 @@ impl Type {
     /// Whether it may describe a buffer.
     #[inline]
     pub fn is_committed(&self) -> bool {
-        self.committed.load(Ordering::Relaxed)
+        self.allows_count(0)
+    }
+
+    /// Whether it is committed, and both this number of items and their bytes are in an `isize`.
+    #[inline(always)]
+    pub(crate) fn allows_count(&self, count: u64) -> bool {
+        count < self.count_limit.load(Ordering::Relaxed)
     }
 
     /// Whether the library owns it: a named type, or one of Fortran's selected kinds.
@@ -116,7 +128,7 @@ impl Type {
 
     /// `MPI_Type_commit`. The type map was compiled when it was built.
     pub fn commit(&self) -> Result<()> {
-        self.committed.store(true, Ordering::Relaxed);
+        self.count_limit.store(count_limit(&self.datatype), Ordering::Relaxed);
         Ok(())
     }
 
