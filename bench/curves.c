@@ -3,13 +3,17 @@
 
 enum { LONGEST = 16 << 20 };
 
-static char buffers[2][LONGEST];
+static char buffers[2][LONGEST], *allocated;
 
-static void ping_pong(int bytes) {
-    if (rank == 0) MPI_Send(buffers[0], bytes, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
-    MPI_Recv(buffers[0], bytes, MPI_BYTE, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    if (rank == 1) MPI_Send(buffers[0], bytes, MPI_BYTE, 0, 0, MPI_COMM_WORLD);
+static void bounce(char *buffer, int bytes) {
+    if (rank == 0) MPI_Send(buffer, bytes, MPI_BYTE, 1, 0, MPI_COMM_WORLD);
+    MPI_Recv(buffer, bytes, MPI_BYTE, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    if (rank == 1) MPI_Send(buffer, bytes, MPI_BYTE, 0, 0, MPI_COMM_WORLD);
 }
+
+static void ping_pong(int bytes) { bounce(buffers[0], bytes); }
+
+static void allocated_ping_pong(int bytes) { bounce(allocated, bytes); }
 
 static void exchange_twice(int bytes) {
     for (int from = 0; from < 2; from++)
@@ -24,10 +28,13 @@ static void allreduce(int bytes) {
 int main(void) {
     MPI_Init(NULL, NULL);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Alloc_mem(LONGEST, MPI_INFO_NULL, &allocated);
     for (int bytes = 8; bytes <= LONGEST; bytes *= 2) {
         report("ping-pong", ping_pong, bytes, 2);
+        report("allocated-ping-pong", allocated_ping_pong, bytes, 2);
         report("exchange", exchange_twice, bytes, 2);
         report("allreduce", allreduce, bytes, 1);
     }
+    MPI_Free_mem(allocated);
     return MPI_Finalize();
 }

@@ -67,6 +67,7 @@ DEADLOCKS = {
     "probe": ["rank 0: in MPI_Probe", "probe for any rank, any tag, on MPI_COMM_WORLD"],
     "collectives": ["on MPI_COMM_WORLD differ: MPI_Reduce in rank 0; MPI_Bcast in rank 1"],
     "absentee": [f"in MPI_Barrier {site(HANGS, 'absentee')}\n    collective on MPI_COMM_WORLD"],
+    "absent_root": [f"in MPI_Bcast {site(HANGS, 'absent_root')}\n    collective on MPI_COMM_WORLD"],
     "requests": ["ranks 0-1: in MPI_Wait at", "receive from rank 1, rank 0 respectively, tag 5"],
     "locks": ["ranks 0-1: in MPI_Win_lock at"],
     "threads": [f"{RECV}, and a thread {RECV}"],

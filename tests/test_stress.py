@@ -12,9 +12,13 @@ ALL_SETUPS = [pytest.param([], {}, id="shm"), *SETUPS]
 
 
 def stress(flags: list[str], env: dict[str, str], ranks: int, seed: int, seconds: int) -> None:
-    """An odd seed also delays the library at its protocols' decision points."""
+    """An odd seed also delays the library at its protocols' decision points.
+
+    The seed also says which ranks take their buffers from MPI_Alloc_mem: none, all or half.
+    """
     program = PREFIX.build(STRESS, MPICH)
     env = env | ({"OXMPI_JITTER": str(seed)} if seed % 2 else {})
+    env = env | ({"TEST_ALLOC_MEM_EVERY": str(seed % 3)} if seed % 3 else {})
     # The launcher's limit comes first, so that a hang says where each rank was.
     flags = [*flags, "--timeout", str(seconds + 110)]
     job = PREFIX.mpiexec(*flags, "-n", ranks, program, seed, seconds, env=env, limit=seconds + 120)

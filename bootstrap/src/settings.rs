@@ -113,6 +113,35 @@ pub static RMA_PATH: Setting<RmaPath> = Setting {
     },
 };
 
+/// Who can reach memory from `MPI_Alloc_mem`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sharing {
+    /// The job's ranks on the host.
+    Shared,
+    /// The process alone.
+    Private,
+}
+
+impl fmt::Display for Sharing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Self::Shared { "shared" } else { "private" })
+    }
+}
+
+/// What `MPI_Alloc_mem` gives.
+pub static ALLOC_MEM: Setting<Sharing> = Setting {
+    name: "OXMPI_ALLOC_MEM",
+    alias: None,
+    default: "shared",
+    help: "What MPI_Alloc_mem gives: shared memory, which saves a copy, or private, as malloc does",
+    kind: Kind {
+        expected: "shared or private",
+        parse: |text| {
+            [Sharing::Shared, Sharing::Private].into_iter().find(|it| it.to_string() == text)
+        },
+    },
+};
+
 /// What carries messages between the ranks of a job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Transport {
@@ -236,6 +265,7 @@ pub static INITIAL_ERRHANDLER: Setting<Errors> = Setting {
 
 /// Every setting.
 pub static ALL: &[&dyn Describe] = &[
+    &ALLOC_MEM,
     &COLL_ALGORITHMS,
     &CONNECT_TIMEOUT,
     &INITIAL_ERRHANDLER,

@@ -3,9 +3,9 @@
 use datatype::Operation;
 use pml::{Channel, Failure, Pml};
 
-use crate::shared::{Huddle, Operands};
+use crate::shared::Operands;
 use crate::tuning::{
-    ALLGATHER, ALLREDUCE, ALLTOALL, BARRIER, BCAST, Bcast, REDUCE, REDUCE_SCATTER,
+    ALLGATHER, ALLREDUCE, ALLTOALL, BARRIER, BCAST, Bcast, Medium, REDUCE, REDUCE_SCATTER,
 };
 use crate::{Buffer, Root, Rooted, Schedule, Venue};
 
@@ -81,8 +81,7 @@ impl Call<'_> {
         }
         // SAFETY: the caller's.
         unsafe {
-            let huddle = || venue.huddle(pml, channel);
-            if let Some(outcome) = self.run_in_shared_memory(pml, channel, operation, huddle) {
+            if let Some(outcome) = self.run_in_shared_memory(pml, channel, venue, operation) {
                 return outcome;
             }
             if let Self::Bcast(data, Root::Rank(root)) = self
@@ -120,13 +119,14 @@ impl Call<'_> {
     /// # Safety
     /// As for [`Self::run`].
     #[inline(always)]
-    unsafe fn run_in_shared_memory<'h>(
+    unsafe fn run_in_shared_memory(
         self,
         pml: &Pml,
         channel: &Channel,
+        venue: &Venue,
         operation: &Operation,
-        huddle: impl Fn() -> Option<&'h Huddle>,
     ) -> Option<Result<(), Failure>> {
+        let huddle = || venue.huddle(pml, channel);
         let huddle_if = |is_wanted: bool| if is_wanted { huddle() } else { None };
         // With unequal blocks the call is wrong, and messages say how.
         let block_len = |send: Option<Buffer>, recv: Buffer| {
@@ -138,8 +138,15 @@ impl Call<'_> {
             match self {
                 Self::Barrier => huddle_if(BARRIER.shares_memory(channel, 0))?.barrier(pml),
                 Self::Bcast(data, Root::Rank(root)) => {
-                    let len = block_len(None, data)?;
-                    huddle_if(BCAST.shares_memory(channel, len))?.bcast(pml, data, root)
+                    match (BCAST.medium(channel, data.packed_len()), BCAST.is_forced()) {
+                        (Medium::Memory, _) => huddle()?.bcast(pml, data, root),
+                        (Medium::Messages, true) => return None,
+                        (Medium::Bulletin, true) => huddle()?.announce(pml, data, root, true)?,
+                        (medium, false) => {
+                            let is_posted = medium == Medium::Bulletin;
+                            venue.standing_huddle()?.announce(pml, data, root, is_posted)?
+                        }
+                    }
                 }
                 Self::Allgather(send, recv) => {
                     let total = block_len(send, recv)?.saturating_mul(channel.size() as usize);

@@ -1,75 +1,17 @@
 //! The forms in shared memory, with threads for ranks on a real segment.
 
-use std::os::fd::AsFd;
-use std::sync::{Barrier, Once};
-use std::thread::scope;
+mod common;
 
-use datatype::{Builtin, Datatype, Operation, Predefined};
-use oxmpi_coll::{Buffer, Call, Error, Root, Rooted, Venue};
-use pml::{Channel, Context, Desks, Failure, Group, JobId, Pml, ProcessId};
-use transport::Transport;
+use common::{Member, buffer, words};
+use oxmpi_coll::{Buffer, Call, Error, Root, Rooted};
+use pml::Desks;
 
-const SUM: Operation = Operation::Builtin(Builtin::Sum);
 /// Either side of a line, a note, a turn and what a pair reduces whole, in words.
 const COUNTS: [usize; 13] =
     [1, 6, 7, 63, 64, 128, 129, 1001, 4096, 4097, 16 << 10, (32 << 10) + 1, 70_001];
 
-struct Member<'a> {
-    pml: &'a Pml,
-    channel: Channel,
-    venue: Venue,
-}
-
-impl Member<'_> {
-    fn try_run(&self, call: Call) -> Result<(), Failure> {
-        // SAFETY: every test keeps its vectors until after the call.
-        unsafe { call.run(self.pml, &self.channel, &self.venue, &SUM) }
-    }
-
-    /// Returns whether it sent no message.
-    fn is_silent(&self, call: Call) -> bool {
-        let frames = || self.pml.lock().counters().frames_sent;
-        let before = frames();
-        self.try_run(call).unwrap();
-        frames() == before
-    }
-
-    fn run(&self, call: Call) {
-        assert!(self.is_silent(call));
-    }
-
-    /// A new channel whose members have met once.
-    fn duplicate(&self) -> Self {
-        let copy =
-            Self { pml: self.pml, channel: self.channel.duplicate(), venue: Venue::default() };
-        copy.try_run(Call::Barrier).unwrap();
-        copy
-    }
-}
-
-/// Runs `body` on every rank of a job with CPUs to spare, and then of a crowded one.
 fn run(size: u32, body: impl Fn(&Member, u32) + Sync) {
-    static SETTINGS: Once = Once::new();
-    SETTINGS.call_once(|| {
-        oxmpi_coll::force("bcast=shared,reduce=shared,alltoall=shared").unwrap();
-        os::jitter::start(1, 0);
-    });
-    for job in [JobId::new(1, false), JobId::new(1, true)] {
-        let (segment, finished) = (os::Segment::sparse().unwrap(), Barrier::new(size as usize));
-        let rank = |rank| {
-            let me = ProcessId { job, rank };
-            let pml = &Pml::new(Transport::shared_memory(me, size, segment.as_fd()).unwrap());
-            let channel = Channel::intra(Context::root(job), Group::job(job, size), rank);
-            // A failure would leave the others waiting for ever.
-            let body = || body(&Member { pml, channel, venue: Venue::default() }.duplicate(), rank);
-            if std::panic::catch_unwind(std::panic::AssertUnwindSafe(body)).is_err() {
-                std::process::abort();
-            }
-            finished.wait();
-            pml.shut_down();
-        };
-        scope(|threads| (0..size).for_each(|it| drop(threads.spawn(move || rank(it)))));
-    }
+    common::run("bcast=shared,reduce=shared,alltoall=shared", size, body);
 }
 
 /// Calls `body` with the size, the rank and a count. At 19 ranks there are tiers.
@@ -80,20 +22,9 @@ fn on_every_size(body: impl Fn(&Member, u32, u32, usize) + Sync) {
     }
 }
 
-/// Words that tell who made them, for whom, and where they stand.
-fn words(from: u32, to: u32, count: usize) -> impl Iterator<Item = u64> {
-    (0..count as u64).map(move |at| (at + 1) * (u64::from(from) + 1) + (u64::from(to) << 40))
-}
-
 fn sums(size: u32, to: u32, count: usize) -> Vec<u64> {
     let add = |sums: Vec<u64>, from| words(from, to, count).zip(sums).map(|(a, b)| a + b).collect();
     (0..size).fold(vec![0; count], add)
-}
-
-/// The first `count` of `words`.
-fn buffer(words: &mut [u64], count: usize) -> Buffer<'static> {
-    let datatype = Datatype::predefined(Predefined::Uint64);
-    Buffer { base: words.as_mut_ptr().cast(), count, datatype }
 }
 
 #[test]
@@ -117,6 +48,33 @@ fn data_moves_whole_and_no_further() {
             assert_eq!(recv, guarded(&mut (0..size).flat_map(block)));
         }
     });
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn long_blocks_arrive_whoever_has_them_in_a_heap() {
+    for (size, count) in [(2, 2048), (2, 300_001), (3, 40_000), (19, 3000)] {
+        run(size, |member, me| {
+            let (heap, all) = (member.pml.heap(), count * size as usize);
+            let block = heap.allocate(8 * all + (64 << 10)).unwrap();
+            // SAFETY: the block is longer than that, and this test's alone.
+            let in_heap =
+                unsafe { std::slice::from_raw_parts_mut(block.cast::<u64>().add(1), all) };
+            let (mut private, mut recv) = (vec![0; all], vec![7; all + 1]);
+            for (turn, withholder) in (0..).zip([size, 0, size, size - 1]) {
+                let send = if me == withholder { &mut private[..] } else { &mut *in_heap };
+                let own = (0..size).flat_map(|to| words(me + turn, to, count));
+                send.iter_mut().zip(own).for_each(|(place, word)| *place = word);
+                let wanted = |to| (0..size).flat_map(move |from| words(from + turn, to, count));
+                member.run(Call::Allgather(Some(buffer(send, count)), buffer(&mut recv, count)));
+                assert!(wanted(0).chain([7]).eq(recv.iter().copied()));
+                member.run(Call::Alltoall(Some(buffer(send, count)), buffer(&mut recv, count)));
+                // It would spoil the copy of a peer that was still reading.
+                send.fill(0);
+                assert!(wanted(me).chain([7]).eq(recv.iter().copied()));
+            }
+        });
+    }
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! How much memory there is to be had, and private pages.
 
 use std::path::Path;
+use std::sync::LazyLock;
 use std::{fs, io};
 
 use memmap2::{MmapOptions, MmapRaw};
@@ -23,6 +24,15 @@ pub(crate) fn require(len: usize) -> io::Result<()> {
         )),
         _ => Ok(()),
     }
+}
+
+/// Whether the kernel refuses to overcommit. It then answers a touch of shared memory with SIGBUS
+/// when it has none, where a private mapping would have failed.
+pub(crate) fn is_strictly_counted() -> bool {
+    static IS_STRICT: LazyLock<bool> = LazyLock::new(|| {
+        read_proc("sys/vm/overcommit_memory").is_some_and(|mode| mode.trim() == "2")
+    });
+    *IS_STRICT
 }
 
 /// The number after `name` at the start of a line.
@@ -58,6 +68,16 @@ fn room_in(group: &Path) -> Option<usize> {
         (number("memory.max")?, number("memory.current")?, read("memory.stat")?);
     let reclaimable = field(&details, "active_file")? + field(&details, "inactive_file")?;
     Some(limit.saturating_sub(used.saturating_sub(reclaimable)))
+}
+
+/// Faults in the whole pages at `start` in one go, where the kernel can. It changes no byte.
+pub fn populate(start: *mut u8, len: usize) {
+    #[cfg(target_os = "linux")]
+    if crate::backend::is_linux() {
+        // SAFETY: it changes no byte, and fails on a range that is not writable pages.
+        unsafe { libc::madvise(start.cast(), len, libc::MADV_POPULATE_WRITE) };
+    }
+    let _ = (start, len);
 }
 
 /// Zeroed memory of this process alone.

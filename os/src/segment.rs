@@ -4,11 +4,12 @@ use std::env::temp_dir;
 use std::fs::File;
 use std::io::{self, Read};
 use std::os::fd::{BorrowedFd, OwnedFd};
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use memmap2::{MmapOptions, MmapRaw};
-use nix::sys::resource::{Resource, getrlimit};
-use nix::sys::statvfs::statvfs;
+use nix::sys::resource::{RLIM_INFINITY, Resource, getrlimit};
+use nix::sys::statvfs::{fstatvfs, statvfs};
 
 /// Where files are memory. Containers often have little of it, or none.
 const MEMORY_FOLDER: &str = "/dev/shm";
@@ -36,7 +37,7 @@ impl Segment {
     /// signal later.
     pub fn reserved(len: usize) -> io::Result<OwnedFd> {
         crate::memory::require(len)?;
-        require_within_file_limit(len)?;
+        require_within_file_limit(len as u64)?;
         let len = i64::try_from(len.max(1)).map_err(|_| io::ErrorKind::OutOfMemory)?;
         let reserve = |memory| reserve(memory, len);
         // Older kernels start again after any signal, so a profiler's timer could hold this up for
@@ -47,15 +48,53 @@ impl Segment {
         })
     }
 
-    /// Maps the first `len` bytes of `memory`, growing it if it is shorter. Processes that race to
-    /// do so must agree on `len`.
+    /// Maps the first `len` bytes of `memory`, growing it if it is shorter. The byte after them
+    /// must not be in use.
     pub fn map(memory: BorrowedFd<'_>, len: usize) -> io::Result<Self> {
-        let file = File::from(memory.try_clone_to_owned()?);
-        if file.metadata()?.len() < len as u64 {
-            require_within_file_limit(len)?;
-            file.set_len(len as u64)?;
+        grow(memory, len as u64)?;
+        MmapOptions::new().len(len).map_raw(&memory).map(Self)
+    }
+
+    /// Maps `len` bytes at `offset` of sparse `memory`, which grows to `end` as in [`Self::map`].
+    /// It fails unless they are as sure to be there as private ones.
+    pub fn extension(
+        memory: BorrowedFd<'_>,
+        offset: u64,
+        len: usize,
+        end: u64,
+    ) -> io::Result<Self> {
+        // A memfd is in a file system of no set size, which cannot fill up.
+        if fstatvfs(memory)?.blocks() != 0 || crate::memory::is_strictly_counted() {
+            return Err(io::ErrorKind::Unsupported.into());
         }
-        MmapOptions::new().len(len).map_raw(&file).map(Self)
+        require_free_addresses()?;
+        crate::memory::require(len)?;
+        grow(memory, end)?;
+        MmapOptions::new().offset(offset).len(len).map_raw(&memory).map(Self)
+    }
+
+    /// Maps `len` bytes at `offset` that are another process's, and so stay out of core dumps.
+    pub fn view(memory: BorrowedFd<'_>, offset: u64, len: usize) -> io::Result<Self> {
+        require_free_addresses()?;
+        let mapping = MmapOptions::new().offset(offset).len(len).map_raw(&memory)?;
+        #[cfg(target_os = "linux")]
+        mapping.advise(memmap2::Advice::DontDump)?;
+        Ok(Self(mapping))
+    }
+
+    /// Unmaps an [extension](Self::extension), and gives its pages back.
+    ///
+    /// # Safety
+    /// No process uses them any more.
+    pub unsafe fn discard(self) {
+        // SAFETY: the caller's. If it fails, the pages serve the next extension there.
+        #[cfg(target_os = "linux")]
+        let _ = unsafe { self.0.unchecked_advise(memmap2::UncheckedAdvice::Remove) };
+    }
+
+    /// How many bytes are mapped.
+    pub fn size(&self) -> usize {
+        self.0.len()
     }
 
     /// The first byte, which is aligned to a page.
@@ -64,10 +103,26 @@ impl Segment {
     }
 }
 
+/// Makes `memory` at least `len` bytes long. Setting its length could undo a peer's growing it.
+fn grow(memory: BorrowedFd<'_>, len: u64) -> io::Result<()> {
+    let file = File::from(memory.try_clone_to_owned()?);
+    if file.metadata()?.len() < len {
+        require_within_file_limit(len + 1)?;
+        file.write_all_at(&[0], len)?;
+    }
+    Ok(())
+}
+
+/// Mappings that can be done without must not use up a limit on addresses (`ulimit -v`).
+fn require_free_addresses() -> io::Result<()> {
+    let is_free = crate::backend::is_linux() && getrlimit(Resource::RLIMIT_AS)?.0 == RLIM_INFINITY;
+    if is_free { Ok(()) } else { Err(io::ErrorKind::Unsupported.into()) }
+}
+
 /// To the kernel shared memory is a file, and it kills a process that grows one past its limit.
-fn require_within_file_limit(len: usize) -> io::Result<()> {
+fn require_within_file_limit(len: u64) -> io::Result<()> {
     let (limit, _) = getrlimit(Resource::RLIMIT_FSIZE)?;
-    if len as u64 > limit {
+    if len > limit {
         let text = format!("{len} bytes are more than the file size limit (ulimit -f) of {limit}");
         return Err(io::Error::new(io::ErrorKind::FileTooLarge, text));
     }

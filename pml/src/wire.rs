@@ -8,6 +8,10 @@
 //!              Data…         ─────►
 //!                      or    ◄─────  Pulled    if the receiver has read the sender's memory
 //!                      or    ═════►            a parcel, which each end hears of by Moved
+//! split        Offer         ─────►            of bytes in the sender's heap
+//!                            ◄─────  Invite    and the receiver starts to copy
+//!                            ◄─────  Pulled    when no piece is left
+//!              Copied        ─────►            if the sender took any
 //! push         Offer         ═════►            with its parcel, which is lost unless it is awaited
 //!                            ◄─────  Accept    and if it was lost, the rest as above
 //! cancel       Withdraw      ─────►
@@ -18,7 +22,7 @@
 //! Every frame from one process to another carries the next sequence number, and is acted on in
 //! that order.
 
-use transport::{FRAME_LIMIT, Label};
+use transport::{FRAME_LIMIT, Label, Serial, Spot};
 use zerocopy::{Immutable, IntoBytes, TryFromBytes};
 
 use crate::{Context, Envelope};
@@ -42,6 +46,15 @@ pub(crate) const SHORTEST_CROWDED_PULL: usize = 1 << 20;
 
 /// A longer one would keep the receiver from all other progress for too long.
 pub(crate) const LONGEST_PULL: usize = 16 << 20;
+
+/// The same for a copy out of a heap, which is some times quicker.
+pub(crate) const LONGEST_DIRECT: usize = 4 * LONGEST_PULL;
+
+/// From this length, two ranks that copy half each finish sooner than one that copies all.
+pub(crate) const SHORTEST_SPLIT: usize = 128 << 10;
+
+/// The same when the sender may have to be woken for it.
+pub(crate) const SHORTEST_CROWDED_SPLIT: usize = 512 << 10;
 
 /// A message this long would not stay in its receiver's share of the cache, and is written past it.
 /// Between two Zen 4 cores that was up to 1.4 times as fast, and at 2 MiB as much slower.
@@ -86,6 +99,10 @@ pub(crate) enum Kind {
     Accept,
     /// The bytes of the send in the detail have been read where they were.
     Pulled,
+    /// The send in the detail may copy some of its bytes itself. It carries an [`Invitation`].
+    Invite,
+    /// The sender has copied the pieces that it took for the receive in the detail.
+    Copied,
     /// The next piece for the receive in the detail.
     Data,
     /// Takes back the offer of the send in the detail.
@@ -107,6 +124,8 @@ pub(crate) struct Offer {
     pub(crate) len: usize,
     /// Where the bytes are in the sender, or zero if they are scattered.
     pub(crate) address: usize,
+    /// Where they are in its heap.
+    pub(crate) spot: Spot,
     /// Whether they follow as a parcel.
     pub(crate) is_pushed: bool,
     /// Whether the sender has anything else under way.
@@ -122,6 +141,15 @@ pub(crate) struct Acceptance {
     /// Whether a push had, or would have had, a place to go.
     pub(crate) was_awaited: bool,
     pub(crate) delivery: Delivery,
+}
+
+#[derive(Clone, Copy, TryFromBytes, Immutable, IntoBytes)]
+#[repr(C, packed)]
+pub(crate) struct Invitation {
+    /// The receive's buffer.
+    pub(crate) target: Spot,
+    pub(crate) copy: Serial,
+    pub(crate) receive: u32,
 }
 
 /// How a receiver expects the bytes of an offer.

@@ -10,7 +10,7 @@ use std::thread::{scope, sleep};
 use std::time::Duration;
 
 use common::{cursor, pattern};
-use datatype::{Builtin, Kernel, Predefined};
+use datatype::{Builtin, Cursor, Kernel, Predefined};
 use oxmpi_pml::Reduction;
 use oxmpi_pml::{Channel, Context, EAGER_LIMIT, Group, JobId, Mode, Pattern, Pml, ProcessId};
 use transport::Transport;
@@ -167,4 +167,50 @@ fn a_message_too_long_for_the_cache_fills_an_unaligned_buffer_and_no_more() {
             assert!(buffer[..3].iter().chain(&buffer[3 + kept..]).all(|&byte| byte == 0));
         });
     }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_message_from_a_heap_takes_one_copy_whether_or_not_its_sender_helps() {
+    // So long that no timing decides the way.
+    const LEN: usize = (8 << 20) + 5;
+    let arrived = Barrier::new(2);
+    for (room, is_sender_away) in [(LEN, false), (LEN, true), (LEN - 70, false), (LEN + 70, false)]
+    {
+        run(2, |pml, world| {
+            let block = pml.heap().allocate(3 + LEN + 100).unwrap();
+            // SAFETY: a new block is that many zeros, and this test's alone.
+            let buffer = unsafe { std::slice::from_raw_parts_mut(block, 3 + LEN + 100) };
+            let (sent, kept) = (pattern(1, LEN), room.min(LEN));
+            if world.rank() == 0 {
+                buffer[1..][..LEN].copy_from_slice(&sent);
+                let data = cursor(&mut buffer[1..][..LEN]);
+                let send = pml.lock().isend(world.route(1, 0), data, Mode::Standard);
+                is_sender_away.then(|| arrived.wait());
+                pml.wait(send);
+                buffer.fill(0);
+                let counters = pml.lock().counters();
+                return assert!(counters.frames_sent <= 2 && counters.pulled_bytes == LEN as u64);
+            }
+            let status = pml.recv(Pattern::any(world.context()), cursor(&mut buffer[3..][..room]));
+            let is_whole = buffer[3..][..kept] == sent[..kept];
+            is_sender_away.then(|| arrived.wait());
+            assert!(is_whole);
+            assert_eq!((status.bytes, status.error.is_some()), (kept, room < LEN));
+            assert!(buffer[..3].iter().chain(&buffer[3 + kept..]).all(|&byte| byte == 0));
+        });
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn an_empty_offer_from_a_heap_completes_its_receive_once() {
+    run(2, |pml, world| {
+        if world.rank() == 0 {
+            // SAFETY: the cursor has no bytes.
+            let nothing = unsafe { Cursor::bytes(pml.heap().allocate(1 << 20).unwrap(), 0) };
+            return pml.send(world.route(1, 0), nothing, Mode::Synchronous);
+        }
+        assert_eq!(pml.recv(Pattern::any(world.context()), Cursor::empty()).bytes, 0);
+    });
 }

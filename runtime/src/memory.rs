@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::Mutex;
 
-use crate::{Hints, Info, Result, Session, fail, lock};
+use bootstrap::settings::{ALLOC_MEM, Sharing};
+
+use crate::{Class, Error, Hints, Info, Instance, Result, Session, fail, lock};
 
 /// The hint that lists the kinds of memory that are supported.
 pub(crate) const KINDS: &str = "mpi_memory_alloc_kinds";
@@ -13,7 +15,10 @@ pub(crate) const ASSERTED_KINDS: &str = "mpi_assert_memory_alloc_kinds";
 /// A cache line, which also suits every vector instruction.
 const DEFAULT_ALIGNMENT: usize = 64;
 
-/// The addresses that `alloc_mem` gave out.
+/// What every block of the heap is aligned to.
+const SMALLEST_PAGE: usize = 4096;
+
+/// The addresses that `alloc_mem` gave out, but for those in the heap.
 static ALLOCATED: Mutex<BTreeSet<usize>> = Mutex::new(BTreeSet::new());
 
 /// `MPI_Alloc_mem`. It honours the hint `mpi_minimum_memory_alignment`.
@@ -22,6 +27,11 @@ pub fn alloc_mem(size: i64, info: Option<&Info>) -> Result<*mut u8> {
         return fail!(Arg, "the size {size} is negative");
     };
     let alignment = minimum_alignment(&Hints::of(info))?.max(DEFAULT_ALIGNMENT);
+    if alignment <= SMALLEST_PAGE
+        && let Some(base) = allocate_in_heap(size)?
+    {
+        return Ok(base);
+    }
     let mut base = std::ptr::null_mut();
     // SAFETY: `base` is writable, and the alignment is a power of two above a pointer's.
     if unsafe { libc::posix_memalign(&mut base, alignment, size.max(1)) } != 0 {
@@ -31,11 +41,25 @@ pub fn alloc_mem(size: i64, info: Option<&Info>) -> Result<*mut u8> {
     Ok(base.cast())
 }
 
+/// Memory that the job's other ranks on this host can copy from and to, if there are any.
+fn allocate_in_heap(size: usize) -> Result<Option<*mut u8>> {
+    let Some(instance) = Instance::in_use().filter(|it| it.pml().has_neighbours()) else {
+        return Ok(None);
+    };
+    let sharing = ALLOC_MEM.get().map_err(|cause| Error::new(Class::Other, cause))?;
+    let is_shared = sharing.unwrap_or(Sharing::Shared) == Sharing::Shared;
+    Ok(is_shared.then(|| instance.pml().heap().allocate(size)).flatten())
+}
+
 /// `MPI_Free_mem`.
 ///
 /// # Safety
 /// Nothing uses the memory any more.
 pub unsafe fn free_mem(base: *mut u8) -> Result<()> {
+    // SAFETY: the caller's.
+    if Instance::started().is_some_and(|instance| unsafe { instance.pml().heap().free(base) }) {
+        return Ok(());
+    }
     if !base.is_null() && !lock(&ALLOCATED).remove(&base.addr()) {
         return fail!(Base, "{base:p} did not come from MPI_Alloc_mem, or was already freed");
     }
@@ -82,7 +106,7 @@ fn is_host_memory(kind: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Class, Object};
+    use crate::Object;
 
     #[test]
     fn memory_is_aligned_as_asked_and_freed_once() {

@@ -104,9 +104,18 @@ static inline bool untouched(const void *bytes, size_t length) {
     return true;
 }
 
+/* Whether `guarded` takes its memory from MPI: on every rank whose number is a multiple of this
+ * variable. */
+static inline bool guards_mpi_memory(void) {
+    const char *step = getenv("TEST_ALLOC_MEM_EVERY");
+    return step && rank % atoi(step) == 0;
+}
+
 /* A buffer full of UNTOUCHED, between guard bytes that `release` checks. */
 static inline void *guarded(size_t length) {
-    char *block = malloc(length + 2 * GUARD);
+    char *block = NULL;
+    if (guards_mpi_memory()) MPI_Alloc_mem(length + 2 * GUARD, MPI_INFO_NULL, &block);
+    else block = malloc(length + 2 * GUARD);
     CHECK(block);
     memset(block, UNTOUCHED, length + 2 * GUARD);
     return block + GUARD;
@@ -116,7 +125,8 @@ static inline void release(void *buffer, size_t length) {
     char *block = (char *)buffer - GUARD;
     CHECK(untouched(block, GUARD));
     CHECK(untouched(block + GUARD + length, GUARD));
-    free(block);
+    if (guards_mpi_memory()) MPI_Free_mem(block);
+    else free(block);
 }
 
 /* Has no short period, so that a misplaced fragment shows. */

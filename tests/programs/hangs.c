@@ -58,6 +58,13 @@ static void absentee(void) {
     else MPI_Probe(0, 7, WORLD, MPI_STATUS_IGNORE);
 }
 
+static void absent_root(void) {
+    int value;
+    MPI_Barrier(WORLD);
+    if (rank == 0) MPI_Bcast(&value, 1, MPI_INT, 1, WORLD); /* @absent_root */
+    else MPI_Probe(0, 7, WORLD, MPI_STATUS_IGNORE);
+}
+
 /* The receive starts the helper thread, which is none of the program's. */
 static void requests(void) {
     MPI_Request request;
@@ -195,7 +202,7 @@ static const struct {
 } scenes[] = {
     SCENE(ring), SCENE(sends), SCENE(wrong_tag), SCENE(wrong_comm), SCENE(probe),
     SCENE(collectives), SCENE(requests), SCENE(locks), SCENE(threads), SCENE(spawned),
-    SCENE(absentee), SCENE(late_thread), SCENE(client), SCENE(server), SCENE(doubts),
+    SCENE(absentee), SCENE(absent_root), SCENE(late_thread), SCENE(client), SCENE(server), SCENE(doubts),
     SCENE(sleeper), SCENE(poller), SCENE(relay), SCENE(stopped), SCENE(waiter),
 };
 

@@ -45,7 +45,7 @@ static void messages(struct dice *dice, MPI_Comm comm) {
     for (int m = 0; m < count; m++) {
         lengths[m] = length_below(dice, LONGEST);
         strides[m] = 1 + (roll(&dice->shared, 5) == 0);
-        fill(out[m] = malloc(lengths[m] + 1), lengths[m], seed + me + m);
+        fill(out[m] = guarded(lengths[m]), lengths[m], seed + me + m);
         in[m] = guarded(lengths[m] * strides[m]);
     }
     bool sends_first = roll(&dice->own, 2);
@@ -73,7 +73,7 @@ static void messages(struct dice *dice, MPI_Comm comm) {
             CHECK(strides[m] == 1 || untouched(&in[m][2 * i + 1], 1));
         }
         release(in[m], lengths[m] * strides[m]);
-        free(out[m]);
+        release(out[m], lengths[m]);
     }
     /* A later burst with the same tag must not meet these wildcards. */
     MPI_Barrier(comm);
@@ -82,7 +82,7 @@ static void messages(struct dice *dice, MPI_Comm comm) {
 static void collectives(struct dice *dice, MPI_Comm comm) {
     int me = rank_in(comm), ranks = size_of(comm), root = roll(&dice->shared, ranks);
     int length = length_below(dice, LONGEST / ranks), all = length * ranks;
-    unsigned char *own = malloc(all + 1), *sums = guarded(length), *blocks = guarded(all);
+    unsigned char *own = guarded(all), *sums = guarded(length), *blocks = guarded(all);
     for (int peer = 0; peer < ranks; peer++) fill(own + peer * length, length, me * ranks + peer);
     MPI_Request request;
     pause_maybe(dice);
@@ -107,7 +107,7 @@ static void collectives(struct dice *dice, MPI_Comm comm) {
     CHECK(is_filled(own, length, root * ranks));
     release(sums, length);
     release(blocks, all);
-    free(own);
+    release(own, all);
 }
 
 static void window(struct dice *dice, MPI_Comm comm) {

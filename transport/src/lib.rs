@@ -31,7 +31,9 @@ use os::lock;
 pub use bell::{Bell, Drowse};
 pub use ring::Warmup;
 use shm::Roster;
-pub use shm::{Desks, Host, Porch, Readable, SHORTEST_ON_TRAY};
+pub use shm::{
+    Desks, Heap, Host, Nearness, Porch, Readable, SHORTEST_ON_TRAY, Serial, Split, Spot, View,
+};
 
 /// The most bytes that one frame carries.
 pub const FRAME_LIMIT: usize = 32 << 10;

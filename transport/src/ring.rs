@@ -218,6 +218,13 @@ impl Writer {
         self.sole_tail.is_none()
     }
 
+    /// Faults in the ring's pages.
+    pub(crate) fn populate(&self) {
+        let Ring { cells, data, capacity, .. } = self.ring;
+        os::memory::populate(cells.cast_mut().cast(), capacity.cells as usize * size_of::<Cell>());
+        os::memory::populate(data, capacity.bytes as usize);
+    }
+
     /// Takes room for a frame of `len` bytes.
     #[inline]
     pub(crate) fn reserve(&mut self, len: u32) -> Option<Reserved> {
@@ -248,9 +255,8 @@ impl Writer {
     #[inline]
     pub(crate) fn upcoming(&self, len: usize) -> Warmup {
         let Some(tail) = self.sole_tail else { return Warmup::default() };
-        let next = self.ring.data_at(tail.bytes).addr();
-        let end_of_area = self.ring.data.addr() + self.ring.capacity.bytes as usize;
-        Warmup { next, end: end_of_area.min(next + len.min(BYTES_AHEAD)) }
+        let rest = self.ring.capacity.bytes - (tail.bytes & (self.ring.capacity.bytes - 1));
+        Warmup::of(self.ring.data_at(tail.bytes), len.min(rest as usize))
     }
 
     /// `len` bytes of the data area that a sole writer may scribble on until its next reservation.
@@ -344,6 +350,12 @@ pub struct Warmup {
 }
 
 impl Warmup {
+    /// For `len` bytes at `start`, or as many as are worth it.
+    #[inline]
+    pub fn of(start: *const u8, len: usize) -> Self {
+        Self { next: start.addr(), end: start.addr() + len.min(BYTES_AHEAD) }
+    }
+
     /// Takes a few more lines. Returns whether any were left.
     #[inline(always)]
     pub fn step(&mut self) -> bool {

@@ -35,8 +35,13 @@ pub fn pairwise(plan: &mut Plan, send: Blocks, recv: Blocks) {
         if round >= window && round % (window / 2) == 0 {
             plan.limit_transfers(window);
         }
-        plan.send(peer, send(peer));
-        plan.receive(peer, recv(peer));
+        // Many are empty in a sparse exchange, and need no cursor.
+        if let block @ Buffer { count: 1.., .. } = send(peer) {
+            plan.send(peer, block);
+        }
+        if let block @ Buffer { count: 1.., .. } = recv(peer) {
+            plan.receive(peer, block);
+        }
     }
     if !plan.is_inter() {
         plan.copy(send(plan.me), recv(plan.me));

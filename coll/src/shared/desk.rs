@@ -9,6 +9,7 @@ use std::cell::UnsafeCell;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 
+use crossbeam_utils::CachePadded;
 use pml::{Desks, Pml};
 
 /// The most bytes in a note.
@@ -34,6 +35,8 @@ impl Note {
 pub(super) struct Head {
     /// At the keeper, how many ranks have come to a meeting that has no tiers.
     pub arrivals: AtomicU32,
+    /// At the keeper, the latest such meeting that it is to end, since all have come.
+    pub cue: AtomicU64,
     departures: AtomicU64,
     /// Whether a [`Claim`] stands. It guards the next four, which only the owner's process uses.
     is_claimed: AtomicBool,
@@ -41,11 +44,15 @@ pub(super) struct Head {
     keeper_desk: AtomicU32,
     /// The keeper's count of departures at which the last huddle has left this desk.
     free_at: AtomicU64,
-    last_meeting: AtomicU64,
+    last_stamp: AtomicU64,
     /// For even and odd meetings, since a peer may still be reading the last.
     reports: [Note; 2],
     /// The outcome, for the ranks that have reported to this one.
     pub verdict: Note,
+    /// The number of the latest post that the owner has finished with.
+    pub last_post_read: CachePadded<AtomicU64>,
+    /// At the keeper, one more than the rank of a root that waits for room to post, or zero.
+    pub waiting_root: CachePadded<AtomicU32>,
 }
 
 const _: () = assert!(size_of::<Head>() <= Desks::HEAD);
@@ -96,10 +103,10 @@ impl Claim {
         self.number
     }
 
-    /// The number of the last meeting at this desk, and of the departures from huddles that it has
-    /// kept.
+    /// The number of the last meeting or post at this desk, and of the departures from huddles that
+    /// it has kept.
     pub fn history(&self) -> (u64, u64) {
-        (self.head().last_meeting.load(Relaxed), self.head().departures.load(Relaxed))
+        (self.head().last_stamp.load(Relaxed), self.head().departures.load(Relaxed))
     }
 
     /// Gives the desk to a huddle, until the count at the desk of its keeper is `free_at`.
@@ -124,8 +131,8 @@ pub(super) struct Lease(Claim);
 
 impl Lease {
     /// This rank is done with all desks of the huddle.
-    pub fn end(self, last_meeting: u64, keeper: &Head) {
-        self.0.head().last_meeting.store(last_meeting, Relaxed);
+    pub fn end(self, last_stamp: u64, keeper: &Head) {
+        self.0.head().last_stamp.store(last_stamp, Relaxed);
         // Pairs with the load in `Claim::is_deserted`.
         keeper.departures.fetch_add(1, Release);
     }

@@ -27,23 +27,29 @@ pub(super) enum Purpose {
     ReduceScatter,
 }
 
-/// What the members of a meeting must agree on: the collective, its root, and its bytes.
+/// What the members of a meeting must agree on: the collective, its root, and its bytes. Two
+/// more bits say whether any of them lends its buffer, and whether any does not.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Terms(u64);
 
 impl Terms {
+    const BARRIER: Self = Self::new(Purpose::Barrier, 0, 0);
     const CONFLICT: Self = Self(u64::MAX);
-    const LENGTH_BITS: u32 = 48;
+    const LENGTH_BITS: u32 = 46;
+    const LENDS: u64 = 1 << 62;
+    const WITHHOLDS: u64 = 1 << 63;
+    const BINDING: u64 = !(Self::LENDS | Self::WITHHOLDS);
 
     #[inline(always)]
-    pub fn new(purpose: Purpose, root: u32, len: usize) -> Self {
-        let kind = u64::from(root) << 3 | purpose as u64;
-        Self(kind << Self::LENGTH_BITS ^ len as u64)
+    pub const fn new(purpose: Purpose, root: u32, len: usize) -> Self {
+        let kind = (root as u64) << 3 | purpose as u64;
+        Self(Self::WITHHOLDS | kind << Self::LENGTH_BITS ^ len as u64)
     }
 
     #[inline(always)]
     fn with(self, note: &Note) -> Self {
-        if note.terms.load(Relaxed) == self.0 { self } else { Self::CONFLICT }
+        let other = note.terms.load(Relaxed);
+        if (self.0 ^ other) & Self::BINDING == 0 { Self(self.0 | other) } else { Self::CONFLICT }
     }
 }
 
@@ -112,13 +118,36 @@ impl Agenda<'_> {
 impl Huddle {
     /// `MPI_Barrier`.
     pub fn barrier(&self, pml: &Pml) -> Result<(), Failure> {
-        self.meet(pml, Terms::new(Purpose::Barrier, 0, 0))
+        self.meet(pml, Terms::BARRIER)
     }
 
     /// The bytes of this rank's report are left as they are, for all to read.
     pub(super) fn meet(&self, pml: &Pml, terms: Terms) -> Result<(), Failure> {
+        loop {
+            // SAFETY: there are no buffers.
+            let agreed = unsafe { self.hold(pml, terms, Agenda(None)) }?;
+            // A member that came to lend has yet to write its data.
+            if agreed.0 & Terms::LENDS == 0 {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Meets, and returns whether every member `lends`.
+    pub(super) fn meet_to_lend(
+        &self,
+        pml: &Pml,
+        terms: Terms,
+        lends: bool,
+    ) -> Result<bool, Failure> {
+        let terms = if lends { Terms(terms.0 & Terms::BINDING | Terms::LENDS) } else { terms };
         // SAFETY: there are no buffers.
-        unsafe { self.hold(pml, terms, Agenda(None)) }
+        Ok(unsafe { self.hold(pml, terms, Agenda(None)) }?.0 & Terms::WITHHOLDS == 0)
+    }
+
+    #[inline(always)]
+    pub(super) fn next_meeting(&self) -> u64 {
+        self.meeting.load(Relaxed) + 1
     }
 
     /// Meets, and gives every member the reduction of all inputs.
@@ -132,14 +161,14 @@ impl Huddle {
         operands: &Operands,
     ) -> Result<(), Failure> {
         // SAFETY: the caller's.
-        unsafe { self.hold(pml, terms, Agenda(Some(operands))) }
+        unsafe { self.hold(pml, terms, Agenda(Some(operands))) }.map(drop)
     }
 
     /// # Safety
     /// The agenda's operands keep to the crate's rules.
     #[inline(always)]
-    unsafe fn hold(&self, pml: &Pml, terms: Terms, agenda: Agenda) -> Result<(), Failure> {
-        let meeting = self.meeting.load(Relaxed) + 1;
+    unsafe fn hold(&self, pml: &Pml, terms: Terms, agenda: Agenda) -> Result<Terms, Failure> {
+        let meeting = self.next_meeting();
         self.meeting.store(meeting, Relaxed);
         os::jitter::point();
         let report = self.head(self.me).report(meeting);
@@ -156,7 +185,7 @@ impl Huddle {
         if meeting.is_multiple_of(MEETINGS_PER_POLL) {
             pml.catch_up();
         }
-        if agreed == Terms::CONFLICT { Err(self.disagreement(terms)) } else { Ok(()) }
+        if agreed == Terms::CONFLICT { Err(self.disagreement(terms)) } else { Ok(agreed) }
     }
 
     /// # Safety
@@ -214,6 +243,10 @@ impl Huddle {
 
     /// The last to come does the work and lets everyone go, so each rank needs a CPU just once.
     ///
+    /// From `MPI_Barrier` it has rank 0 go first, which is usually the one that the others will next
+    /// wait for. Among 8 ranks on two Zen 3 cores that makes the barrier a fifth slower, and a
+    /// short broadcast or scatter after it four times as fast.
+    ///
     /// # Safety
     /// As for [`Self::hold`].
     #[inline(never)]
@@ -226,6 +259,11 @@ impl Huddle {
     ) -> Terms {
         let (keeper, report_of) = (self.head(0), |rank| self.head(rank).report(meeting));
         let verdict = &keeper.verdict;
+        let release = |terms| {
+            verdict.post(meeting, terms);
+            os::jitter::point();
+            self.desks.wake(self.others());
+        };
         report_of(self.me).post(meeting, terms);
         // Each increment pairs with all later ones, so the last rank sees what every other has
         // written.
@@ -238,9 +276,19 @@ impl Huddle {
                 unsafe { agenda.combine(left, report, verdict.bytes()) };
                 (left, terms) = (verdict.bytes(), terms.with(report));
             }
-            verdict.post(meeting, terms);
-            os::jitter::point();
-            self.desks.wake(self.others());
+            if terms == Terms::BARRIER && self.me != 0 {
+                // Pairs with the load below.
+                keeper.cue.store(meeting, Release);
+                self.desks.wake([0]);
+            } else {
+                release(terms);
+            }
+        } else if terms == Terms::BARRIER && self.me == 0 {
+            let is_cued = || keeper.cue.load(Acquire) == meeting;
+            pml.wait_until(|_| (is_cued() || verdict.is_posted(meeting)).then_some(()));
+            if is_cued() {
+                release(terms);
+            }
         }
         verdict.wait(pml, meeting);
         // SAFETY: the verdict stands until we have come to the next meeting.

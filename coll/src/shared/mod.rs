@@ -1,7 +1,7 @@
 //! Blocking collectives among ranks of one job and host, with no messages.
 //!
-//! The members of a channel form a *huddle*, to which each brings one of its [`Desks`]. Every
-//! collective is made of one step: write to the desks, *meet*, read. A meeting is a barrier that
+//! The members of a channel form a *huddle*, to which each brings one of its [`Desks`]. Most
+//! collectives are made of one step: write to the desks, *meet*, read. A meeting is a barrier that
 //! can also reduce a short vector.
 //!
 //! | File | Its job |
@@ -10,9 +10,13 @@
 //! | `tiers` | Who waits for whom when every rank has a CPU |
 //! | `meeting` | The barrier |
 //! | `turn` | Where data lies between two meetings |
+//! | `loans` | Doing without turns, when buffers are in heaps |
 //! | `movement`, `reduction` | The collectives |
+//! | `bulletin` | Short broadcasts, which need no meeting |
 
+mod bulletin;
 mod desk;
+mod loans;
 mod meeting;
 mod movement;
 mod reduction;
@@ -23,9 +27,10 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, OnceLock};
 
-use pml::{Channel, Desks, Pml};
+use pml::{Channel, Desks, Nearness, Pml};
 use zerocopy::{FromBytes, Immutable, IntoBytes};
 
+use self::bulletin::Bulletin;
 use self::desk::{Head, Lease};
 pub(crate) use self::reduction::Operands;
 use self::tiers::{Location, Tiers};
@@ -42,6 +47,12 @@ impl Venue {
         self.0.get_or_init(|| Huddle::form(pml, channel)).as_deref()
     }
 
+    /// The huddle that an earlier collective has formed. All members get the same answer.
+    #[inline(always)]
+    pub(crate) fn standing_huddle(&self) -> Option<&Huddle> {
+        self.0.get()?.as_deref()
+    }
+
     /// Gives back this rank's desk, after its last collective here.
     pub fn leave(&self) {
         self.0.get().into_iter().flatten().for_each(|huddle| huddle.leave());
@@ -49,7 +60,8 @@ impl Venue {
 
     /// If this rank is held up in a collective here, a rank that has not come to it.
     pub fn absentee(&self) -> Option<u32> {
-        self.0.get()?.as_ref()?.absentee()
+        let huddle = self.standing_huddle()?;
+        huddle.bulletin.absentee().or_else(|| huddle.absentee())
     }
 }
 
@@ -64,7 +76,10 @@ pub(crate) struct Huddle {
     /// collectives on a channel.
     meeting: AtomicU64,
     turn: AtomicU64,
+    bulletin: Bulletin,
     lease: Mutex<Option<Lease>>,
+    /// Of the member that is furthest by rank.
+    nearness: Mutex<Nearness>,
 }
 
 /// What a member tells the others at first.
@@ -75,7 +90,7 @@ struct Entry {
     context: u64,
     /// The number of its desk, if it is less than [`Desks::PER_RANK`].
     desk: u64,
-    last_meeting: u64,
+    last_stamp: u64,
     departures: u64,
     location: Location,
 }
@@ -98,12 +113,12 @@ impl Huddle {
     fn gather(pml: &Pml, channel: &Channel) -> Option<Box<Self>> {
         let (group, me, size) = (channel.group(), channel.rank(), channel.size());
         let claim = desk::claim(pml, group.process(me).rank);
-        let (last_meeting, departures) = claim.as_ref().map_or((0, 0), desk::Claim::history);
+        let (last_stamp, departures) = claim.as_ref().map_or((0, 0), desk::Claim::history);
         let needs_tiers = !channel.is_crowded();
         let own = Entry {
             context: channel.context().bits(),
             desk: claim.as_ref().map_or(Desks::PER_RANK, desk::Claim::number).into(),
-            last_meeting,
+            last_stamp,
             departures,
             location: if needs_tiers { Location::own(size) } else { Location::default() },
         };
@@ -114,14 +129,17 @@ impl Huddle {
         let entries: Vec<_> = entries.collect::<Option<_>>()?;
         let desks = || group.iter().zip(&entries).map(|(member, it)| (member.rank, it.desk as u32));
         let locations: Vec<_> = entries.iter().map(|entry| entry.location).collect();
+        // So no stamp that is left in a desk can be taken for one of ours.
+        let last_stamp = entries.iter().map(|entry| entry.last_stamp).max()?;
         Some(Box::new(Self {
             desks: pml.desks(desks()),
             me,
             size,
             tiers: needs_tiers.then(|| Tiers::new(&locations, me)),
-            // So no stamp that is left in a desk can be taken for one of ours.
-            meeting: entries.iter().map(|entry| entry.last_meeting).max()?.into(),
+            meeting: last_stamp.into(),
+            bulletin: Bulletin::after(last_stamp),
             turn: AtomicU64::new(0),
+            nearness: Mutex::default(),
             lease: Some(claim?.lease(desks().next()?, entries[0].departures + u64::from(size)))
                 .into(),
         }))
@@ -134,7 +152,8 @@ impl Huddle {
 
     fn leave(&self) {
         if let Some(lease) = os::lock(&self.lease).take() {
-            lease.end(self.meeting.load(Relaxed), self.head(0));
+            let last_stamp = self.meeting.load(Relaxed).max(self.bulletin.latest.load(Relaxed));
+            lease.end(last_stamp, self.head(0));
         }
     }
 

@@ -55,11 +55,16 @@ impl Huddle {
         let types = Types::of(send, recv);
         let (send, recv) = types.lend(send, recv);
         let (len, own) = (recv.packed_len(), recv.block(self.me));
+        let terms = Terms::new(Purpose::Allgather, 0, len);
+        // SAFETY: see the module's.
+        if unsafe { self.exchange_on_loan(pml, terms, send, 0, recv) }? {
+            return Ok(());
+        }
         for (piece, turn) in self.turns(len, 1) {
             let of = |block: Buffer| block.packed_range(piece.clone());
             // SAFETY: see the module's.
             unsafe { of(send.unwrap_or(own)).pack(turn.for_all(self.me), piece.len()) };
-            self.meet(pml, Terms::new(Purpose::Allgather, 0, len))?;
+            self.meet(pml, terms)?;
             if let Some(send) = send {
                 of(own).copy_from(&mut of(send));
             }
@@ -80,13 +85,19 @@ impl Huddle {
         let types = Types::of(send, recv);
         let (send, recv) = types.lend(send, recv);
         let (len, me) = (recv.packed_len(), self.me);
+        let terms = Terms::new(Purpose::Alltoall, 0, len);
+        let all = send.map(|first| first.blocks(0..self.size));
+        // SAFETY: see the module's.
+        if unsafe { self.exchange_on_loan(pml, terms, all, me as usize * len, recv) }? {
+            return Ok(());
+        }
         for (piece, turn) in self.turns(len, self.size - 1) {
             let of = |first: Buffer, rank| first.block(rank).packed_range(piece.clone());
             for peer in self.others() {
                 // SAFETY: see the module's.
                 unsafe { of(send.unwrap_or(recv), peer).pack(turn.between(me, peer), piece.len()) };
             }
-            self.meet(pml, Terms::new(Purpose::Alltoall, 0, len))?;
+            self.meet(pml, terms)?;
             for peer in self.others() {
                 // SAFETY: see the module's.
                 unsafe { of(recv, peer).unpack(turn.between(peer, me), piece.len()) };

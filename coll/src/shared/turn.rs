@@ -9,14 +9,15 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
 use os::cache::LINE;
-use pml::Desks;
 
 use super::Huddle;
 use super::desk::NOTE;
 use crate::buffer::segments;
 use crate::tuning::{CROWDED_TURN_BYTES, TURN_BYTES};
 
-const HALF: usize = Desks::AREA / 2;
+/// The start of each area, which is for turns.
+pub(super) const TURN_ROOM: usize = 512 << 10;
+const HALF: usize = TURN_ROOM / 2;
 const _: () = assert!(TURN_BYTES <= HALF && CROWDED_TURN_BYTES <= HALF);
 
 /// The most ranks for which a turn has a cache line for each.
@@ -61,7 +62,7 @@ impl Huddle {
     ) -> impl Iterator<Item = (Range<usize>, Turn<'_>)> {
         segments(len, self.longest_piece(slots)).map(move |piece| {
             let turn = if piece.len() * slots as usize <= NOTE {
-                let place = Place::Reports { meeting: self.meeting.load(Relaxed) + 1 };
+                let place = Place::Reports { meeting: self.next_meeting() };
                 Turn { huddle: self, place, pitch: piece.len() }
             } else {
                 self.turn_in_areas(piece.len(), true)

@@ -16,8 +16,8 @@ struct Choice {
 }
 
 fn choices() -> [Choice; 10] {
-    fn of<A>(table: &'static Table<A>) -> Choice {
-        let shared = (!table.media.is_empty()).then_some("shared");
+    fn of<A: Copy>(table: &'static Table<A>) -> Choice {
+        let shared = table.forms_in_memory().map(|(name, _)| name);
         let names = table.algorithms.iter().map(|&(name, _)| name).chain(shared).collect();
         Choice { collective: table.collective, names, forced: &table.forced }
     }

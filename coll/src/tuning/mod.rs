@@ -13,7 +13,8 @@ mod rule;
 use std::ops::RangeInclusive;
 
 pub use force::{UnknownAlgorithm, algorithms, force};
-use rule::{Medium, Rule, Table, pick};
+pub(crate) use rule::Medium;
+use rule::{Rule, Table, pick};
 
 use crate::tree::Shape;
 
@@ -38,17 +39,17 @@ pub(crate) const CROWDED_TURN_BYTES: usize = kib(256);
 /// was 1.5 times as fast as shares at 4 KiB, level at 64 KiB and slower beyond. At 2 KiB it took
 /// less time than a meeting that carried 512 bytes.
 pub(crate) const PAIRED_BYTES: RangeInclusive<usize> = 512..=kib(32);
+/// From this length, a block in a heap is copied from where it lies, though that takes another
+/// meeting.
+pub(crate) const SHORTEST_LENT_BLOCK: usize = kib(16);
+/// When the members together receive this much, it has left their caches, and one copy is quicker
+/// than two however far apart they are.
+pub(crate) const UNCACHED_LOAN_BYTES: usize = 8 << 20;
 /// The most ranks whose lines one rank polls in a step of a meeting: about as many as a CPU fetches
 /// at once.
 pub(crate) const WIDEST_TIER: usize = 8;
 
 const ALWAYS_IN_MEMORY: &[Rule<Medium>] = &[pick(Medium::Memory)];
-/// A short message lets its sender go on at once, where a meeting would hold it.
-const ROOTED_MEDIA: &[Rule<Medium>] = &[
-    pick(Medium::Messages).up_to_ranks(2),
-    pick(Medium::Messages).up_to(kib(4)),
-    pick(Medium::Memory),
-];
 
 const fn kib(count: usize) -> usize {
     count << 10
@@ -97,7 +98,11 @@ pub(crate) static BCAST: Table<Bcast> = Table::new(
         pick(Bcast::ScatterAllgather),
     ],
 )
-.with_media(ROOTED_MEDIA);
+.with_media(&[
+    pick(Medium::Bulletin).up_to(kib(16)),
+    pick(Medium::Messages).up_to_ranks(2),
+    pick(Medium::Memory),
+]);
 
 const SHAPES: &[(&str, Shape)] = &[("binomial", Shape::Binomial), ("flat", Shape::Flat)];
 const SHAPE_RULES: &[Rule<Shape>] = &[
@@ -181,7 +186,12 @@ pub(crate) static REDUCE: Table<Reduce> = Table::new(
         pick(Reduce::Halving),
     ],
 )
-.with_media(ROOTED_MEDIA);
+// A short message lets its sender go on at once, where a meeting would hold it.
+.with_media(&[
+    pick(Medium::Messages).up_to_ranks(2),
+    pick(Medium::Messages).up_to(kib(4)),
+    pick(Medium::Memory),
+]);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Allreduce {

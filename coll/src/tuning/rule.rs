@@ -62,9 +62,11 @@ impl<A: Copy> Rule<A> {
 
 /// What carries a blocking collective whose members could form a huddle.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Medium {
+pub(crate) enum Medium {
     Messages,
     Memory,
+    /// Unless it is forced, it serves only a huddle that stands: forming one would hold the root.
+    Bulletin,
 }
 
 /// The algorithms of one collective.
@@ -75,7 +77,7 @@ pub(crate) struct Table<A: 'static> {
     rules: &'static [Rule<A>],
     /// The same for the medium. There are none if the collective has no form in shared memory.
     pub(super) media: &'static [Rule<Medium>],
-    /// An index into `algorithms`, the one after those for shared memory, or a greater when the
+    /// An index into `algorithms` followed by [`Self::forms_in_memory`], or the greatest when the
     /// rules decide.
     pub(super) forced: AtomicU8,
 }
@@ -93,16 +95,37 @@ impl<A: Copy> Table<A> {
         Table { media, ..self }
     }
 
-    /// Whether the blocking form is to run in shared memory, if it can.
+    /// The media other than messages that it has, with their names.
+    pub(super) fn forms_in_memory(&self) -> impl Iterator<Item = (&'static str, Medium)> {
+        let forms = [("shared", Medium::Memory), ("bulletin", Medium::Bulletin)].into_iter();
+        forms.filter(|(_, form)| self.media.iter().any(|rule| rule.algorithm == *form))
+    }
+
+    /// Whether the blocking form is to run in meetings, if it can.
     #[inline(always)]
     pub fn shares_memory(&self, channel: &Channel, bytes: usize) -> bool {
+        self.medium(channel, bytes) == Medium::Memory
+    }
+
+    #[inline(always)]
+    pub fn is_forced(&self) -> bool {
+        self.forced.load(Relaxed) != u8::MAX
+    }
+
+    /// What is to carry the blocking form, if it can.
+    #[inline(always)]
+    pub fn medium(&self, channel: &Channel, bytes: usize) -> Medium {
         let holds = |rule: &&Rule<_>| rule.holds(channel.size(), || channel.is_crowded(), bytes);
         match self.forced.load(Relaxed) {
-            u8::MAX => {
-                self.media.iter().find(holds).is_some_and(|it| it.algorithm == Medium::Memory)
-            }
-            forced => usize::from(forced) == self.algorithms.len(),
+            u8::MAX => self.media.iter().find(holds).map_or(Medium::Messages, |it| it.algorithm),
+            forced => self.forced_medium(forced.into()),
         }
+    }
+
+    #[cold]
+    fn forced_medium(&self, index: usize) -> Medium {
+        let form = index.checked_sub(self.algorithms.len());
+        form.and_then(|form| self.forms_in_memory().nth(form)).map_or(Medium::Messages, |it| it.1)
     }
 
     #[inline]

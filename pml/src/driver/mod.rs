@@ -12,7 +12,7 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use datatype::Cursor;
-use transport::{Desks, Porch, Transport};
+use transport::{Desks, Heap, Porch, Transport, Warmup};
 
 use self::helper::Helper;
 use self::lock::{BiasedLock, Held};
@@ -121,6 +121,23 @@ impl Pml {
     /// The desks that these ranks of this job and host have under these numbers.
     pub fn desks(&self, ranks_and_numbers: impl IntoIterator<Item = (u32, u32)>) -> Desks {
         self.porch.desks(ranks_and_numbers)
+    }
+
+    /// Has waits take these lines from other CPUs' caches, while they have nothing else to do.
+    #[inline]
+    pub fn expect_to_write(&self, start: *const u8, len: usize) {
+        self.lock().warmup = Warmup::of(start, len);
+    }
+
+    /// Whether this job has other ranks on this host.
+    pub fn has_neighbours(&self) -> bool {
+        self.porch.has_neighbours()
+    }
+
+    /// Memory for the program that the other ranks of this job and host can reach.
+    #[inline]
+    pub fn heap(&self) -> &Heap {
+        self.porch.heap()
     }
 
     /// Runs a task to its end, without moving it to the heap.

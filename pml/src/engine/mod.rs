@@ -1,6 +1,7 @@
 //! The protocol state of one process, and the step that moves it on.
 
 mod backlog;
+mod direct;
 mod docket;
 mod events;
 mod lifecycle;
@@ -224,6 +225,8 @@ impl Engine {
             Kind::Offer => self.on_offer(from, header.envelope, request, read(bytes)),
             Kind::Accept => self.on_answer(request, Answer::Accepted(read(bytes))),
             Kind::Pulled => self.on_answer(request, Answer::Pulled),
+            Kind::Invite => self.on_invite(from, request, read(bytes)),
+            Kind::Copied => self.finish(request),
             Kind::Data => {
                 self.on_data(request, bytes);
                 self.await_peer(from);

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use bootstrap::{JobId, ProcessId};
 use rustc_hash::FxHashMap;
-use transport::{Link, Room, Transport};
+use transport::{Link, Nearness, Room, Transport};
 
 use super::backlog::Outgoing;
 use super::docket::Docket;
@@ -41,6 +41,7 @@ pub(super) struct Peer {
     pub(super) stuck: bool,
     /// Whether we can read its memory.
     pub(super) access: Access,
+    pub(super) nearness: Nearness,
     /// Whether it has said that it cannot read ours.
     pub(super) cannot_pull: bool,
     /// Whether our last offer found a receive that a push could have filled.

@@ -30,9 +30,13 @@ pub(super) enum Access {
 }
 
 impl Engine {
-    /// Fills a matched receive from the sender's memory, if that is possible and pays. Returns
+    /// Completes a matched receive from the sender's memory, if that is possible and pays. Returns
     /// whether it did.
     pub(super) fn pull(&mut self, id: RequestId, from: ProcessId, offer: Offer) -> bool {
+        self.read_through_kernel(id, from, offer).then(|| self.finish(id)).is_some()
+    }
+
+    fn read_through_kernel(&mut self, id: RequestId, from: ProcessId, offer: Offer) -> bool {
         let (request, Offer { len, address, .. }) = (&self.requests[id], offer);
         let Some((buffer, _)) = request.buffer.span() else { return false };
         if address == 0 || !(SHORTEST_PULL..=LONGEST_PULL).contains(&len) || len > request.room() {
@@ -58,19 +62,21 @@ impl Engine {
         true
     }
 
-    fn readable_if_busy(&mut self, sender: ProcessId, offer: Offer) -> Option<Readable> {
-        if self.transport.is_distant(sender) {
-            return None;
-        }
+    /// Whether a sender on this host would be slow to do its half of two copies.
+    pub(super) fn is_sender_busy(&mut self, sender: ProcessId, offer: Offer) -> bool {
         let is_self = sender == self.transport.identity().0;
-        let host = self.transport.host()?;
+        let Some(host) = self.transport.host() else { return false };
         let is_burden = offer.is_sender_busy && offer.len >= SHORTEST_CROWDED_PULL;
-        let is_busy = host.is_congested(sender)
+        host.is_congested(sender)
             || (host.is_crowded() && is_burden)
-            || stays_away(host, sender, if is_self { 0 } else { offer.len });
-        if !is_busy {
+            || stays_away(host, sender, if is_self { 0 } else { offer.len })
+    }
+
+    fn readable_if_busy(&mut self, sender: ProcessId, offer: Offer) -> Option<Readable> {
+        if self.transport.is_distant(sender) || !self.is_sender_busy(sender, offer) {
             return None;
         }
+        let host = self.transport.host()?;
         let access = &mut self.peers.get(sender).access;
         if matches!(access, Access::Untried) {
             *access = host.try_reading(sender).map_or(Access::Denied, Access::Granted);

@@ -252,8 +252,9 @@ impl Engine {
             }
             Body::Offered { offer, send, is_late } => {
                 self.accept(request, envelope, offer.len, &[]);
-                if self.pull(request, from, offer) {
-                    self.finish(request);
+                if self.copy_from_heap(request, from, send, offer)
+                    || self.pull(request, from, offer)
+                {
                     return self.send_control(
                         from,
                         Header::control(Kind::Pulled, send.bits()),

@@ -2,7 +2,7 @@
 
 use bootstrap::ProcessId;
 use datatype::Cursor;
-use transport::SHORTEST_ON_TRAY;
+use transport::{SHORTEST_ON_TRAY, Spot};
 use zerocopy::IntoBytes;
 
 use super::Engine;
@@ -19,7 +19,8 @@ use crate::{Envelope, Pattern, RequestId, Route};
 pub enum Mode {
     /// As soon as its buffer is free.
     Standard,
-    /// Like `Standard`, but in a large crowd it waits for its receive if that may save a copy.
+    /// Like `Standard`, but it waits for its receive if that may save a copy: from a heap, or in a
+    /// large crowd.
     Patient,
     /// Only once a receive has matched it.
     Synchronous,
@@ -82,9 +83,10 @@ impl Engine {
         let len = data.remaining();
         let eager = match mode {
             Mode::Standard => true,
+            Mode::Patient if len < SHORTEST_PULL => true,
+            Mode::Patient if self.spot_for(route.to, data.span()) != Spot::NOWHERE => false,
             Mode::Patient => {
-                len < SHORTEST_PULL
-                    || !self.host().is_some_and(|host| host.is_congested(route.to))
+                !self.host().is_some_and(|host| host.is_congested(route.to))
                     || data.span().is_none()
                     || self.peers.get(route.to).cannot_pull
                     || self.transport.is_distant(route.to)
@@ -147,11 +149,12 @@ impl Engine {
     fn offer(&mut self, Route { to, envelope }: Route, data: Cursor) -> RequestId {
         let len = data.remaining();
         let address = data.span().map_or(0, |(bytes, _)| bytes.expose_provenance());
+        let spot = self.spot_for(to, data.span());
         let pattern = Pattern::new(envelope.context, None, Some(envelope.tag));
         let is_sender_busy = self.duties > 0;
         let request = self.begin(pattern, Stage::Offered { to }, data);
         let header = Header { kind: Kind::Offer, envelope, detail: request.bits() };
-        let offer = Offer { len, address, is_pushed: false, is_sender_busy };
+        let offer = Offer { len, address, spot, is_pushed: false, is_sender_busy };
         if self.is_unattended()
             && let Some(host) = self.host().filter(|host| host.is_crowded())
         {

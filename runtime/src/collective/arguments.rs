@@ -227,8 +227,11 @@ impl<'a> Blocks<'a> {
         if peers > 0 {
             self.check_arrays().map_err(|error| names.blame(error))?;
         }
-        for peer in 0..peers {
-            // SAFETY: the arrays are not null, so they have an entry for every peer.
+        // SAFETY: the arrays are not null, so they have an entry for every peer.
+        let doubtful =
+            if peers > 0 && unsafe { self.are_plainly_sound(peers) } { 0 } else { peers };
+        for peer in 0..doubtful {
+            // SAFETY: as above.
             unsafe { self.block(peer) }.map_err(|error| self.blame(names, peer, error))?;
         }
         Ok(move |peer: u32| {
@@ -236,6 +239,20 @@ impl<'a> Blocks<'a> {
             // SAFETY: as above, and every block was checked.
             unsafe { self.checked_block(peer as usize) }
         })
+    }
+
+    /// Whether all blocks would pass, as far as one look at each count tells.
+    ///
+    /// # Safety
+    /// The arrays have `peers` entries.
+    #[inline]
+    unsafe fn are_plainly_sound(self, peers: usize) -> bool {
+        let (Address::At(first), Typing::One(Some(ty))) = (self.address, self.typing) else {
+            return false;
+        };
+        // SAFETY: the caller's promise.
+        let counts = (0..peers).map(|peer| unsafe { self.counts.get(peer) }.cast_unsigned());
+        !first.is_null() && ty.allows_count(counts.fold(0, u64::max))
     }
 
     #[cold]
@@ -281,7 +298,7 @@ impl<'a> Blocks<'a> {
     }
 
     /// # Safety
-    /// [`Self::block`] has passed this block.
+    /// [`Self::check`] has passed this block.
     #[inline(always)]
     unsafe fn checked_block(self, peer: usize) -> coll::Buffer<'a> {
         // SAFETY: the caller's promise.

@@ -11,8 +11,8 @@ use bootstrap::{JobId, ProcessId};
 use os::RemoteFence;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Roster;
 use super::layout::{Bells, JobMemory, LANES, Mailbox};
+use super::{Heap, Roster};
 use crate::Bell;
 use crate::net::Lookouts;
 
@@ -35,6 +35,7 @@ pub struct Porch {
     pub(super) me: ProcessId,
     pub(super) home: Arc<JobMemory>,
     mailbox: *const Mailbox,
+    heap: Arc<Heap>,
     pub(super) remote_fence: Option<RemoteFence>,
     /// They are set when the process starts to use a network.
     lookouts: Arc<OnceLock<Lookouts>>,
@@ -54,6 +55,17 @@ impl Porch {
 
     fn blocked(&self) -> &AtomicU64 {
         &self.home.blocked()[self.home.place_of(self.me.rank)]
+    }
+
+    /// Whether this job has other ranks on this host.
+    pub fn has_neighbours(&self) -> bool {
+        self.home.size() > 1
+    }
+
+    /// Memory for the program that peers can reach.
+    #[inline]
+    pub fn heap(&self) -> &Heap {
+        &self.heap
     }
 
     /// What an application thread sleeps on.
@@ -120,6 +132,7 @@ impl Host {
             porch: Porch {
                 me,
                 mailbox,
+                heap: Arc::new(Heap::new(segment, home.place_of(me.rank))?),
                 home: home.clone(),
                 remote_fence,
                 lookouts: Arc::default(),

@@ -16,6 +16,7 @@ use super::desks::Desks;
 use super::pull::Whereabouts;
 use super::roster::Roster;
 use super::signature::Signature;
+use super::split::Split;
 use super::trays::{self, TRAY};
 use crate::ring::{Cell, Control, Ring};
 use crate::{Bell, FRAME_LIMIT};
@@ -38,6 +39,7 @@ pub(super) struct Mailbox {
     /// Whether the rank has work under way and no thread in MPI. Often written, and seldom read.
     pub(super) unattended: CachePadded<AtomicBool>,
     pub(super) whereabouts: CachePadded<Whereabouts>,
+    pub(super) split: CachePadded<Split>,
     inbox: Control,
 }
 

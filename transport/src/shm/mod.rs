@@ -6,12 +6,15 @@
 //! bytes of long frames go on [`trays`] where they can.
 
 mod desks;
+mod heap;
 mod host;
 mod layout;
+mod nearness;
 mod path;
 mod pull;
 mod roster;
 mod signature;
+mod split;
 mod stores;
 #[cfg(all(test, not(loom)))]
 mod tests;
@@ -24,10 +27,13 @@ use std::sync::atomic::Ordering::{Release, SeqCst};
 use bootstrap::{JobId, ProcessId};
 
 pub use self::desks::Desks;
+pub use self::heap::{Heap, Spot, View};
 pub use self::host::{Host, Porch};
+pub use self::nearness::Nearness;
 pub(crate) use self::path::Path;
 pub use self::pull::Readable;
 pub(crate) use self::roster::Roster;
+pub use self::split::{Serial, Split};
 pub use self::trays::SHORTEST_ON_TRAY;
 use self::trays::{Reading, Trays};
 use crate::ring::{ELSEWHERE, Peeked, Reader};
@@ -203,6 +209,7 @@ impl Endpoint {
         if self.host.porch.mailbox().bells.closed.swap(true, SeqCst) {
             return;
         }
+        self.host.porch.heap().close();
         // Pairs with the load in `Host::finished_jobs`.
         self.host.porch.home.closed_ranks().fetch_add(1, Release);
         for source in 0..self.sources.len() {

@@ -23,6 +23,7 @@ pub(crate) struct Path {
     /// Whether the peer's remote fence reaches this process.
     can_be_fenced: bool,
     inbox_frames: u32,
+    is_populated: bool,
     /// For the ring, and for trays that the peer read last.
     ring_stores: Stores,
     tray_stores: Stores,
@@ -43,6 +44,7 @@ impl Path {
             bells: &raw const *memory.mailbox(to.rank).bells,
             can_be_fenced: host.porch.remote_fence.is_some(),
             inbox_frames: 0,
+            is_populated: false,
             ring_stores: Stores::default(),
             tray_stores: Stores::default(),
             uses_trays: false,
@@ -93,7 +95,7 @@ impl Path {
         if self.writer.is_shared() {
             self.inbox_frames += 1;
             if self.inbox_frames > FRAMES_BEFORE_LANE {
-                self.move_to_lane(host, to);
+                self.settle(host, to);
             }
         }
         let tray = self.choose_tray(host, trays, to, len);
@@ -169,9 +171,19 @@ impl Path {
         bells.ring();
     }
 
+    /// Gets a path that has proved busy ready for more.
     #[cold]
-    fn move_to_lane(&mut self, host: &Host, to: ProcessId) {
+    fn settle(&mut self, host: &Host, to: ProcessId) {
         self.inbox_frames = 0;
+        self.move_to_lane(host, to);
+        // Page by page, the first lap's faults doubled the time of 128 bytes between two Zen 3
+        // cores. Many ranks have too many rings to spend the memory in advance.
+        if host.is_among_few(to) && !std::mem::replace(&mut self.is_populated, true) {
+            self.writer.populate();
+        }
+    }
+
+    fn move_to_lane(&mut self, host: &Host, to: ProcessId) {
         // Ranks that take turns on a CPU never contend, and one dense inbox suits their caches.
         let Some(memory) = host.memory(to.job).filter(|_| !to.job.is_crowded()) else { return };
         let taken = &memory.mailbox(to.rank).bells.lanes_taken;

@@ -1,0 +1,83 @@
+//! Copying long blocks straight out of the members' heaps.
+//!
+//! A rank whose send buffer is in its heap comes to the first meeting with the buffer's spot in place
+//! of data. Unless all do, that meeting is held again in the usual way. So a program that has no
+//! such buffers pays nothing.
+
+use datatype::Cursor;
+use pml::{Failure, Nearness, Pml, Spot};
+
+use super::Huddle;
+use super::meeting::Terms;
+use crate::Buffer;
+use crate::tuning::{SHORTEST_LENT_BLOCK, UNCACHED_LOAN_BYTES};
+
+const _: () = assert!(SHORTEST_LENT_BLOCK >= Nearness::SAMPLE);
+
+impl Huddle {
+    /// Fills each block of `recv` with the part of that member's `send` that starts at `offset`, if
+    /// all can lend theirs. Returns whether it did.
+    ///
+    /// # Safety
+    /// See [the crate's rules](crate#safety).
+    #[inline(always)]
+    pub(super) unsafe fn exchange_on_loan(
+        &self,
+        pml: &Pml,
+        terms: Terms,
+        send: Option<Buffer>,
+        offset: usize,
+        recv: Buffer,
+    ) -> Result<bool, Failure> {
+        match send {
+            // SAFETY: the caller's.
+            Some(send) if recv.packed_len() >= SHORTEST_LENT_BLOCK => unsafe {
+                self.try_to_lend(pml, terms, send, offset, recv)
+            },
+            _ => Ok(false),
+        }
+    }
+
+    /// # Safety
+    /// As for [`Self::exchange_on_loan`].
+    #[inline(never)]
+    unsafe fn try_to_lend(
+        &self,
+        pml: &Pml,
+        terms: Terms,
+        send: Buffer,
+        offset: usize,
+        recv: Buffer,
+    ) -> Result<bool, Failure> {
+        let Some((own, own_len)) = Cursor::from(send).span() else { return Ok(false) };
+        let Some(spot) = pml.heap().locate(own, own_len) else { return Ok(false) };
+        let (len, meeting) = (recv.packed_len(), self.next_meeting());
+        let is_uncached = len.saturating_mul((self.size as usize).pow(2)) >= UNCACHED_LOAN_BYTES;
+        if !is_uncached && !os::lock(&self.nearness).is_hopeful() {
+            return Ok(false);
+        }
+        let place = |rank| self.head(rank).report(meeting).bytes().cast::<Spot>();
+        // SAFETY: a report is aligned, and ours is ours to write until its meeting.
+        unsafe { place(self.me).write(spot) };
+        if !self.meet_to_lend(pml, terms, true)? {
+            return Ok(false);
+        }
+        // SAFETY: each member's buffer has `len` bytes at `offset`, and it waits for the next
+        // meeting. Its report stands until then too.
+        let has_all = unsafe {
+            Cursor::from(recv.block(self.me)).unpack(own.add(offset), len);
+            self.others().all(|peer| {
+                let view = pml.heap().view(place(peer).read(), offset + len);
+                let Some(block) = view.as_ref().map(|view| view.start().add(offset)) else {
+                    return false;
+                };
+                if !is_uncached && peer == (self.me + self.size / 2) % self.size {
+                    os::lock(&self.nearness).judge(block);
+                }
+                Cursor::from(recv.block(peer)).unpack(block, len);
+                true
+            })
+        };
+        self.meet_to_lend(pml, terms, has_all)
+    }
+}
