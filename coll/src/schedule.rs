@@ -222,6 +222,12 @@ impl Program {
 pub struct Schedule(ManuallyDrop<Box<Program>>);
 
 impl Schedule {
+    /// Whether this rank has no part in the collective.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.actions.is_empty() && !self.0.out_of_memory
+    }
+
     #[inline]
     pub(crate) fn new() -> Self {
         Self(ManuallyDrop::new(pool::take()))

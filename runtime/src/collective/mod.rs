@@ -113,7 +113,7 @@ impl<'a> Collective<'a> {
                 if let Some(terms) = terms {
                     Self::audit(comm, *terms, Form::Blocking)?;
                 }
-                comm.run(&mut schedule)
+                if schedule.is_empty() { Ok(()) } else { comm.run(&mut schedule) }
             }
             Work::Described(call, operation) => {
                 if let Some(terms) = terms {
