@@ -26,6 +26,38 @@ pub fn allowed() -> Vec<usize> {
     }
 }
 
+/// The CPU that this thread is on, if the kernel says.
+#[inline]
+pub fn current() -> Option<usize> {
+    cfg_select! {
+        target_os = "linux" => crate::backend::is_linux().then(nix::sched::sched_getcpu)?.ok(),
+        _ => None,
+    }
+}
+
+/// How many threads on the whole host have a CPU or are waiting for one, if the kernel says.
+pub fn runnable_threads() -> Option<usize> {
+    let loads = crate::backend::read_proc("loadavg")?;
+    loads.split_once('/')?.0.rsplit(' ').next()?.parse().ok()
+}
+
+/// Moves this thread to `cpu`, if its mask has that. The mask is the same afterwards.
+pub fn move_to(cpu: usize) {
+    #[cfg(target_os = "linux")]
+    {
+        use nix::sched::{CpuSet, sched_getaffinity, sched_setaffinity};
+        let (this_thread, mut only) = (nix::unistd::Pid::from_raw(0), CpuSet::new());
+        if let Ok(mask) = sched_getaffinity(this_thread)
+            && mask.is_set(cpu) == Ok(true)
+            && only.set(cpu).and_then(|()| sched_setaffinity(this_thread, &only)).is_ok()
+        {
+            // It fails only if the CPUs were taken away meanwhile, and that has set a new mask.
+            _ = sched_setaffinity(this_thread, &mask);
+        }
+    }
+    let _ = cpu;
+}
+
 /// A level of the machine's hierarchy.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Level {
@@ -94,6 +126,13 @@ mod tests {
         for bad in ["", "3-1", "1,", "a", "-1"] {
             assert_eq!(parse_list(bad), None, "{bad}");
         }
+    }
+
+    #[test]
+    fn a_move_leaves_the_mask_as_it_was() {
+        let before = allowed();
+        before.iter().chain(&[1000, usize::MAX]).for_each(|&cpu| move_to(cpu));
+        assert_eq!(allowed(), before);
     }
 
     #[test]

@@ -70,6 +70,7 @@ pub(crate) struct Yields {
     /// How many yields a ban refuses.
     ban_length: u32,
     count: u32,
+    pub(super) reviews: Reviews,
 }
 
 impl Yields {
@@ -80,7 +81,8 @@ impl Yields {
 
     pub(crate) fn new(ranks: u32) -> Self {
         let long = Duration::from_millis(1) + ranks * Duration::from_micros(50);
-        Self { long, suspicion: 0, ban: None, ban_length: Self::SHORTEST_BAN, count: 0 }
+        let reviews = Reviews::new(ranks);
+        Self { long, suspicion: 0, ban: None, ban_length: Self::SHORTEST_BAN, count: 0, reviews }
     }
 
     /// Whether to yield now, or else sleep.
@@ -104,12 +106,54 @@ impl Yields {
     }
 
     pub(super) fn record(&mut self, start: Instant, end: Instant) {
+        if end - start >= self.long {
+            self.reviews.put_off();
+        }
         if end - start < self.long {
             self.suspicion = self.suspicion.saturating_sub(1);
             self.ban_length = (self.ban_length - self.ban_length / 16).max(Self::SHORTEST_BAN);
         } else if std::mem::replace(&mut self.suspicion, Self::STRIKE) > 0 {
             self.ban = Some((end, 0));
         }
+    }
+}
+
+/// When a crowded rank looks at how its job is spread over the CPUs, counted in yields.
+pub(super) struct Reviews {
+    /// A look reads a line of every rank.
+    least_gap: u32,
+    /// It doubles while the host is busy with more than polling.
+    gap: u32,
+    until_next: u32,
+    /// The CPUs that this process had at the first look.
+    allowed: Option<Box<[usize]>>,
+}
+
+impl Reviews {
+    const LONGEST_GAP: u32 = 4096;
+
+    fn new(ranks: u32) -> Self {
+        let gap = 2 * ranks;
+        Self { least_gap: gap, gap, until_next: gap, allowed: None }
+    }
+
+    /// Counts a yield. If a look is due, `look` gets the CPUs and says whether the host is busy.
+    pub(super) fn count(&mut self, look: impl FnOnce(&[usize]) -> bool) {
+        self.until_next -= 1;
+        if self.until_next > 0 {
+            return;
+        }
+        if look(self.allowed.get_or_insert_with(|| os::cpus::allowed().into())) {
+            self.put_off();
+        } else {
+            self.gap = (self.gap / 2).max(self.least_gap);
+            self.until_next = self.gap;
+        }
+    }
+
+    fn put_off(&mut self) {
+        self.gap = (2 * self.gap).min(Self::LONGEST_GAP).max(self.least_gap);
+        self.until_next = self.gap;
     }
 }
 
@@ -168,5 +212,22 @@ mod tests {
         assert_eq!(bans, [16, 64, 256, 1024, 2000, 2000]);
         assert_eq!(ban_after(yields, &[short; 200], quick), 0);
         assert_eq!(ban_after(yields, &[long, long], quick), least);
+    }
+
+    #[test]
+    fn reviews_grow_rare_on_a_busy_host_and_come_back() {
+        let reviews = &mut Reviews::new(256);
+        let gaps = [true, true, true, true, false, false, false, false, false].map(|is_busy| {
+            let (mut yields, mut has_looked) = (0, false);
+            while !has_looked {
+                yields += 1;
+                reviews.count(|_| {
+                    has_looked = true;
+                    is_busy
+                });
+            }
+            yields
+        });
+        assert_eq!(gaps, [512, 1024, 2048, 4096, 4096, 2048, 1024, 512, 512]);
     }
 }

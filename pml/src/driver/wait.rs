@@ -137,6 +137,11 @@ impl Pml {
 
     #[cold]
     fn yield_cpu<'a>(&'a self, mut engine: Guard<'a>) -> Guard<'a> {
+        let Engine { transport, yields, .. } = &mut *engine;
+        if let Some(host) = transport.host().filter(|host| host.is_crowded()) {
+            host.note_cpu();
+            yields.reviews.count(|allowed| host.even_out(allowed));
+        }
         let start = engine.yields.is_next_timed().then(Instant::now);
         engine = self.unlocked(engine, std::thread::yield_now);
         if let Some(start) = start {

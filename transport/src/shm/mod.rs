@@ -5,6 +5,7 @@
 //! atomic reservation, and says so through the inbox, which keeps its frames in order. The
 //! bytes of long frames go on [`trays`] where they can.
 
+mod balance;
 mod desks;
 mod heap;
 mod host;
