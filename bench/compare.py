@@ -11,6 +11,7 @@ from harness.cache import ROOT
 from harness.jobs import CommandError
 from outside.imb import programs
 from peers import INTEL, MPICH, OPEN_MPI, Library, libraries
+from placement import build_probe, take_matched_turns
 from plots import draw
 from programs import hpcc, mpi4py
 
@@ -53,7 +54,20 @@ def imb(ranks: int, sampling: Sampling) -> Figures:
     """Intel's binary does not run on Open MPI. MPICH takes hours with more ranks than CPUs."""
     command = (programs() / "IMB-MPI1", "-npmin", str(ranks), *IMB_LIMITS)
     peers = libraries(INTEL, MPICH) if ranks == 2 else libraries(INTEL)
-    return take_turns(peers, sampling, lambda library: read_imb(library.run(ranks, *command)))
+
+    def measure(library: Library, only: str = "") -> Times:
+        return read_imb(library.run(ranks, *command, *only.split()))
+
+    if not sampling.matches_placement:
+        return take_turns(peers, sampling, measure)
+    figures: Figures = {}
+    probe = build_probe(RESULTS)
+    # A job for each benchmark, since a placement seldom lasts through all of them.
+    for name in dict.fromkeys(name for name, _ in measure(peers[0], "-msglog 2:2")):
+        distance, rows = take_matched_turns(peers, sampling, partial(measure, only=name), probe)
+        print(f"{name} ran with the CPUs {distance:.0f} ns apart", flush=True)
+        figures |= rows
+    return figures
 
 
 # How each is measured, and how it is summed up.
@@ -74,6 +88,9 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--rounds", type=int, default=5, help="runs to take the median of")
     parser.add_argument("--least", action="store_true", help="take the least time instead")
+    parser.add_argument(
+        "--any-placement", action="store_true", help="run IMB whole, wherever the host has the CPUs"
+    )
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {min(unknown)}; the parts are {', '.join(PARTS)}")
@@ -82,7 +99,7 @@ def main() -> None:
     RESULTS.mkdir(parents=True, exist_ok=True)
     for part in options.parts or [part for part in PARTS if part not in ONLY_IF_NAMED]:
         measure, summarise = PARTS[part]
-        figures = measure(Sampling(options.rounds, options.least))
+        figures = measure(Sampling(options.rounds, options.least, not options.any_placement))
         print(f"\n{part}: speed-up over the best peer\n\n{summarise(figures)}", flush=True)
         (RESULTS / f"{part}.md").write_text(in_full(figures) + "\n")
         if part == "curves":

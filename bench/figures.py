@@ -1,8 +1,9 @@
 """Times of several libraries side by side, and the speed-ups that follow from them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import cycle, islice
 from statistics import geometric_mean, median
 
 from peers import OURS, Library
@@ -10,6 +11,8 @@ from peers import OURS, Library
 # A benchmark and its bytes.
 Case = tuple[str, int]
 Times = dict[Case, float]
+# By library.
+Runs = dict[str, list[Times]]
 # Typical microseconds, by case and library.
 Figures = dict[Case, dict[str, float]]
 
@@ -21,25 +24,34 @@ class Sampling:
     rounds: int
     # A host that moves its cores about spoils some runs. The least time leaves those out.
     takes_least: bool
+    # Or runs are compared only if the cores lay alike, where they are short enough for that.
+    matches_placement: bool
 
     def typical(self, times: list[float]) -> float:
         return min(times) if self.takes_least else median(times)
+
+    def condense(self, runs: Runs) -> Figures:
+        figures: Figures = defaultdict(dict)
+        for name, own in runs.items():
+            for case in own[0]:
+                figures[case][name] = self.typical([times[case] for times in own[: self.rounds]])
+        return figures
+
+
+def in_turn(libraries: list[Library]) -> Iterator[Library]:
+    """Round after round, each with another library first."""
+    for first in cycle(range(len(libraries))):
+        yield from libraries[first:] + libraries[:first]
 
 
 def take_turns(
     libraries: list[Library], sampling: Sampling, measure: Callable[[Library], Times]
 ) -> Figures:
     """Each round runs every library once, so that a drifting machine treats them alike."""
-    samples: dict[Case, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for turn in range(sampling.rounds):
-        first = turn % len(libraries)
-        for library in libraries[first:] + libraries[:first]:
-            for case, time in measure(library).items():
-                samples[case][library.name].append(time)
-    return {
-        case: {name: sampling.typical(times) for name, times in row.items()}
-        for case, row in samples.items()
-    }
+    runs: Runs = {library.name: [] for library in libraries}
+    for library in islice(in_turn(libraries), sampling.rounds * len(libraries)):
+        runs[library.name].append(measure(library))
+    return sampling.condense(runs)
 
 
 def speed_up(row: dict[str, float]) -> float:
