@@ -56,7 +56,9 @@ def take_turns(
 
 def speed_up(row: dict[str, float]) -> float:
     """Over the peer that is best in this row."""
-    return min(time for name, time in row.items() if name != OURS) / row[OURS]
+    best = min(time for name, time in row.items() if name != OURS)
+    # In binary, 0.04 / 0.05 is under 0.8.
+    return round(best / row[OURS], 9)
 
 
 def size_name(size: int) -> str:

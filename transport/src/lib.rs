@@ -131,6 +131,11 @@ impl Link {
         }
     }
 
+    /// Keeps the last frame from counting towards a busy path, which gets memory of its own.
+    pub fn discount_last_frame(&mut self) {
+        self.path.iter_mut().for_each(shm::Path::discount_last_frame);
+    }
+
     /// The memory that the next `len` bytes to this peer would be written to, as far as it is
     /// known.
     #[inline]

@@ -315,6 +315,8 @@ impl Engine {
         if peer.owed >= CREDIT_BATCH {
             let credit = std::mem::take(&mut peer.owed) as u32;
             self.send_control(to, Header::control(Kind::Credit, credit), &[]);
+            // Or a flow one way would fault in a ring for the way back, and stall for 0.3 ms.
+            self.peers.get(to).link.discount_last_frame();
         }
     }
 }

@@ -76,6 +76,10 @@ impl Path {
         true
     }
 
+    pub(crate) fn discount_last_frame(&mut self) {
+        self.inbox_frames = self.inbox_frames.saturating_sub(1);
+    }
+
     #[inline]
     pub(crate) fn upcoming(&self, len: usize) -> Warmup {
         let is_useless =
