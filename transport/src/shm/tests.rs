@@ -97,6 +97,20 @@ fn freeing_room_rings_a_blocked_sender() {
 }
 
 #[test]
+fn frames_that_are_discounted_earn_no_lane() {
+    let (_segment, mut ranks) = job(1, 2);
+    let receiver = ranks[0].id();
+    for (is_discounted, rings) in [(true, 1), (false, 2)] {
+        for _ in 0..2 * FRAMES_BEFORE_LANE {
+            assert!(ranks[1].send(receiver, 0));
+            ranks[1].path.iter_mut().filter(|_| is_discounted).for_each(Path::discount_last_frame);
+            assert!(ranks[0].receive().is_some());
+        }
+        assert_eq!(ranks[0].endpoint.sources.len(), rings);
+    }
+}
+
+#[test]
 fn a_closed_rank_blocks_nobody() {
     let (_segment, mut ranks) = job(1, 2);
     let receiver = ranks[0].id();
