@@ -1,6 +1,7 @@
 """Compares oxmpi with MPICH, Open MPI and Intel MPI on this host. Run nothing else meanwhile."""
 
 import argparse
+import os
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -58,15 +59,18 @@ def imb(ranks: int, sampling: Sampling) -> Figures:
     def measure(library: Library, only: str = "") -> Times:
         return read_imb(library.run(ranks, *command, *only.split()))
 
-    if not sampling.matches_placement:
+    # With more CPUs, the ranks need not run on the two that the probe times.
+    if not sampling.matches_placement or len(os.sched_getaffinity(0)) != 2:
         return take_turns(peers, sampling, measure)
     figures: Figures = {}
-    probe = build_probe(RESULTS)
+    probe, placements = build_probe(RESULTS), []
     # A job for each benchmark, since a placement seldom lasts through all of them.
     for name in dict.fromkeys(name for name, _ in measure(peers[0], "-msglog 2:2")):
         distance, rows = take_matched_turns(peers, sampling, partial(measure, only=name), probe)
-        print(f"{name} ran with the CPUs {distance:.0f} ns apart", flush=True)
+        placements.append(f"{name} ran with the CPUs {distance:.0f} ns apart")
+        print(placements[-1], flush=True)
         figures |= rows
+    (RESULTS / f"imb{ranks}-placements.txt").write_text("\n".join(placements) + "\n")
     return figures
 
 
