@@ -41,21 +41,36 @@ pub fn runnable_threads() -> Option<usize> {
     loads.split_once('/')?.0.rsplit(' ').next()?.parse().ok()
 }
 
-/// Moves this thread to `cpu`, if its mask has that. The mask is the same afterwards.
-pub fn move_to(cpu: usize) {
+/// Moves this thread to `cpu`, if its mask has that, and says whether it got there. The mask is the
+/// same afterwards.
+pub fn move_to(cpu: usize) -> bool {
     #[cfg(target_os = "linux")]
     {
         use nix::sched::{CpuSet, sched_getaffinity, sched_setaffinity};
-        let (this_thread, mut only) = (nix::unistd::Pid::from_raw(0), CpuSet::new());
+        let this_thread = nix::unistd::Pid::from_raw(0);
+        let has_mask = |mask| sched_getaffinity(this_thread) == Ok(mask);
+        let (mut only, mut every) = (CpuSet::new(), CpuSet::new());
         if let Ok(mask) = sched_getaffinity(this_thread)
             && mask.is_set(cpu) == Ok(true)
             && only.set(cpu).and_then(|()| sched_setaffinity(this_thread, &only)).is_ok()
         {
-            // It fails only if the CPUs were taken away meanwhile, and that has set a new mask.
-            _ = sched_setaffinity(this_thread, &mask);
+            let has_arrived = current() == Some(cpu);
+            // A mask that somebody else has set while we queued for the CPU stands.
+            if has_mask(only) {
+                // Linux 6.2 and later hold a thread to the last mask it asked for, even when its
+                // cpuset grows. So ask for every CPU, and for fewer only if the thread had fewer.
+                (0..CpuSet::count()).for_each(|cpu| _ = every.set(cpu));
+                _ = sched_setaffinity(this_thread, &every);
+                if !has_mask(mask) {
+                    // It fails only if the CPUs were taken away, and that has set a new mask.
+                    _ = sched_setaffinity(this_thread, &mask);
+                }
+            }
+            return has_arrived;
         }
     }
     let _ = cpu;
+    false
 }
 
 /// A level of the machine's hierarchy.
@@ -129,10 +144,26 @@ mod tests {
     }
 
     #[test]
-    fn a_move_leaves_the_mask_as_it_was() {
-        let before = allowed();
-        before.iter().chain(&[1000, usize::MAX]).for_each(|&cpu| move_to(cpu));
-        assert_eq!(allowed(), before);
+    #[cfg(target_os = "linux")]
+    fn a_move_stays_within_the_mask_and_leaves_it_as_it_was() {
+        if !crate::backend::is_linux() {
+            return;
+        }
+        let all = allowed();
+        assert!(all.iter().all(|&cpu| move_to(cpu)));
+        assert!(!move_to(usize::MAX));
+        assert_eq!(allowed(), all);
+
+        let mut first = nix::sched::CpuSet::new();
+        first.set(all[0]).unwrap();
+        nix::sched::sched_setaffinity(nix::unistd::Pid::from_raw(0), &first).unwrap();
+        assert!(all.iter().all(|&cpu| move_to(cpu) == (cpu == all[0])));
+        assert_eq!(allowed(), all[..1]);
+    }
+
+    #[test]
+    fn the_thread_that_asks_is_runnable() {
+        assert_eq!(runnable_threads() >= Some(1), crate::backend::is_linux());
     }
 
     #[test]

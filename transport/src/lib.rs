@@ -32,7 +32,8 @@ pub use bell::{Bell, Drowse};
 pub use ring::Warmup;
 use shm::Roster;
 pub use shm::{
-    Desks, Heap, Host, Nearness, Porch, Readable, SHORTEST_ON_TRAY, Serial, Split, Spot, View,
+    Census, Desks, Heap, Host, Nearness, Porch, Readable, SHORTEST_ON_TRAY, Serial, Split, Spot,
+    View,
 };
 
 /// The most bytes that one frame carries.

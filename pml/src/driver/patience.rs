@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use transport::{Bell, Drowse, Porch};
+use transport::{Bell, Census, Drowse, Porch};
 
 /// Polls before the first yield when every rank has a CPU: some tens of microseconds.
 const SPINS: u32 = 1000;
@@ -125,8 +125,7 @@ pub(super) struct Reviews {
     /// It doubles while the host is busy with more than polling.
     gap: u32,
     until_next: u32,
-    /// The CPUs that this process had at the first look.
-    allowed: Option<Box<[usize]>>,
+    census: Census,
 }
 
 impl Reviews {
@@ -134,16 +133,16 @@ impl Reviews {
 
     fn new(ranks: u32) -> Self {
         let gap = 2 * ranks;
-        Self { least_gap: gap, gap, until_next: gap, allowed: None }
+        Self { least_gap: gap, gap, until_next: gap, census: Census::default() }
     }
 
-    /// Counts a yield. If a look is due, `look` gets the CPUs and says whether the host is busy.
-    pub(super) fn count(&mut self, look: impl FnOnce(&[usize]) -> bool) {
+    /// Counts a yield. If a look is due, `look` says whether the host is busy.
+    pub(super) fn count(&mut self, look: impl FnOnce(&mut Census) -> bool) {
         self.until_next -= 1;
         if self.until_next > 0 {
             return;
         }
-        if look(self.allowed.get_or_insert_with(|| os::cpus::allowed().into())) {
+        if look(&mut self.census) {
             self.put_off();
         } else {
             self.gap = (self.gap / 2).max(self.least_gap);

@@ -139,8 +139,8 @@ impl Pml {
     fn yield_cpu<'a>(&'a self, mut engine: Guard<'a>) -> Guard<'a> {
         let Engine { transport, yields, .. } = &mut *engine;
         if let Some(host) = transport.host().filter(|host| host.is_crowded()) {
-            host.note_cpu();
-            yields.reviews.count(|allowed| host.even_out(allowed));
+            host.note_yield();
+            yields.reviews.count(|census| host.even_out(census));
         }
         let start = engine.yields.is_next_timed().then(Instant::now);
         engine = self.unlocked(engine, std::thread::yield_now);

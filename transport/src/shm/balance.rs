@@ -4,51 +4,82 @@
 //! always have. Of 8 on two Zen 3 cores, 7 stayed on one for over 10 ms, and 5 for good. Every
 //! collective then waits for the longer queue. So a rank that finds itself in one moves.
 //!
-//! That holds only while the job has the host to itself. The kernel rightly keeps ranks away from a
-//! process that computes, and spreading them beside one made short collectives 30 times as slow.
+//! That holds only while nothing on the host computes, be it a rank or a stranger. The kernel rightly
+//! keeps ranks away from such a process, and spreading them beside one made short collectives 30
+//! times as slow.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::Host;
+use super::layout::Mailbox;
 
-/// One more than the CPU on which a rank last yielded, or zero.
-#[repr(transparent)]
-pub(super) struct LastCpu(AtomicU32);
+/// How often a rank has yielded in a blocking call, and where it last did. Only that rank writes it.
+#[derive(Default)]
+#[repr(C)]
+pub(super) struct Trail {
+    yields: AtomicU32,
+    cpu: AtomicU32,
+}
 
-impl LastCpu {
-    fn get(&self) -> Option<usize> {
-        (self.0.load(Relaxed) as usize).checked_sub(1)
-    }
+/// What a rank remembers between two looks at the others.
+#[derive(Default)]
+pub struct Census {
+    /// The CPUs that this process had at the first look.
+    allowed: Vec<usize>,
+    yields: Vec<u32>,
+}
 
-    fn set(&self, cpu: usize) {
-        if self.get() != Some(cpu) {
-            self.0.store(cpu as u32 + 1, Relaxed);
+impl Census {
+    /// The CPU of each rank that is awake and has yielded since the last look. The first finds none.
+    fn pollers<'a>(&mut self, ranks: impl Iterator<Item = (&'a Trail, bool)>) -> Vec<usize> {
+        let mut cpus = Vec::new();
+        for (place, (trail, is_awake)) in ranks.enumerate() {
+            let yields = trail.yields.load(Relaxed);
+            if place == self.yields.len() {
+                self.yields.push(yields);
+            }
+            if std::mem::replace(&mut self.yields[place], yields) != yields && is_awake {
+                cpus.push(trail.cpu.load(Relaxed) as usize);
+            }
         }
+        cpus
+    }
+}
+
+impl Trail {
+    fn extend(&self, cpu: usize) {
+        self.cpu.store(cpu as u32, Relaxed);
+        self.yields.store(self.yields.load(Relaxed).wrapping_add(1), Relaxed);
     }
 }
 
 impl Host {
-    /// Tells the job's other ranks where this one runs.
-    pub fn note_cpu(&self) {
-        os::cpus::current().inspect(|&cpu| self.porch.mailbox().last_cpu.set(cpu));
+    /// Tells the job's other ranks that this one only polls, and where. A loop over `MPI_Test` must
+    /// not say so, since it may compute between its calls.
+    pub fn note_yield(&self) {
+        os::cpus::current().inspect(|&cpu| self.porch.mailbox().trail.extend(cpu));
     }
 
-    /// Moves the calling thread, if one of the `allowed` CPUs has fewer waking ranks even then.
+    /// Moves the calling thread, if another of its CPUs has fewer polling ranks even then.
     /// Returns whether it stayed because something else is running.
-    pub fn even_out(&self, allowed: &[usize]) -> bool {
-        let (home, own) = (&self.porch.home, &self.porch.mailbox().last_cpu);
-        let mailboxes = (0..home.size() as usize).map(|it| home.mailbox(home.roster.rank_at(it)));
-        let waking = mailboxes
-            .filter(|it| !it.bells.application.is_armed() && !it.bells.closed.load(Relaxed))
-            .filter_map(|it| it.last_cpu.get());
-        let Some(cpu) = own.get().and_then(|own| quieter_cpu(own, allowed, waking.clone())) else {
+    pub fn even_out(&self, census: &mut Census) -> bool {
+        let (home, own) = (&self.porch.home, &self.porch.mailbox().trail);
+        if census.allowed.is_empty() {
+            census.allowed = os::cpus::allowed();
+        }
+        let pollers = census.pollers((0..home.size() as usize).map(|place| {
+            let Mailbox { trail, bells, .. } = home.mailbox(home.roster.rank_at(place));
+            (&**trail, !bells.application.is_armed() && !bells.closed.load(Relaxed))
+        }));
+        let here = own.cpu.load(Relaxed) as usize;
+        let Some(cpu) = quieter_cpu(here, &census.allowed, &pollers) else {
             return false;
         };
-        let has_company = os::cpus::runnable_threads() != Some(waking.count());
+        let has_company = os::cpus::runnable_threads() != Some(pollers.len());
         if !has_company {
             // The next rank on this CPU must not leave on our account.
-            own.set(cpu);
+            own.extend(cpu);
             os::cpus::move_to(cpu);
         }
         has_company
@@ -56,9 +87,11 @@ impl Host {
 }
 
 /// `allowed` is in order, and `ranks` has the CPU of each, this one included.
-fn quieter_cpu(own: usize, allowed: &[usize], ranks: impl Iterator<Item = usize>) -> Option<usize> {
+fn quieter_cpu(own: usize, allowed: &[usize], ranks: &[usize]) -> Option<usize> {
     let mut loads = vec![0; allowed.len()];
-    ranks.filter_map(|cpu| allowed.binary_search(&cpu).ok()).for_each(|place| loads[place] += 1);
+    for place in ranks.iter().filter_map(|cpu| allowed.binary_search(cpu).ok()) {
+        loads[place] += 1;
+    }
     let own_load = loads[allowed.binary_search(&own).ok()?];
     let (least, &cpu) = loads.into_iter().zip(allowed).min()?;
     (least + 1 < own_load).then_some(cpu)
@@ -70,13 +103,27 @@ mod tests {
 
     #[test]
     fn a_rank_moves_only_to_shorten_the_longer_queue_and_only_where_it_may() {
-        let choice =
-            |own, allowed, ranks: &[usize]| quieter_cpu(own, allowed, ranks.iter().copied());
-        assert_eq!(choice(2, &[2, 5], &[2, 2, 2, 5, 5]), None);
-        assert_eq!(choice(2, &[2, 5], &[2, 2, 2, 5]), Some(5));
-        assert_eq!(choice(5, &[2, 5], &[2, 2, 2, 5]), None);
-        assert_eq!(choice(2, &[0, 2, 5], &[0, 2, 2]), Some(5));
-        assert_eq!(choice(2, &[2], &[2, 2, 2, 5]), None);
-        assert_eq!(choice(3, &[2, 5], &[3, 3, 3]), None);
+        assert_eq!(quieter_cpu(2, &[2, 5], &[2, 2, 2, 5, 5]), None);
+        assert_eq!(quieter_cpu(2, &[2, 5], &[2, 2, 2, 5]), Some(5));
+        assert_eq!(quieter_cpu(5, &[2, 5], &[2, 2, 2, 5]), None);
+        assert_eq!(quieter_cpu(2, &[0, 2, 5], &[0, 2, 2]), Some(5));
+        assert_eq!(quieter_cpu(2, &[2], &[2, 2, 2, 5]), None);
+        assert_eq!(quieter_cpu(3, &[2, 5], &[3, 3, 3]), None);
+    }
+
+    #[test]
+    fn a_rank_that_computes_or_sleeps_is_no_poller() {
+        let [polling, computing, sleeping] = &<[Trail; 3]>::default();
+        let mut census = Census::default();
+        let mut look =
+            || census.pollers([(polling, true), (computing, true), (sleeping, false)].into_iter());
+        polling.extend(4);
+        assert_eq!(look(), []);
+        polling.extend(4);
+        computing.extend(5);
+        assert_eq!(look(), [4, 5]);
+        polling.extend(6);
+        sleeping.extend(7);
+        assert_eq!(look(), [6]);
     }
 }

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use crossbeam_utils::CachePadded;
 use os::Segment;
 
-use super::balance::LastCpu;
+use super::balance::Trail;
 use super::desks::Desks;
 use super::pull::Whereabouts;
 use super::roster::Roster;
@@ -40,7 +40,7 @@ pub(super) struct Mailbox {
     /// Whether the rank has work under way and no thread in MPI. Often written, and seldom read.
     pub(super) unattended: CachePadded<AtomicBool>,
     pub(super) whereabouts: CachePadded<Whereabouts>,
-    pub(super) last_cpu: CachePadded<LastCpu>,
+    pub(super) trail: CachePadded<Trail>,
     pub(super) split: CachePadded<Split>,
     inbox: Control,
 }

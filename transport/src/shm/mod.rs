@@ -27,6 +27,7 @@ use std::sync::atomic::Ordering::{Release, SeqCst};
 
 use bootstrap::{JobId, ProcessId};
 
+pub use self::balance::Census;
 pub use self::desks::Desks;
 pub use self::heap::{Heap, Spot, View};
 pub use self::host::{Host, Porch};
