@@ -86,11 +86,13 @@ macro_rules! predefined {
                 match self { $(Self::$variant => $name,)* }
             }
 
+            #[inline]
             pub(crate) const fn form(self) -> Form {
                 use {Form::*, Scalar::*};
                 match self { $(Self::$variant => $form,)* }
             }
 
+            #[inline]
             pub(crate) const fn family(self) -> Family {
                 match self { $(Self::$variant => Family::$family,)* }
             }

@@ -127,7 +127,7 @@ impl Window {
 
     /// Updates the target, each element atomically, and in order with this process's other updates.
     /// The operand is free on return.
-    #[inline]
+    #[inline(always)]
     pub fn accumulate(
         &self,
         mut update: Update,

@@ -15,10 +15,11 @@ use crossbeam_utils::Backoff;
 /// Single elements in a row that open a closed gate.
 const SINGLES_TO_OPEN: u32 = 1024;
 
-/// Counts the threads of one rank that are passing any open gate of the window.
+/// Whether a thread of one rank is passing an open gate of the window. A second one takes the lock
+/// meanwhile, so that leaving is a plain store: a locked instruction costs 8 ns on Zen 5.
 #[derive(Default)]
 #[repr(C)]
-pub(super) struct Presence(AtomicU32);
+pub(super) struct Presence(AtomicBool);
 
 #[derive(Default)]
 #[repr(C)]
@@ -34,24 +35,23 @@ impl Gate {
     /// Runs an update that is itself atomic.
     #[inline(always)]
     pub(super) fn pass(&self, presence: &Presence, update: impl Fn()) {
-        if !self.closed.load(Relaxed) {
-            // Either `alone` sees our presence, or we see that it has closed the gate.
-            presence.0.fetch_add(1, SeqCst);
+        // Either `alone` sees our presence, or we see that it has closed the gate.
+        if !self.closed.load(Relaxed) && !presence.0.swap(true, SeqCst) {
             let open = !self.closed.load(SeqCst);
             if open {
                 update();
             }
             // Pairs with the load in `alone`.
-            presence.0.fetch_sub(1, Release);
+            presence.0.store(false, Release);
             if open {
                 return;
             }
         }
-        self.pass_closed(&update);
+        self.pass_locked(update);
     }
 
     #[inline(never)]
-    fn pass_closed(&self, update: &dyn Fn()) {
+    fn pass_locked(&self, update: impl Fn()) {
         self.holding(|| {
             update();
             let singles = self.singles.load(Relaxed) + 1;
@@ -73,7 +73,7 @@ impl Gate {
             self.singles.store(0, Relaxed);
             if !self.closed.load(Relaxed) {
                 self.closed.store(true, SeqCst);
-                everyone.for_each(|presence| spin_while(|| presence.0.load(SeqCst) != 0));
+                everyone.for_each(|presence| spin_while(|| presence.0.load(SeqCst)));
             }
             update();
         });
@@ -116,7 +116,7 @@ mod tests {
             counter.store(before + 1, Relaxed);
         };
         thread::scope(|threads| {
-            for presence in &everyone {
+            for presence in [&everyone[0], &everyone[1], &everyone[1]] {
                 let increment = || _ = counter.fetch_add(1, SeqCst);
                 let gate = &gate;
                 threads.spawn(move || (0..SINGLES).for_each(|_| gate.pass(presence, increment)));
@@ -126,7 +126,7 @@ mod tests {
                 thread::yield_now();
             }
         });
-        assert_eq!(counter.into_inner(), 2 * SINGLES + PLAIN);
+        assert_eq!(counter.into_inner(), 3 * SINGLES + PLAIN);
     }
 
     #[test]

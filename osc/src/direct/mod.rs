@@ -91,7 +91,11 @@ impl Direct {
         let stations = self.stations();
         let gate = &stations[rank as usize].gate;
         match element::Single::of(&target, update) {
-            Some(single) => gate.pass(&stations[self.rank as usize].presence, || single.apply()),
+            Some(single) => gate.pass(
+                &stations[self.rank as usize].presence,
+                #[inline(always)]
+                move || single.apply(),
+            ),
             None => self.accumulate_in_pieces(gate, target, update),
         }
     }
