@@ -31,4 +31,4 @@ pub use elements::Elements;
 pub use error::{Error, Result};
 pub use predefined::{Predefined, TypeClass};
 pub use program::MAX_DEPTH;
-pub use reduce::{Builtin, Kernel, Operation, UserFunction};
+pub use reduce::{Builtin, Kernel, Operation, UserFunction, UserOperation};

@@ -66,9 +66,9 @@ impl Op {
             {
                 Operation::Builtin(builtin)
             }
-            Action::Builtin(builtin) => Operation::User(refuse(builtin, ty)?, true),
+            Action::Builtin(builtin) => Operation::user(refuse(builtin, ty)?, true),
             Action::User { ref reducer, commutes } => {
-                Operation::User(bind_user(reducer.clone(), ty), commutes)
+                Operation::user(bind_user(reducer.clone(), ty), commutes)
             }
         })
     }
@@ -96,7 +96,7 @@ fn bind_as_unsigned(builtin: Builtin, ty: &Type) -> Result<UserFunction> {
     let function = move |input: *const u8, inout: *mut u8, count: usize| unsafe {
         Operation::Builtin(builtin).reduce(input, inout, count * size, unsigned)
     };
-    Ok(Arc::new(function))
+    Ok(Box::new(function))
 }
 
 fn bind_user(reducer: Reducer, ty: &Type) -> UserFunction {
@@ -114,7 +114,7 @@ fn bind_user(reducer: Reducer, ty: &Type) -> UserFunction {
             );
         }
     };
-    Arc::new(function)
+    Box::new(function)
 }
 
 /// `MPI_Reduce_local`. Both buffers have the same count and type.

@@ -1,7 +1,7 @@
 //! Buffers of words in several layouts, with guards around and between the words.
 
 use std::cell::Cell;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use datatype::{Builtin, Datatype, Operation, Predefined};
 use oxmpi_coll::Buffer;
@@ -136,7 +136,7 @@ impl Arithmetic {
         };
         match self {
             Arithmetic::Sum => Operation::Builtin(Builtin::Sum),
-            _ => Operation::User(Arc::new(function), matches!(self, Arithmetic::UserSum)),
+            _ => Operation::user(Box::new(function), matches!(self, Arithmetic::UserSum)),
         }
     }
 
