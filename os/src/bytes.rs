@@ -33,6 +33,23 @@ unsafe fn copy_any(from: *const u8, to: *mut u8, len: usize) {
     }
 }
 
+/// Whether a [`copy`] of over 2 KiB overwrites lines without fetching them. On Zen 5 that makes it twice
+/// as fast into lines that another CPU has read, and taking them back beforehand spoils it.
+#[inline]
+pub fn long_copies_skip_fetching() -> bool {
+    cfg_select! {
+        target_arch = "x86_64" => *AMD_FAMILY >= Some(0x1a),
+        _ => false,
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+static AMD_FAMILY: std::sync::LazyLock<Option<u32>> = std::sync::LazyLock::new(|| {
+    use std::arch::x86_64::__cpuid;
+    let (vendor, version) = (__cpuid(0).ebx, __cpuid(1).eax);
+    (vendor.to_le_bytes() == *b"Auth").then_some((version >> 8 & 0xf) + (version >> 20 & 0xff))
+});
+
 /// Copies past the caches, where the CPU can. Later stores are seen after these, as after any copy.
 ///
 /// # Safety
@@ -49,25 +66,28 @@ pub unsafe fn stream(from: *const u8, to: *mut u8, len: usize) {
 /// # Safety
 /// As for [`stream`], and `to` is the start of a cache line unless `len` is zero.
 unsafe fn stream_from_line(from: *const u8, to: *mut u8, len: usize) {
-    let whole = if cfg!(target_arch = "x86_64") { len - len % crate::cache::LINE } else { 0 };
+    // On Zen 5, stores of 16 bytes stream little more than half as fast.
+    let can_stream = cfg_select! {
+        target_arch = "x86_64" => is_x86_feature_detected!("avx"),
+        _ => false,
+    };
+    let whole = if can_stream { len - len % crate::cache::LINE } else { 0 };
     #[cfg(target_arch = "x86_64")]
     if whole > 0 {
-        // SAFETY: it copies the whole lines among the caller's bytes, to aligned addresses.
+        // SAFETY: it copies the whole lines among the caller's bytes, to aligned addresses, and
+        // there are some only if the CPU has AVX.
         unsafe {
             std::arch::asm!(
                 "2:",
-                "movdqu xmm0, [rsi + rcx]",
-                "movdqu xmm1, [rsi + rcx + 16]",
-                "movdqu xmm2, [rsi + rcx + 32]",
-                "movdqu xmm3, [rsi + rcx + 48]",
-                "movntdq [rdi + rcx], xmm0",
-                "movntdq [rdi + rcx + 16], xmm1",
-                "movntdq [rdi + rcx + 32], xmm2",
-                "movntdq [rdi + rcx + 48], xmm3",
+                "vmovdqu ymm0, [rsi + rcx]",
+                "vmovdqu ymm1, [rsi + rcx + 32]",
+                "vmovntdq [rdi + rcx], ymm0",
+                "vmovntdq [rdi + rcx + 32], ymm1",
                 "add rcx, 64",
                 "cmp rcx, rdx",
                 "jb 2b",
                 "sfence",
+                "vzeroupper",
                 in("rsi") from,
                 in("rdi") to,
                 in("rcx") 0_usize,
@@ -86,7 +106,6 @@ unsafe fn stream_from_line(from: *const u8, to: *mut u8, len: usize) {
 #[cfg(target_arch = "x86_64")]
 mod skewed {
     use std::arch::asm;
-    use std::arch::x86_64::__cpuid;
     use std::sync::LazyLock;
 
     use crate::cache::LINE;
@@ -95,11 +114,8 @@ mod skewed {
     pub const LONGEST: usize = 1 << 20;
 
     /// Zen 4 is of the same family.
-    static IS_AFFECTED: LazyLock<bool> = LazyLock::new(|| {
-        let (vendor, version) = (__cpuid(0).ebx, __cpuid(1).eax);
-        let family = (version >> 8 & 0xf) + (version >> 20 & 0xff);
-        vendor.to_le_bytes() == *b"Auth" && family == 0x19 && is_x86_feature_detected!("avx")
-    });
+    static IS_AFFECTED: LazyLock<bool> =
+        LazyLock::new(|| *super::AMD_FAMILY == Some(0x19) && is_x86_feature_detected!("avx"));
 
     /// # Safety
     /// As for [`std::ptr::copy_nonoverlapping`], and `len` is at least [`SHORTEST`].

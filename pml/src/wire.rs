@@ -56,8 +56,8 @@ pub(crate) const SHORTEST_SPLIT: usize = 128 << 10;
 /// The same when the sender may have to be woken for it.
 pub(crate) const SHORTEST_CROWDED_SPLIT: usize = 512 << 10;
 
-/// A message this long would not stay in its receiver's share of the cache, and is written past it.
-/// Between two Zen 4 cores that was up to 1.4 times as fast, and at 2 MiB as much slower.
+/// This many bytes at once would not stay in their receiver's share of the cache, and are written past
+/// it. Between two Zen 4 cores that was up to 1.4 times as fast, and at 2 MiB as much slower.
 pub(crate) const SHORTEST_UNCACHED: usize = 8 << 20;
 
 /// Over a network, a shorter message costs less to copy than to move as a parcel.

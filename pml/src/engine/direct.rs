@@ -90,7 +90,7 @@ impl Engine {
             _ => {
                 // SAFETY: the sender leaves its bytes alone until we answer.
                 self.requests[id]
-                    .put_piece(unsafe { std::slice::from_raw_parts(source.start(), len) });
+                    .put_piece(unsafe { std::slice::from_raw_parts(source.start(), len) }, len);
                 true
             }
         };

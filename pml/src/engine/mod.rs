@@ -91,6 +91,7 @@ pub struct Engine {
     stuck: Vec<ProcessId>,
     /// How many parcels are on their way, to or from this process.
     parcels: usize,
+    inflow: sink::Inflow,
     /// Room for part of a reduction's operand, on its way from a peer's memory.
     operand: Vec<u8>,
     /// Tasks that can advance.
@@ -128,6 +129,7 @@ impl Engine {
             dockets: FxHashMap::default(),
             stuck: Vec::new(),
             parcels: 0,
+            inflow: sink::Inflow::default(),
             operand: Vec::new(),
             ready: VecDeque::new(),
             call_outs: VecDeque::new(),
@@ -228,7 +230,8 @@ impl Engine {
             Kind::Invite => self.on_invite(from, request, read(bytes)),
             Kind::Copied => self.finish(request),
             Kind::Data => {
-                self.on_data(request, bytes);
+                let total = self.inflow.receive(bytes.len());
+                self.on_data(request, bytes, total);
                 self.await_peer(from);
             }
             Kind::Withdraw => self.on_withdraw(from, request),

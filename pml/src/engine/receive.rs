@@ -183,7 +183,7 @@ impl Engine {
     pub(super) fn on_more(&mut self, from: ProcessId, piece: &[u8]) {
         let partial = &mut self.peers.get(from).partial;
         match partial {
-            &mut Partial::Matched(request) => self.on_data(request, piece),
+            &mut Partial::Matched(request) => self.on_data(request, piece, piece.len()),
             Partial::Unmatched { envelope, len, bytes } => {
                 bytes.extend_from_slice(piece);
                 if bytes.len() == *len {
@@ -206,12 +206,12 @@ impl Engine {
         self.arrive(envelope, from, Body::Offered { offer, send, is_late: false });
     }
 
-    pub(super) fn on_data(&mut self, id: RequestId, piece: &[u8]) {
+    pub(super) fn on_data(&mut self, id: RequestId, piece: &[u8], total: usize) {
         let request = &mut self.requests[id];
         let Stage::Receiving { missing } = request.stage else {
             panic!("a piece arrived for a receive that expects none")
         };
-        request.put_piece(piece);
+        request.put_piece(piece, total);
         request.stage = Stage::Receiving { missing: missing - piece.len() };
         if missing == piece.len() {
             self.finish(id);
@@ -282,6 +282,9 @@ impl Engine {
             false => (id.bits(), Delivery::Parcel),
         };
         let is_parcel = self.expect_parcel(id, from, ticket, offer);
+        if !is_parcel {
+            self.inflow.expect(offer.len);
+        }
         Acceptance {
             receive: id.bits(),
             cannot_pull: matches!(self.peers.get(from).access, Access::Denied),
