@@ -1,7 +1,8 @@
 //! Short broadcasts with no meeting: the root posts the data once, and goes on.
 //!
 //! The *posts* are a ring in the keeper's desk, which every member reads in order. A root waits
-//! only when the slowest member is a whole lap behind.
+//! only when the slowest member is a whole lap behind. Each post has a *slot* for data that does not
+//! fit beside its stamp. A long piece runs on into the next slots, whose posts are skipped.
 
 use std::cell::UnsafeCell;
 use std::sync::Arc;
@@ -17,8 +18,10 @@ use super::turn::TURN_ROOM;
 use crate::{Buffer, Error};
 
 const POSTS: u64 = 48;
-/// Longer data takes several posts, so that one is read while the next is written.
-const PIECE: usize = 2 << 10;
+const SLOT: usize = 2 << 10;
+/// Data goes in pieces, so that one is read while the next is written. They have one slot, or this
+/// many on a CPU that is quicker at long copies.
+const MOST_SLOTS_IN_A_PIECE: u32 = 4;
 /// A reader fetches this much along with the stamp, rather than one after the other.
 const BYTES_WITH_STAMP: usize = 256;
 const NOBODY: u32 = u32::MAX;
@@ -30,14 +33,59 @@ struct Post {
     /// Of the whole broadcast, or zero if its data comes by messages.
     len: AtomicU64,
     root: AtomicU32,
-    bytes: Piece,
+    /// In each piece. The root says, since a tool such as Valgrind makes one rank's CPU look different.
+    slots: AtomicU32,
+    short: Short,
 }
 
 /// Its start shares the stamp's line.
 #[repr(C, align(32))]
-struct Piece(UnsafeCell<[u8; PIECE]>);
+struct Short(UnsafeCell<[u8; BYTES_WITH_STAMP]>);
 
-const _: () = assert!(TURN_ROOM + POSTS as usize * size_of::<Post>() <= Desks::AREA);
+#[repr(C)]
+struct Board {
+    posts: [Post; POSTS as usize],
+    slots: UnsafeCell<[u8; POSTS as usize * SLOT]>,
+}
+
+const _: () = assert!(TURN_ROOM + size_of::<Board>() <= Desks::AREA);
+
+impl Board {
+    #[inline(always)]
+    fn post(&self, number: u64) -> &Post {
+        &self.posts[(number % POSTS) as usize]
+    }
+
+    /// Where the piece in this post lies, if the whole broadcast has `len` bytes.
+    #[inline(always)]
+    fn bytes(&self, number: u64, len: usize) -> *mut u8 {
+        match len {
+            ..=BYTES_WITH_STAMP => self.post(number).short.0.get().cast(),
+            _ => self.slots.get().cast::<u8>().wrapping_add((number % POSTS) as usize * SLOT),
+        }
+    }
+}
+
+/// Part of a broadcast, which takes the posts from `first` to `last`.
+struct Piece {
+    first: u64,
+    last: u64,
+    len: usize,
+}
+
+/// Cuts `len` bytes up for the posts that follow `latest`. There is at least one piece, and none
+/// passes the end of the ring.
+#[inline(always)]
+fn pieces(latest: u64, len: usize, slots: u32) -> impl Iterator<Item = Piece> {
+    let (mut last, mut rest) = (latest, Some(len));
+    std::iter::from_fn(move || {
+        let (first, remaining) = (last + 1, rest?);
+        let len = remaining.min(u64::from(slots).clamp(1, POSTS - first % POSTS) as usize * SLOT);
+        last += len.div_ceil(SLOT).max(1) as u64;
+        rest = (len < remaining).then(|| remaining - len);
+        Some(Piece { first, last, len })
+    })
+}
 
 /// One member's place in the ring. MPI has the caller order the collectives on a channel.
 pub(super) struct Bulletin {
@@ -68,10 +116,9 @@ impl Bulletin {
 
 impl Huddle {
     #[inline(always)]
-    fn post(&self, number: u64) -> &Post {
-        let ring = self.desks.area(0).wrapping_add(TURN_ROOM).cast::<Post>();
-        // SAFETY: the ring fits, is aligned, and is valid with any bits. `desks` keeps it mapped.
-        unsafe { &*ring.add((number % POSTS) as usize) }
+    fn board(&self) -> &Board {
+        // SAFETY: it fits, is aligned, and is valid with any bits. `desks` keeps it mapped.
+        unsafe { &*self.desks.area(0).add(TURN_ROOM).cast() }
     }
 
     /// `MPI_Bcast`, of data that is not empty. Unless the root's `is_posted`, it only tells the
@@ -104,25 +151,29 @@ impl Huddle {
 
     #[inline(always)]
     fn write_posts(&self, pml: &Pml, mut data: Cursor) {
-        let (len, mut number) = (data.remaining(), self.bulletin.latest.load(Relaxed));
-        for _ in 0..posts_for(len) {
-            number += 1;
-            if number > self.bulletin.read_by_all.load(Relaxed) + POSTS {
-                self.await_room(pml, number - POSTS);
+        let (board, len) = (self.board(), data.remaining());
+        let is_coarse = len > SLOT && os::bytes::long_copies_skip_fetching();
+        let slots = if is_coarse { MOST_SLOTS_IN_A_PIECE } else { 1 };
+        let mut latest = self.bulletin.latest.load(Relaxed);
+        for piece in pieces(latest, len, slots) {
+            if piece.last > self.bulletin.read_by_all.load(Relaxed) + POSTS {
+                self.await_room(pml, piece.last - POSTS);
             }
-            let post = self.post(number);
-            // SAFETY: the piece fits, and all have finished with the post that was here.
-            unsafe { data.pack(post.bytes.0.get().cast(), data.remaining().min(PIECE)) };
+            // SAFETY: the piece fits, and all have finished with the posts that were here.
+            unsafe { data.pack(board.bytes(piece.first, len), piece.len) };
+            let post = board.post(piece.first);
             post.len.store(len as u64, Relaxed);
             post.root.store(self.me, Relaxed);
+            post.slots.store(slots, Relaxed);
             os::jitter::point();
             // Pairs with the load in `await_post`.
-            post.stamp.store(number, Release);
+            post.stamp.store(piece.first, Release);
+            latest = piece.last;
         }
-        self.finish_with(number);
+        self.finish_with(latest);
         self.desks.wake(self.others());
-        if len > LINE {
-            pml.expect_to_write(std::ptr::from_ref(self.post(number + 1)).cast(), len);
+        if len > LINE && !is_coarse {
+            pml.expect_to_write(board.bytes(latest + 1, len), len);
         }
     }
 
@@ -149,17 +200,17 @@ impl Huddle {
     /// Reads as many posts as the root has written, even if it expected another length.
     #[inline(always)]
     fn read_posts(&self, pml: &Pml, mut data: Cursor, root: u32) -> Option<Result<(), Failure>> {
-        let (expected, mut number) = (data.remaining(), self.bulletin.latest.load(Relaxed));
-        let first = self.await_post(pml, number + 1, root, expected);
+        let (expected, latest) = (data.remaining(), self.bulletin.latest.load(Relaxed));
+        let first = self.await_post(pml, latest + 1, root, expected);
         let (len, is_from_root) =
             (first.len.load(Relaxed) as usize, first.root.load(Relaxed) == root);
         data.truncate(len.min(expected));
-        for _ in 0..posts_for(len) {
-            number += 1;
-            let post = self.await_post(pml, number, root, 0);
-            // SAFETY: the post stands until we finish with it, and the length is within both.
-            unsafe { data.unpack(post.bytes.0.get().cast(), data.remaining().min(PIECE)) };
-            self.finish_with(number);
+        for piece in pieces(latest, len, first.slots.load(Relaxed)) {
+            self.await_post(pml, piece.first, root, 0);
+            let bytes = self.board().bytes(piece.first, len);
+            // SAFETY: the piece stands until we finish with it, and the length is within both.
+            unsafe { data.unpack(bytes, data.remaining().min(piece.len)) };
+            self.finish_with(piece.last);
             // Pairs with the fence in the `wake` of `await_room`.
             fence(SeqCst);
             if let Some(waiting) = self.head(0).waiting_root.load(Relaxed).checked_sub(1) {
@@ -172,9 +223,9 @@ impl Huddle {
 
     #[inline(always)]
     fn await_post(&self, pml: &Pml, number: u64, root: u32, expected: usize) -> &Post {
-        let post = self.post(number);
+        let post = self.board().post(number);
         let is_posted = || {
-            let (bytes, early) = (post.bytes.0.get().cast::<u8>(), expected <= BYTES_WITH_STAMP);
+            let (bytes, early) = (post.short.0.get().cast::<u8>(), expected <= BYTES_WITH_STAMP);
             let rest = (LINE / 2..if early { expected } else { 0 }).step_by(LINE);
             rest.for_each(|offset| cache::prefetch(bytes.wrapping_add(offset)));
             // Pairs with the store in `write_posts`.
@@ -195,16 +246,34 @@ impl Huddle {
     }
 }
 
-#[inline(always)]
-fn posts_for(len: usize) -> usize {
-    len.div_ceil(PIECE).max(1)
-}
-
 #[cold]
 fn mismatch(sent: usize, room: usize) -> Failure {
     match sent.cmp(&room) {
         std::cmp::Ordering::Less => Error::short(sent, room),
         std::cmp::Ordering::Equal => Arc::new(Error::Disagreement { bytes: room }),
         std::cmp::Ordering::Greater => Arc::new(Truncated { sent, room }),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pieces_cover_the_data_and_stop_at_the_end_of_the_ring() {
+        let cut = |latest, len, slots| -> Vec<_> {
+            pieces(latest, len, slots).map(|piece| (piece.first, piece.last, piece.len)).collect()
+        };
+        assert_eq!(cut(7, 0, 1), [(8, 8, 0)]);
+        assert_eq!(cut(7, SLOT + 1, 1), [(8, 8, SLOT), (9, 9, 1)]);
+        assert_eq!(cut(7, SLOT + 1, 4), [(8, 9, SLOT + 1)]);
+        assert_eq!(
+            cut(POSTS - 3, 7 * SLOT, 4),
+            [
+                (POSTS - 2, POSTS - 1, 2 * SLOT),
+                (POSTS, POSTS + 3, 4 * SLOT),
+                (POSTS + 4, POSTS + 4, SLOT)
+            ]
+        );
     }
 }

@@ -99,7 +99,8 @@ pub(crate) static BCAST: Table<Bcast> = Table::new(
     ],
 )
 .with_media(&[
-    pick(Medium::Bulletin).up_to(kib(16)),
+    // Between two Zen 5 cores, posts were quicker than messages up to here.
+    pick(Medium::Bulletin).up_to(kib(32)),
     pick(Medium::Messages).up_to_ranks(2),
     pick(Medium::Memory),
 ]);
