@@ -56,9 +56,14 @@ pub(crate) const SHORTEST_SPLIT: usize = 128 << 10;
 /// The same when the sender may have to be woken for it.
 pub(crate) const SHORTEST_CROWDED_SPLIT: usize = 512 << 10;
 
-/// This many bytes at once would not stay in their receiver's share of the cache, and are written past
-/// it. Between two Zen 4 cores that was up to 1.4 times as fast, and at 2 MiB as much slower.
+/// A message this long would not stay in its receiver's share of the cache, and is written past it.
+/// Between two Zen 4 cores that was up to 1.4 times as fast, and at 2 MiB as much slower.
 pub(crate) const SHORTEST_UNCACHED: usize = 8 << 20;
+
+/// The same goes for a frame that this many bytes are to follow, of its own message or others. Between
+/// two Zen 5 cores, 64 messages of 256 KiB came 1.8 times as fast as through the cache, and one of
+/// 16 MiB 1.1 times as fast as with no tail.
+pub(crate) const CACHED_TAIL: usize = 4 << 20;
 
 /// Over a network, a shorter message costs less to copy than to move as a parcel.
 pub(crate) const SHORTEST_PARCEL: usize = FRAME_LIMIT;

@@ -89,8 +89,10 @@ impl Engine {
             }
             _ => {
                 // SAFETY: the sender leaves its bytes alone until we answer.
-                self.requests[id]
-                    .put_piece(unsafe { std::slice::from_raw_parts(source.start(), len) }, len);
+                self.requests[id].put_piece(
+                    unsafe { std::slice::from_raw_parts(source.start(), len) },
+                    len >= SHORTEST_UNCACHED,
+                );
                 true
             }
         };

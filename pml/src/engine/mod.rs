@@ -44,7 +44,7 @@ pub use self::tap::Tap;
 use crate::driver::{Attendance, Yields};
 use crate::matching::{Posted, Unexpected};
 use crate::request::Requests;
-use crate::wire::{Header, Kind};
+use crate::wire::{CACHED_TAIL, Header, Kind};
 use crate::{Envelope, Pattern, RequestId};
 
 /// What an engine has done so far, and how long its queues are now.
@@ -91,7 +91,8 @@ pub struct Engine {
     stuck: Vec<ProcessId>,
     /// How many parcels are on their way, to or from this process.
     parcels: usize,
-    inflow: sink::Inflow,
+    /// The bytes of accepted messages that are yet to come in frames.
+    inflow: usize,
     /// Room for part of a reduction's operand, on its way from a peer's memory.
     operand: Vec<u8>,
     /// Tasks that can advance.
@@ -129,7 +130,7 @@ impl Engine {
             dockets: FxHashMap::default(),
             stuck: Vec::new(),
             parcels: 0,
-            inflow: sink::Inflow::default(),
+            inflow: 0,
             operand: Vec::new(),
             ready: VecDeque::new(),
             call_outs: VecDeque::new(),
@@ -230,8 +231,8 @@ impl Engine {
             Kind::Invite => self.on_invite(from, request, read(bytes)),
             Kind::Copied => self.finish(request),
             Kind::Data => {
-                let total = self.inflow.receive(bytes.len());
-                self.on_data(request, bytes, total);
+                self.inflow -= bytes.len();
+                self.on_data(request, bytes, self.inflow >= CACHED_TAIL);
                 self.await_peer(from);
             }
             Kind::Withdraw => self.on_withdraw(from, request),

@@ -183,7 +183,7 @@ impl Engine {
     pub(super) fn on_more(&mut self, from: ProcessId, piece: &[u8]) {
         let partial = &mut self.peers.get(from).partial;
         match partial {
-            &mut Partial::Matched(request) => self.on_data(request, piece, piece.len()),
+            &mut Partial::Matched(request) => self.on_data(request, piece, false),
             Partial::Unmatched { envelope, len, bytes } => {
                 bytes.extend_from_slice(piece);
                 if bytes.len() == *len {
@@ -206,12 +206,12 @@ impl Engine {
         self.arrive(envelope, from, Body::Offered { offer, send, is_late: false });
     }
 
-    pub(super) fn on_data(&mut self, id: RequestId, piece: &[u8], total: usize) {
+    pub(super) fn on_data(&mut self, id: RequestId, piece: &[u8], is_uncached: bool) {
         let request = &mut self.requests[id];
         let Stage::Receiving { missing } = request.stage else {
             panic!("a piece arrived for a receive that expects none")
         };
-        request.put_piece(piece, total);
+        request.put_piece(piece, is_uncached);
         request.stage = Stage::Receiving { missing: missing - piece.len() };
         if missing == piece.len() {
             self.finish(id);
@@ -283,7 +283,7 @@ impl Engine {
         };
         let is_parcel = self.expect_parcel(id, from, ticket, offer);
         if !is_parcel {
-            self.inflow.expect(offer.len);
+            self.inflow += offer.len;
         }
         Acceptance {
             receive: id.bits(),

@@ -3,7 +3,6 @@
 use datatype::Kernel;
 
 use crate::request::Request;
-use crate::wire::SHORTEST_UNCACHED;
 
 /// A receive that combines the message with local data as it arrives, sparing a copy.
 #[derive(Clone, Copy)]
@@ -23,28 +22,6 @@ pub struct Reduction {
 // SAFETY: whoever starts the receive hands both buffers over until it is done.
 unsafe impl Send for Reduction {}
 
-/// The accepted bytes that are yet to come in frames. Many messages at once overflow the cache just
-/// as one long one does.
-#[derive(Default)]
-pub(super) struct Inflow {
-    missing: usize,
-    /// The most that was missing since nothing last was.
-    peak: usize,
-}
-
-impl Inflow {
-    pub(super) fn expect(&mut self, len: usize) {
-        self.missing += len;
-        self.peak = self.peak.max(self.missing);
-    }
-
-    /// Notes that `len` bytes have come, and says how many they were among.
-    pub(super) fn receive(&mut self, len: usize) -> usize {
-        self.missing -= len;
-        if self.missing == 0 { std::mem::take(&mut self.peak) } else { self.peak }
-    }
-}
-
 impl Request {
     /// How many more bytes a receive can take.
     #[inline(always)]
@@ -63,11 +40,10 @@ impl Request {
         }
     }
 
-    /// The same for a piece of `total` bytes that come together, which may be too many to be worth
-    /// caching.
-    pub(super) fn put_piece(&mut self, bytes: &[u8], total: usize) {
+    /// The same for a piece of an accepted message, which may not be worth caching.
+    pub(super) fn put_piece(&mut self, bytes: &[u8], is_uncached: bool) {
         match self.buffer.span() {
-            Some((to, room)) if total >= SHORTEST_UNCACHED && bytes.len() <= room => {
+            Some((to, room)) if is_uncached && bytes.len() <= room => {
                 // SAFETY: the cursor vouches for that much room, which is not where a frame lies.
                 unsafe { os::bytes::stream(bytes.as_ptr(), to, bytes.len()) };
                 self.buffer.skip(bytes.len());
@@ -87,22 +63,5 @@ impl Reduction {
         self.own = self.own.wrapping_add(len);
         self.out = self.out.wrapping_add(len);
         self.len -= len;
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn messages_count_together_only_while_they_overlap() {
-        let mut inflow = Inflow::default();
-        (0..3).for_each(|_| inflow.expect(10));
-        assert_eq!([10, 15, 5].map(|len| inflow.receive(len)), [30; 3]);
-        inflow.expect(10);
-        for _ in 0..5 {
-            inflow.expect(10);
-            assert_eq!(inflow.receive(10), 20);
-        }
     }
 }
