@@ -13,7 +13,7 @@ from figures import Figures, Runs, Sampling, Times, in_turn
 from harness.jobs import CommandError, run
 from peers import Library
 
-# Within a Zen 3 chiplet a line takes 35 to 55 ns, and between two 210 to 235.
+# Within a Zen 3 or Zen 5 chiplet a line takes 35 to 95 ns, and between two 210 to 265.
 LEAST_RATIO_BETWEEN_PLACEMENTS = 2
 MOST_TRIES_PER_RUN = 20
 

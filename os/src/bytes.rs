@@ -33,14 +33,15 @@ unsafe fn copy_any(from: *const u8, to: *mut u8, len: usize) {
     }
 }
 
-/// Whether a [`copy`] of over 2 KiB overwrites lines without fetching them. On Zen 5 that makes it twice
+/// Whether a [`copy`] of this length overwrites lines without fetching them. On Zen 5 that makes it twice
 /// as fast into lines that another CPU has read, and taking them back beforehand spoils it.
 #[inline]
-pub fn long_copies_skip_fetching() -> bool {
-    cfg_select! {
-        target_arch = "x86_64" => *AMD_FAMILY >= Some(0x1a),
-        _ => false,
-    }
+pub fn skips_fetching(len: usize) -> bool {
+    len > 2 << 10
+        && cfg_select! {
+            target_arch = "x86_64" => *AMD_FAMILY >= Some(0x1a),
+            _ => false,
+        }
 }
 
 #[cfg(target_arch = "x86_64")]

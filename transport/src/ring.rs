@@ -353,7 +353,8 @@ impl Warmup {
     /// For `len` bytes at `start`, or as many as are worth it.
     #[inline]
     pub fn of(start: *const u8, len: usize) -> Self {
-        Self { next: start.addr(), end: start.addr() + len.min(BYTES_AHEAD) }
+        let len = if os::bytes::skips_fetching(len) { 0 } else { len.min(BYTES_AHEAD) };
+        Self { next: start.addr(), end: start.addr() + len }
     }
 
     /// Takes a few more lines. Returns whether any were left.

@@ -152,8 +152,7 @@ impl Huddle {
     #[inline(always)]
     fn write_posts(&self, pml: &Pml, mut data: Cursor) {
         let (board, len) = (self.board(), data.remaining());
-        let is_coarse = len > SLOT && os::bytes::long_copies_skip_fetching();
-        let slots = if is_coarse { MOST_SLOTS_IN_A_PIECE } else { 1 };
+        let slots = if os::bytes::skips_fetching(len) { MOST_SLOTS_IN_A_PIECE } else { 1 };
         let mut latest = self.bulletin.latest.load(Relaxed);
         for piece in pieces(latest, len, slots) {
             if piece.last > self.bulletin.read_by_all.load(Relaxed) + POSTS {
@@ -172,7 +171,7 @@ impl Huddle {
         }
         self.finish_with(latest);
         self.desks.wake(self.others());
-        if len > LINE && !is_coarse {
+        if len > LINE {
             pml.expect_to_write(board.bytes(latest + 1, len), len);
         }
     }
