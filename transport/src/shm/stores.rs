@@ -3,7 +3,8 @@
 //! An ordinary store first takes its line back from the reader. That is quick if both CPUs share a
 //! cache. Between sockets or chiplets it costs as much as the reader's fetch, and going through
 //! memory is twice as fast. A virtual machine does not say which holds, and moves its CPUs about.
-//! So a sender tries both now and then, on room that the reader has been through.
+//! So a sender tries both now and then, on room that the reader has been through. A CPU whose
+//! ordinary copy takes no line back never streams.
 
 use std::sync::atomic::{Ordering::SeqCst, fence};
 use std::time::Instant;
@@ -58,7 +59,8 @@ impl Stores {
             self.until_trial = BEFORE_RETRIAL;
             if let Some(start) = room() {
                 // SAFETY: the caller's.
-                self.weigh(unsafe { does_streaming_win(start, trial_len) });
+                let trial = || unsafe { does_streaming_win(start, trial_len) };
+                self.weigh(!os::bytes::skips_fetching(trial_len) && trial());
             }
         }
     }

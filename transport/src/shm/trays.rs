@@ -123,7 +123,10 @@ impl Trays {
         self.turn = (self.turn + 1) % self.in_use;
         let state = self.state(tray).load(Relaxed);
         let warmth = if state == read_by(to) { Warmth::Theirs } else { Warmth::Unknown };
-        (state != TAKEN && self.try_take(tray, state)).then_some((tray, warmth))
+        let is_ours = state != TAKEN && self.try_take(tray, state);
+        // The next one's state comes while this one is filled.
+        cache::prefetch_to_write(self.memory.tray(self.first_own + self.turn));
+        is_ours.then_some((tray, warmth))
     }
 
     #[inline]
