@@ -115,6 +115,8 @@ pub(crate) enum Stage {
     /// A send whose offer has not been answered.
     Offered {
         to: ProcessId,
+        /// How many of its bytes have followed the offer.
+        lead: u32,
     },
     /// A task, the backlog or another layer will complete it.
     Elsewhere,

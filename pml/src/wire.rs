@@ -65,6 +65,10 @@ pub(crate) const SHORTEST_UNCACHED: usize = 8 << 20;
 /// 16 MiB 1.1 times as fast as with no tail.
 pub(crate) const CACHED_TAIL: usize = 4 << 20;
 
+/// How much of a message follows its offer unasked. It takes about as long to write as the acceptance
+/// takes to come.
+pub(crate) const LEAD: usize = 2 * FRAME_LIMIT;
+
 /// Over a network, a shorter message costs less to copy than to move as a parcel.
 pub(crate) const SHORTEST_PARCEL: usize = FRAME_LIMIT;
 
@@ -110,6 +114,8 @@ pub(crate) enum Kind {
     Copied,
     /// The next piece for the receive in the detail.
     Data,
+    /// The next piece of the message that the sender has just offered.
+    Lead,
     /// Takes back the offer of the send in the detail.
     Withdraw,
     /// The offer of the send in the detail will never be accepted.
@@ -143,7 +149,7 @@ pub(crate) struct Acceptance {
     pub(crate) receive: u32,
     /// Whether the receiver has found that it may not read the sender's memory.
     pub(crate) cannot_pull: bool,
-    /// Whether a push had, or would have had, a place to go.
+    /// Whether a push or a lead had, or would have had, a place to go.
     pub(crate) was_awaited: bool,
     pub(crate) delivery: Delivery,
 }

@@ -68,6 +68,11 @@ impl Outgoing {
         }
     }
 
+    /// The bytes that have yet to leave.
+    pub(super) fn remaining(&self) -> usize {
+        self.payload.remaining()
+    }
+
     pub(super) fn is_copied(&self) -> bool {
         matches!(self.payload, Payload::Copied { .. })
     }
@@ -139,6 +144,11 @@ impl Payload {
 }
 
 impl Engine {
+    /// Whether `peer` reads a message's pieces from shared memory while later ones are written.
+    pub(super) fn is_pipelined(&self, peer: ProcessId) -> bool {
+        !self.transport.is_distant(peer) && !peer.job.is_crowded()
+    }
+
     /// A message to be cut into pieces. They are few over a network, where each costs a system
     /// call, and for a crowded peer, which is not reading meanwhile.
     pub(super) fn outgoing(
@@ -148,11 +158,7 @@ impl Engine {
         data: Cursor,
         request: Option<RequestId>,
     ) -> Outgoing {
-        let piece = if self.transport.is_distant(to) || to.job.is_crowded() {
-            FRAME_LIMIT
-        } else {
-            piece_len(data.remaining())
-        };
+        let piece = if self.is_pipelined(to) { piece_len(data.remaining()) } else { FRAME_LIMIT };
         Outgoing { header, piece, payload: Payload::Borrowed { data, request } }
     }
 

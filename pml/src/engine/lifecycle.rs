@@ -104,7 +104,7 @@ impl Engine {
                 self.posted.remove(request.pattern, id);
                 self.finish_cancelled(id);
             }
-            Stage::Offered { to } => self.withdraw(to, id),
+            Stage::Offered { to, .. } => self.withdraw(to, id),
             Stage::Elsewhere if request.task.is_some() => {
                 let mut task = self.take_task(id);
                 task.cancel(self);

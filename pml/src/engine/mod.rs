@@ -4,6 +4,7 @@ mod backlog;
 mod direct;
 mod docket;
 mod events;
+mod lead;
 mod lifecycle;
 mod notice;
 mod outstanding;
@@ -44,7 +45,7 @@ pub use self::tap::Tap;
 use crate::driver::{Attendance, Yields};
 use crate::matching::{Posted, Unexpected};
 use crate::request::Requests;
-use crate::wire::{CACHED_TAIL, Header, Kind};
+use crate::wire::{Header, Kind};
 use crate::{Envelope, Pattern, RequestId};
 
 /// What an engine has done so far, and how long its queues are now.
@@ -230,11 +231,8 @@ impl Engine {
             Kind::Pulled => self.on_answer(request, Answer::Pulled),
             Kind::Invite => self.on_invite(from, request, read(bytes)),
             Kind::Copied => self.finish(request),
-            Kind::Data => {
-                self.inflow -= bytes.len();
-                self.on_data(request, bytes, self.inflow >= CACHED_TAIL);
-                self.await_peer(from);
-            }
+            Kind::Data => self.on_accepted_piece(from, request, bytes),
+            Kind::Lead => self.on_lead(from, bytes),
             Kind::Withdraw => self.on_withdraw(from, request),
             Kind::Withdrawn => self.on_answer(request, Answer::Withdrawn),
             Kind::Notice => self.on_notice(header.envelope, bytes),

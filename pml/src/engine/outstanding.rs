@@ -23,7 +23,7 @@ impl Engine {
     pub(crate) fn outstanding(&self) -> Outstanding {
         let requests = self.requests.iter().filter_map(|request| match request.stage {
             Stage::Posted => Some((Role::Receive, request.pattern, None)),
-            Stage::Offered { to } => Some((Role::Send, request.pattern, Some(to))),
+            Stage::Offered { to, .. } => Some((Role::Send, request.pattern, Some(to))),
             _ => None,
         });
         let probe = self.fruitless_probe.map(|pattern| (Role::Probe, pattern, None));

@@ -65,7 +65,7 @@ impl Engine {
     pub(super) fn on_moved(&mut self, header: Header) {
         let (id, moved) = (RequestId::from_bits(header.detail), header.envelope.context.bits());
         match &mut self.requests[id].stage {
-            &mut Stage::Offered { to } => self.on_pushed(to, moved as usize),
+            &mut Stage::Offered { to, .. } => self.on_pushed(to, moved as usize),
             Stage::Moving { missing } => {
                 *missing -= moved as usize;
                 if *missing == 0 {

@@ -44,9 +44,11 @@ pub(super) struct Peer {
     pub(super) nearness: Nearness,
     /// Whether it has said that it cannot read ours.
     pub(super) cannot_pull: bool,
-    /// Whether our last offer found a receive that a push could have filled.
+    /// Whether our last offer found a receive that a push or a lead could have gone to.
     pub(super) awaits_offers: bool,
     pub(super) push: Option<Push>,
+    /// The receive that its latest offer found at once, if that takes frames.
+    pub(super) taker_of_lead: Option<RequestId>,
     /// That of its next message, or of the one in `partial`.
     pub(super) docket: Option<(Envelope, Docket)>,
     /// Its eager message that has pieces still to come.

@@ -34,7 +34,7 @@ impl Engine {
         if !peer.awaits_offers || peer.push.is_some() || peer.stuck {
             return false;
         }
-        if !(SHORTEST_PARCEL..=LONGEST_PUSH).contains(&len) {
+        if !(SHORTEST_PARCEL..=LONGEST_PUSH).contains(&len) || !self.transport.is_distant(to) {
             return false;
         }
         let offer = Offer { is_pushed: true, ..offer };

@@ -15,7 +15,7 @@ use super::pull::Access;
 use super::{Engine, Reduction};
 use crate::matching::Place;
 use crate::request::Stage;
-use crate::wire::{Acceptance, Delivery, Header, Kind, Offer, eager_cost};
+use crate::wire::{Acceptance, CACHED_TAIL, Delivery, Header, Kind, Offer, eager_cost};
 use crate::{Envelope, Pattern, RequestId, Status, Truncated};
 
 /// Names a message that was taken out of matching, until it is received.
@@ -203,10 +203,17 @@ impl Engine {
         send: RequestId,
         offer: Offer,
     ) {
+        self.peers.get(from).taker_of_lead = None;
         self.arrive(envelope, from, Body::Offered { offer, send, is_late: false });
     }
 
-    pub(super) fn on_data(&mut self, id: RequestId, piece: &[u8], is_uncached: bool) {
+    pub(super) fn on_accepted_piece(&mut self, from: ProcessId, id: RequestId, piece: &[u8]) {
+        self.inflow -= piece.len();
+        self.on_data(id, piece, self.inflow >= CACHED_TAIL);
+        self.await_peer(from);
+    }
+
+    fn on_data(&mut self, id: RequestId, piece: &[u8], is_uncached: bool) {
         let request = &mut self.requests[id];
         let Stage::Receiving { missing } = request.stage else {
             panic!("a piece arrived for a receive that expects none")
@@ -285,10 +292,15 @@ impl Engine {
         if !is_parcel {
             self.inflow += offer.len;
         }
+        let was_awaited = !is_late
+            && if is_parcel { self.transport.takes_pushes(from) } else { self.is_pipelined(from) };
+        if was_awaited && !is_parcel {
+            self.peers.get(from).taker_of_lead = Some(id);
+        }
         Acceptance {
             receive: id.bits(),
             cannot_pull: matches!(self.peers.get(from).access, Access::Denied),
-            was_awaited: is_parcel && !is_late && self.transport.takes_pushes(from),
+            was_awaited,
             delivery: if is_parcel { as_parcel } else { Delivery::Frames },
         }
     }

@@ -152,7 +152,7 @@ impl Engine {
         let spot = self.spot_for(to, data.span());
         let pattern = Pattern::new(envelope.context, None, Some(envelope.tag));
         let is_sender_busy = self.duties > 0;
-        let request = self.begin(pattern, Stage::Offered { to }, data);
+        let request = self.begin(pattern, Stage::Offered { to, lead: 0 }, data);
         let header = Header { kind: Kind::Offer, envelope, detail: request.bits() };
         let offer = Offer { len, address, spot, is_pushed: false, is_sender_busy };
         if self.is_unattended()
@@ -163,6 +163,7 @@ impl Engine {
         }
         if !self.push(request, to, header, offer) {
             self.send_control(to, header, offer.as_bytes());
+            self.send_lead(request, to, offer);
         }
         self.await_peer(to);
         self.warmup = self.peers.get(to).link.upcoming(len);
@@ -170,7 +171,7 @@ impl Engine {
     }
 
     pub(super) fn on_answer(&mut self, send: RequestId, answer: Answer) {
-        let Stage::Offered { to } = self.requests[send].stage else {
+        let Stage::Offered { to, lead } = self.requests[send].stage else {
             panic!("an offer was answered twice")
         };
         if self.hold_back(send, to, answer) {
@@ -180,8 +181,9 @@ impl Engine {
         request.stage = Stage::Elsewhere;
         let data = std::mem::take(&mut request.buffer);
         match answer {
-            Answer::Accepted(acceptance) => self.hand_over(send, to, data, acceptance),
+            Answer::Accepted(acceptance) => self.hand_over(send, to, data, lead, acceptance),
             Answer::Pulled => {
+                self.peers.get(to).awaits_offers = false;
                 self.counters.rendezvous_bytes += data.remaining() as u64;
                 self.counters.pulled_bytes += data.remaining() as u64;
                 self.finish(send);
@@ -190,12 +192,22 @@ impl Engine {
         }
     }
 
-    fn hand_over(&mut self, send: RequestId, to: ProcessId, data: Cursor, acceptance: Acceptance) {
+    fn hand_over(
+        &mut self,
+        send: RequestId,
+        to: ProcessId,
+        mut data: Cursor,
+        lead: u32,
+        acceptance: Acceptance,
+    ) {
         let peer = self.peers.get(to);
         (peer.cannot_pull, peer.awaits_offers) = (acceptance.cannot_pull, acceptance.was_awaited);
         self.counters.rendezvous_bytes += data.remaining() as u64;
         match acceptance.delivery {
             Delivery::Frames if data.remaining() > 0 => {
+                if acceptance.was_awaited {
+                    data.skip(lead as usize);
+                }
                 let header = Header::control(Kind::Data, acceptance.receive);
                 self.enqueue(to, self.outgoing(to, header, data, Some(send)));
             }

@@ -1,5 +1,5 @@
 /* A long message arrives whole however its receive meets it, and its buffer is free once the send
- * has ended. Over TCP, each follows one that was awaited, and so is pushed if it is short enough.
+ * has ended. Each follows one that was awaited, and so has a lead, or over TCP may be pushed.
  * ranks: 2
  */
 #include "check.h"
