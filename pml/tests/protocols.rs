@@ -2,10 +2,11 @@
 
 mod common;
 
+use std::collections::BTreeSet;
 use std::sync::mpsc::{Sender, channel};
 
 use common::{cursor, pattern};
-use datatype::{Builtin, Cursor, Kernel, Predefined};
+use datatype::{Builtin, Cursor, Datatype, Kernel, Predefined};
 use oxmpi_pml::sim::Sim;
 use oxmpi_pml::{EAGER_LIMIT, Engine, Envelope, Handler, Mode, NOTICE_LIMIT, Pattern, Reduction};
 use oxmpi_pml::{RequestId, Status, Step, Task, Truncated};
@@ -60,6 +61,34 @@ fn only_a_short_standard_send_completes_before_its_receive() {
         assert_eq!(pair.status(1, receive).bytes, len);
         assert_eq!(got, sent);
     }
+}
+
+#[test]
+fn a_message_arrives_whole_however_much_of_its_lead_had_room_or_was_taken() {
+    const BLOCKS: usize = 30_000;
+    let three_of_four = Datatype::predefined(Predefined::Byte).vector(BLOCKS, 3, 4).unwrap();
+    let mut frames_at_once = BTreeSet::new();
+    for (seed, posted_first) in (0..100).flat_map(|seed| [(seed, false), (seed, true)]) {
+        let mut pair = Pair::new(seed);
+        let (mut sent, mut got) = (pattern(seed, 4 * BLOCKS), vec![0; 3 * BLOCKS]);
+        // An offer that was awaited earns the next one a lead.
+        pair.receive(&mut got);
+        pair.send(&mut vec![0; 3 * BLOCKS], Mode::Standard);
+
+        let early = posted_first.then(|| pair.receive(&mut got));
+        let (route, sender) = (pair.0.world(0).route(1, 7), pair.0.rank(0));
+        let before = sender.counters().frames_sent;
+        // SAFETY: `sent` holds the type, and outlives the send.
+        let data = unsafe { Cursor::new(sent.as_mut_ptr(), 1, &three_of_four) };
+        sender.isend(route, data, Mode::Standard);
+        frames_at_once.insert(sender.counters().frames_sent - before);
+        pair.0.settle();
+        let receive = early.unwrap_or_else(|| pair.receive(&mut got));
+        assert_eq!(pair.status(1, receive).bytes, got.len());
+        assert!(sent.chunks(4).flat_map(|block| &block[..3]).eq(&got));
+    }
+    // The network has refused the offer, each of the lead's two pieces, and nothing.
+    assert_eq!(frames_at_once, [0, 1, 2, 3].into());
 }
 
 #[test]
