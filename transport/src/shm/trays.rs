@@ -56,6 +56,15 @@ pub(super) struct Reading {
     pub(super) len: u32,
 }
 
+impl Reading {
+    /// Whether its bytes run on into those of `next`.
+    #[inline]
+    fn adjoins(self, next: Self) -> bool {
+        let is_full = self.len as usize == FRAME_LIMIT;
+        is_full && self.from == next.from && self.tray.is_some_and(|it| next.tray == Some(it + 1))
+    }
+}
+
 /// Which cache is likely to have a tray that has just been taken.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Warmth {
@@ -108,7 +117,7 @@ impl Trays {
     #[inline]
     pub(super) fn take(&mut self, to: u32, len: usize) -> Option<(u32, Warmth)> {
         let mut is_answer = false;
-        while let Some(reading) = self.take_unanswered(to) {
+        while let Some(reading) = self.take_unanswered(to, len) {
             is_answer = true;
             let Some(tray) = reading.tray else { break };
             if self.try_take(tray, read_by(self.me)) {
@@ -129,9 +138,15 @@ impl Trays {
         is_ours.then_some((tray, warmth))
     }
 
+    /// The latest is the warmest. But full frames go back on a row of trays from its start, so that
+    /// the reader's CPU fetches ahead from each into the next.
     #[inline]
-    fn take_unanswered(&mut self, from: u32) -> Option<Reading> {
-        let place = self.unanswered.iter().rposition(|reading| reading.from == from)?;
+    fn take_unanswered(&mut self, from: u32, len: usize) -> Option<Reading> {
+        let unanswered = &self.unanswered;
+        let mut place = unanswered.iter().rposition(|reading| reading.from == from)?;
+        while len == FRAME_LIMIT && place > 0 && unanswered[place - 1].adjoins(unanswered[place]) {
+            place -= 1;
+        }
         self.unanswered.remove(place)
     }
 
