@@ -220,6 +220,14 @@ mod tests {
     }
 
     #[test]
+    fn full_frames_go_back_on_a_row_from_its_start_and_shorter_ones_on_the_latest() {
+        let job = &mut job();
+        (0..4).for_each(|tray| assert_eq!(pass(job, 0, 1, FRAME_LIMIT).unwrap().0, tray));
+        let answers = [SHORT, FRAME_LIMIT, FRAME_LIMIT, FRAME_LIMIT];
+        assert_eq!(answers.map(|len| job[1].take(0, len).unwrap().0), [3, 0, 1, 2]);
+    }
+
+    #[test]
     fn a_taken_tray_goes_to_neither_its_owner_nor_its_last_reader() {
         let job = &mut job();
         assert_eq!(pass(job, 0, 1, FRAME_LIMIT), Some((0, Warmth::Unknown)));
