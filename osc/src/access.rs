@@ -6,8 +6,9 @@ use std::sync::atomic::{Ordering, fence};
 use datatype::{Cursor, Datatype};
 use pml::RequestId;
 
+use crate::direct::Single;
 use crate::window::Path;
-use crate::{Error, Part, Result, Update, Window};
+use crate::{ElementUpdate, Error, Part, Result, Update, Window};
 
 /// Typed data in a member's part of a window.
 #[derive(Clone, Copy, Debug)]
@@ -146,6 +147,32 @@ impl Window {
             }
         };
         Ok(self.after_read(request, completion))
+    }
+
+    /// The short way for [`Window::accumulate`], if the call is right and one CPU atomic does it.
+    /// Otherwise it returns false, having done nothing.
+    ///
+    /// # Safety
+    /// The update's addresses are valid.
+    #[inline(always)]
+    pub unsafe fn update_at_once(
+        &self,
+        update: ElementUpdate,
+        rank: u32,
+        displacement: isize,
+    ) -> bool {
+        let Path::Direct(direct) = &self.path else { return false };
+        let Part { base, size, unit } = self.part(rank);
+        let offset = displacement.checked_mul(unit as isize).and_then(|it| it.try_into().ok());
+        let single = offset
+            .filter(|&offset: &usize| offset + update.element.size() <= size)
+            // SAFETY: the caller's, and the element lies within the part.
+            .and_then(|offset| unsafe { Single::at(base.add(offset), update) });
+        match single {
+            Some(single) if self.epochs.admit(rank).is_ok() => direct.apply(rank, single),
+            _ => return false,
+        }
+        true
     }
 
     /// A request that is done at once stands for a local flush: a loop may poll with nothing else.

@@ -23,7 +23,7 @@ pub use access::{Completion, Target};
 pub use create::{Allocation, Excuse, Placement};
 pub use epoch::LockKind;
 pub use error::{Error, Result};
-pub use update::{Rule, Update};
+pub use update::{ElementUpdate, Rule, Update};
 pub use window::{Part, Window};
 
 use os::lock;

@@ -44,6 +44,19 @@ pub struct Update {
     pub result: Option<Cursor>,
 }
 
+/// The same for one element, with its operand and result in plain bytes.
+#[derive(Clone, Copy)]
+pub struct ElementUpdate {
+    /// What it does. An operation must be defined on `element`.
+    pub rule: Rule,
+    /// The element's type.
+    pub element: Predefined,
+    /// The origin's data, if the rule takes any.
+    pub operand: *const u8,
+    /// Where the old value goes.
+    pub result: Option<*mut u8>,
+}
+
 impl Update {
     /// The bytes that it covers of a target with `len`: whole elements that all buffers have.
     #[inline(always)]

@@ -21,6 +21,7 @@ use datatype::Cursor;
 use os::Segment;
 use pml::{Channel, Group, Pml};
 
+pub(crate) use self::element::Single;
 use self::gate::{Gate, Presence};
 use self::locks::{Holdings, Locks};
 use self::turnstile::Turnstile;
@@ -88,20 +89,26 @@ impl Direct {
     /// Applies `update` to all of `target`, which lies in the part of `rank`.
     #[inline(always)]
     pub(crate) fn accumulate(&self, rank: u32, target: Cursor, update: &mut Update) {
-        let stations = self.stations();
-        let gate = &stations[rank as usize].gate;
-        match element::Single::of(&target, update) {
-            Some(single) => gate.pass(
-                &stations[self.rank as usize].presence,
-                #[inline(always)]
-                move || single.apply(),
-            ),
-            None => self.accumulate_in_pieces(gate, target, update),
+        match Single::of(&target, update) {
+            Some(single) => self.apply(rank, single),
+            None => self.accumulate_in_pieces(rank, target, update),
         }
     }
 
+    /// Applies `single`, whose target lies in the part of `rank`.
+    #[inline(always)]
+    pub(crate) fn apply(&self, rank: u32, single: Single) {
+        let stations = self.stations();
+        stations[rank as usize].gate.pass(
+            &stations[self.rank as usize].presence,
+            #[inline(always)]
+            move || single.apply(),
+        );
+    }
+
     #[inline(never)]
-    fn accumulate_in_pieces(&self, gate: &Gate, mut target: Cursor, update: &mut Update) {
+    fn accumulate_in_pieces(&self, rank: u32, mut target: Cursor, update: &mut Update) {
+        let gate = &self.stations()[rank as usize].gate;
         while target.remaining() > 0 {
             let len = Update::piece(update.element, target.remaining(), PIECE);
             let everyone = self.stations().iter().map(|station| &*station.presence);

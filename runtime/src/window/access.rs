@@ -2,7 +2,7 @@
 
 use datatype::{Builtin, Cursor, Datatype, Kernel, Predefined};
 pub use osc::Completion;
-use osc::{Rule, Update};
+use osc::{ElementUpdate, Rule, Update};
 
 use super::Win;
 use crate::buffer::checked_count;
@@ -122,7 +122,7 @@ impl Win {
     }
 
     /// `MPI_Fetch_and_op`. All three are one item of the same type.
-    #[inline]
+    #[inline(always)]
     pub fn fetch_and_op(
         &self,
         origin: Option<Buffer>,
@@ -132,13 +132,14 @@ impl Win {
     ) -> Result<()> {
         require_named(result.ty())?;
         let operation = builtin(op)?;
-        let update = Update {
-            rule: Rule::Combine(operation),
-            element: element(operation, result.datatype())?,
-            operand: origin.map_or_else(Cursor::empty, |origin| origin.cursor()),
-            result: Some(result.cursor()),
-        };
-        self.update_one(update, target)
+        let (rule, element) = (Rule::Combine(operation), element(operation, result.datatype())?);
+        let operand = origin.map_or(std::ptr::null(), |origin| origin.base().cast_const());
+        let update = ElementUpdate { rule, element, operand, result: Some(result.base()) };
+        if self.update_at_once(update, target) {
+            return Ok(());
+        }
+        let operand = origin.map_or_else(Cursor::empty, |origin| origin.cursor());
+        self.update_one(Update { rule, element, operand, result: Some(result.cursor()) }, target)
     }
 
     /// `MPI_Compare_and_swap`. All four are one item of the same type.
@@ -167,6 +168,16 @@ impl Win {
     }
 
     #[inline(always)]
+    fn update_at_once(&self, update: ElementUpdate, target: Target) -> bool {
+        // Some of Fortran's pairs are two elements.
+        let Some(target) = target.0.filter(|it| it.datatype.size() == update.element.size()) else {
+            return false;
+        };
+        // SAFETY: the buffers' makers vouched for one item of a named type, which is one element.
+        unsafe { self.window.update_at_once(update, target.rank, target.displacement) }
+    }
+
+    #[inline(never)]
     fn update_one(&self, update: Update, target: Target) -> Result<()> {
         if let Some(target) = target.0 {
             self.window.accumulate(update, target, Completion::Implicit)?;

@@ -103,9 +103,36 @@ static void stay_in_order(struct window w) {
     MPI_Win_unlock(to, w.win);
 }
 
+/* An element of any width, aligned or not, changes whole and alone, up to the window's last byte. */
+static void fetch_each_width(struct window w) {
+    const MPI_Datatype types[] = {MPI_UINT8_T, MPI_UINT16_T, MPI_UINT32_T, MPI_UINT64_T};
+    const unsigned char full[8] = {255, 255, 255, 255, 255, 255, 255, 255}, zeros[2 * 8] = {0};
+    int to = next_rank();
+    MPI_Win_lock(MPI_LOCK_SHARED, to, 0, w.win);
+    for (size_t i = 0, width = 1; width <= sizeof full; i++, width *= 2)
+        for (size_t offset = 0; offset + width <= w.length; offset++) {
+            CASE("flavour %d, %zu bytes at %zu", w.flavour, width, offset);
+            unsigned char *old = guarded(width), seen[sizeof zeros], expected[sizeof zeros] = {0};
+            MPI_Aint at = w.starts[to] + offset;
+            MPI_Fetch_and_op(full, old, types[i], to, at, MPI_SUM, w.win);
+            MPI_Win_flush(to, w.win);
+            CHECK(memcmp(old, zeros, width) == 0);
+            MPI_Get(seen, w.length, MPI_BYTE, to, w.starts[to], w.length, MPI_BYTE, w.win);
+            MPI_Win_flush(to, w.win);
+            memset(expected + offset, 255, width);
+            CHECK(memcmp(seen, expected, w.length) == 0);
+            MPI_Fetch_and_op(full, old, types[i], to, at, MPI_BXOR, w.win);
+            MPI_Win_flush(to, w.win);
+            CHECK(memcmp(old, full, width) == 0);
+            release(old, width);
+        }
+    MPI_Win_unlock(to, w.win);
+}
+
 int main(void) {
     start_at(MPI_THREAD_MULTIPLE);
     on_every_flavour(sizeof(struct memory), contend);
     on_every_flavour(LONGS * sizeof(long), stay_in_order);
+    on_every_flavour(2 * 8, fetch_each_width);
     return finish();
 }

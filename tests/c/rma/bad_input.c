@@ -29,6 +29,13 @@ static void refuse_all(struct window w, MPI_Aint offset, int ints, int count, MP
                                         type, MPI_SUM, w.win));
 }
 
+static void refuse_one_int(struct window w, MPI_Aint offset) {
+    refuse_all(w, offset, 1, 1, MPI_INT);
+    MPI_Aint at = MPI_Aint_add(w.starts[0], offset);
+    check_refused(w, MPI_Fetch_and_op(ones, result, MPI_INT, 0, at, MPI_SUM, w.win));
+    check_refused(w, MPI_Compare_and_swap(ones, ones, result, MPI_INT, 0, at, w.win));
+}
+
 static void outside_the_window(struct window w) {
     MPI_Datatype backwards, sparse;
     MPI_Type_vector(2, 1, -1, MPI_INT, &backwards);
@@ -37,14 +44,12 @@ static void outside_the_window(struct window w) {
     MPI_Type_commit(&sparse);
     MPI_Win_set_errhandler(w.win, MPI_ERRORS_RETURN);
     MPI_Win_lock_all(0, w.win);
-    const MPI_Aint offsets[] = {-1, BYTES - 3, BYTES, INTPTR_MAX, INTPTR_MIN};
-    for (int i = 0; i < LENGTH(offsets); i++) refuse_all(w, offsets[i], 1, 1, MPI_INT);
+    const MPI_Aint offsets[] = {-4, -1, BYTES - 3, BYTES, INTPTR_MAX, INTPTR_MIN};
+    for (int i = 0; i < LENGTH(offsets); i++) refuse_one_int(w, offsets[i]);
     refuse_all(w, 0, INTS + 1, INTS + 1, MPI_INT);
     refuse_all(w, 0, 2, 1, backwards);
     refuse_all(w, 0, INTS / 2 + 1, 1, sparse);
     MPI_Aint end = w.starts[0] + BYTES;
-    check_refused(w, MPI_Fetch_and_op(ones, result, MPI_INT, 0, end, MPI_SUM, w.win));
-    check_refused(w, MPI_Compare_and_swap(ones, ones, result, MPI_INT, 0, end, w.win));
     CHECK_CLASS(MPI_Put(ones, 0, MPI_INT, 0, end + 8, 0, MPI_INT, w.win), MPI_SUCCESS);
     CHECK_CLASS(MPI_Win_unlock_all(w.win), MPI_SUCCESS);
     check_nothing_changed(w);
