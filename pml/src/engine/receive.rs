@@ -74,18 +74,15 @@ impl Engine {
 
     #[inline(always)]
     fn post(&mut self, pattern: Pattern, request: RequestId) -> RequestId {
-        if self.unexpected.is_empty() || !self.take_unexpected(request) {
+        if self.unexpected.is_empty() || !self.take_unexpected(pattern, request) {
             self.posted.push(pattern, request);
         }
         request
     }
 
     #[inline(never)]
-    fn take_unexpected(&mut self, request: RequestId) -> bool {
-        let Some(place) = self.unexpected.find(self.requests[request].pattern) else {
-            return false;
-        };
-        let (envelope, message) = self.unexpected.remove(place);
+    fn take_unexpected(&mut self, pattern: Pattern, request: RequestId) -> bool {
+        let Some((envelope, message)) = self.unexpected.take(pattern) else { return false };
         self.deliver(request, envelope, message);
         true
     }
@@ -248,6 +245,7 @@ impl Engine {
         self.unexpected.push(envelope, message);
     }
 
+    #[inline(always)]
     fn deliver(&mut self, request: RequestId, envelope: Envelope, message: Message) {
         let Message { from, body, docket } = message;
         self.note(&[Matched], envelope, body.len());
@@ -259,21 +257,26 @@ impl Engine {
             }
             Body::Offered { offer, send, is_late } => {
                 self.accept(request, envelope, offer.len, &[]);
-                if self.copy_from_heap(request, from, send, offer)
-                    || self.pull(request, from, offer)
-                {
-                    return self.send_control(
-                        from,
-                        Header::control(Kind::Pulled, send.bits()),
-                        &[],
-                    );
-                }
-                let acceptance = self.make_room(request, from, offer, is_late);
-                let header = Header::control(Kind::Accept, send.bits());
-                self.send_control(from, header, acceptance.as_bytes());
-                self.await_peer(from);
+                self.answer_offer(request, from, send, offer, is_late);
             }
         }
+    }
+
+    #[inline(never)]
+    fn answer_offer(
+        &mut self,
+        id: RequestId,
+        from: ProcessId,
+        send: RequestId,
+        offer: Offer,
+        is_late: bool,
+    ) {
+        if self.copy_from_heap(id, from, send, offer) || self.pull(id, from, offer) {
+            return self.send_control(from, Header::control(Kind::Pulled, send.bits()), &[]);
+        }
+        let acceptance = self.make_room(id, from, offer, is_late);
+        self.send_control(from, Header::control(Kind::Accept, send.bits()), acceptance.as_bytes());
+        self.await_peer(from);
     }
 
     /// Gets ready for the bytes of an offer, and says how they are to come.

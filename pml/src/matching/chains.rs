@@ -21,11 +21,13 @@ struct Links {
 }
 
 impl Chains {
+    #[inline(always)]
     pub(super) fn first(&self, key: Pattern) -> Option<u32> {
         self.firsts.get(&key).copied()
     }
 
     /// `node` must not be in any chain.
+    #[inline(always)]
     pub(super) fn push(&mut self, key: Pattern, node: u32) {
         if self.links.len() <= node as usize {
             self.links.resize(node as usize + 1, Links::default());
@@ -37,11 +39,29 @@ impl Chains {
         self.links[first as usize].previous = node;
     }
 
-    /// `node` must be in the chain of `key`.
-    pub(super) fn remove(&mut self, key: Pattern, node: u32) {
+    /// Removes the first node of the chain of `key`.
+    #[inline(always)]
+    pub(super) fn pop(&mut self, key: Pattern) -> Option<u32> {
+        let node = self.firsts.remove(&key)?;
+        let next = self.unlink(node);
+        if next != node {
+            self.firsts.insert(key, next);
+        }
+        Some(node)
+    }
+
+    /// Returns the node that followed it, which is itself if it was alone.
+    #[inline(always)]
+    fn unlink(&mut self, node: u32) -> u32 {
         let Links { previous, next } = self.links[node as usize];
         self.links[previous as usize].next = next;
         self.links[next as usize].previous = previous;
+        next
+    }
+
+    /// `node` must be in the chain of `key`.
+    pub(super) fn remove(&mut self, key: Pattern, node: u32) {
+        let next = self.unlink(node);
         match self.firsts.entry(key) {
             Entry::Occupied(first) if next == node => _ = first.remove(),
             Entry::Occupied(mut first) if *first.get() == node => _ = first.insert(next),

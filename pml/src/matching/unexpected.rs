@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use slab::Slab;
 
 use super::chains::Chains;
-use super::{Envelope, Pattern, SCAN_LIMIT, SHAPES};
+use super::{Envelope, Pattern, SCAN_LIMIT, SHAPES, Shape};
 
 pub(crate) struct Unexpected<T> {
     /// Newer than every hashed message.
@@ -63,18 +63,40 @@ impl<T> Unexpected<T> {
 
     /// Finds the oldest message that `pattern` accepts.
     pub(crate) fn find(&mut self, pattern: Pattern) -> Option<Place> {
-        if let Some(place) = self.find_hashed(pattern) {
-            return Some(place);
+        self.search(pattern, |chains| chains.first(pattern))
+    }
+
+    /// Removes the oldest message that `pattern` accepts.
+    #[inline(always)]
+    pub(crate) fn take(&mut self, pattern: Pattern) -> Option<(Envelope, T)> {
+        let place = self.search(
+            pattern,
+            #[inline(always)]
+            |chains| chains.pop(pattern),
+        )?;
+        Some(self.remove_unless_from(place, Some(pattern.shape())))
+    }
+
+    /// `look_up` gets the chains of the pattern's shape.
+    #[inline(always)]
+    fn search(
+        &mut self,
+        pattern: Pattern,
+        look_up: impl Fn(&mut Chains) -> Option<u32>,
+    ) -> Option<Place> {
+        loop {
+            if !self.hashed.is_empty()
+                && let Some(node) = look_up(self.chains_of(pattern.shape()))
+            {
+                return Some(Place::Hashed(node));
+            }
+            let mut front = self.recent.iter().take(SCAN_LIMIT);
+            let place = front.position(|(envelope, _)| pattern.accepts(*envelope));
+            if place.is_some() || self.recent.len() <= SCAN_LIMIT {
+                return place.map(Place::Recent);
+            }
+            self.hash_recent();
         }
-        let mut front = self.recent.iter().take(SCAN_LIMIT);
-        if let Some(place) = front.position(|(envelope, _)| pattern.accepts(*envelope)) {
-            return Some(Place::Recent(place));
-        }
-        if self.recent.len() <= SCAN_LIMIT {
-            return None;
-        }
-        self.hash_recent();
-        self.find_hashed(pattern)
     }
 
     /// Finds a message by walking the whole queue.
@@ -96,41 +118,52 @@ impl<T> Unexpected<T> {
         }
     }
 
-    #[inline]
     pub(crate) fn remove(&mut self, place: Place) -> (Envelope, T) {
+        self.remove_unless_from(place, None)
+    }
+
+    /// The message has left the chains of the `unchained` shape already.
+    #[inline(always)]
+    fn remove_unless_from(&mut self, place: Place, unchained: Option<Shape>) -> (Envelope, T) {
         let node = match place {
+            Place::Recent(0) => return self.recent.pop_front().expect("a place is valid"),
             Place::Recent(place) => return self.recent.remove(place).expect("a place is valid"),
             Place::Hashed(node) => node,
         };
         let Numbered { envelope, message, .. } = self.hashed.remove(node as usize);
-        for (shape, index) in self.indexes.iter_mut().enumerate().filter(|(_, it)| it.in_use) {
-            index.chains.remove(Pattern::accepting(envelope, shape), node);
-            index.in_use = !self.hashed.is_empty();
+        for (shape, index) in self.indexes.iter_mut().enumerate() {
+            if index.in_use && Some(shape) != unchained {
+                index.chains.remove(Pattern::accepting(envelope, shape), node);
+            }
         }
         if self.hashed.is_empty() {
             // Walking a slab takes as long as its greatest length.
             self.hashed.clear();
+            self.indexes.iter_mut().for_each(|index| index.in_use = false);
         }
         (envelope, message)
     }
 
-    fn find_hashed(&mut self, pattern: Pattern) -> Option<Place> {
-        if self.hashed.is_empty() {
-            return None;
+    #[inline(always)]
+    fn chains_of(&mut self, shape: Shape) -> &mut Chains {
+        if !self.indexes[shape].in_use {
+            self.build_index(shape);
         }
-        let shape = pattern.shape();
-        let index = &mut self.indexes[shape];
-        if !index.in_use {
-            index.in_use = true;
-            let mut entries: Vec<_> = self.hashed.iter().collect();
-            entries.sort_unstable_by_key(|(_, entry)| entry.number);
-            for (node, entry) in entries {
-                index.chains.push(Pattern::accepting(entry.envelope, shape), node as u32);
-            }
-        }
-        index.chains.first(pattern).map(Place::Hashed)
+        &mut self.indexes[shape].chains
     }
 
+    #[cold]
+    fn build_index(&mut self, shape: Shape) {
+        let index = &mut self.indexes[shape];
+        index.in_use = true;
+        let mut entries: Vec<_> = self.hashed.iter().collect();
+        entries.sort_unstable_by_key(|(_, entry)| entry.number);
+        for (node, entry) in entries {
+            index.chains.push(Pattern::accepting(entry.envelope, shape), node as u32);
+        }
+    }
+
+    #[inline(never)]
     fn hash_recent(&mut self) {
         for (envelope, message) in self.recent.drain(..) {
             let node = self.hashed.insert(Numbered { envelope, message, number: self.next_number });
