@@ -54,6 +54,12 @@ impl Buffer<'_> {
         Buffer { base: self.base.wrapping_offset(offset), count: elements.len(), ..self }
     }
 
+    /// Whether both put their data in the same places, as far as both go.
+    #[inline]
+    pub(crate) fn is_same_as(self, other: Buffer) -> bool {
+        self.base == other.base && std::ptr::eq(self.datatype, other.datatype)
+    }
+
     /// The same shape at another address.
     #[inline]
     pub(crate) fn at(self, base: *const u8) -> Self {

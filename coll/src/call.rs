@@ -3,11 +3,14 @@
 use datatype::Operation;
 use pml::{Channel, Failure, Pml};
 
+use crate::algorithms::gather::Role;
 use crate::shared::Operands;
+use crate::tree::Shape;
 use crate::tuning::{
-    ALLGATHER, ALLREDUCE, ALLTOALL, BARRIER, BCAST, Bcast, Medium, REDUCE, REDUCE_SCATTER,
+    ALLGATHER, ALLREDUCE, ALLTOALL, BARRIER, BCAST, Bcast, GATHER, Medium, REDUCE, REDUCE_SCATTER,
+    SCATTER, Table,
 };
-use crate::{Buffer, Root, Rooted, Schedule, Venue};
+use crate::{Buffer, Root, Rooted, Schedule, Venue, direct};
 
 /// One rank's arguments, as the constructor of the same name takes them.
 ///
@@ -84,13 +87,36 @@ impl Call<'_> {
             if let Some(outcome) = self.run_in_shared_memory(pml, channel, venue, operation) {
                 return outcome;
             }
-            if let Self::Bcast(data, Root::Rank(root)) = self
-                && let Some(Bcast::Tree(shape)) =
-                    BCAST.choose_on_one_host(channel, data.packed_len())
-            {
-                return crate::direct::bcast(pml, channel, shape, data, root);
+            self.run_directly(pml, channel)
+                .unwrap_or_else(|| crate::plain::run(pml, self.schedule(channel, operation)))
+        }
+    }
+
+    /// Does nothing unless the table chooses an algorithm that has a form with no schedule.
+    #[inline(always)]
+    fn run_directly(self, pml: &Pml, channel: &Channel) -> Option<Result<(), Failure>> {
+        let flat_role = |table: &Table<Shape>, part| {
+            let role = match part {
+                Rooted::Root { own, all } => Role::Root { own, first: all },
+                Rooted::Member { own, root } => Role::Member { own, root },
+                Rooted::Idle => return None,
+            };
+            (table.choose_on_one_host(channel, role.block_len())? == Shape::Flat).then_some(role)
+        };
+        match self {
+            Self::Bcast(data, Root::Rank(root)) => {
+                match BCAST.choose_on_one_host(channel, data.packed_len())? {
+                    Bcast::Tree(shape) => Some(direct::bcast(pml, channel, shape, data, root)),
+                    Bcast::ScatterAllgather => None,
+                }
             }
-            crate::plain::run(pml, self.schedule(channel, operation))
+            Self::Gather(part) => {
+                Some(direct::flat_gather(pml, channel, flat_role(&GATHER, part)?))
+            }
+            Self::Scatter(part) => {
+                Some(direct::flat_scatter(pml, channel, flat_role(&SCATTER, part)?))
+            }
+            _ => None,
         }
     }
 

@@ -184,8 +184,7 @@ impl<'a> Plan<'a> {
     /// Copies between buffers that do not overlap, unless they are the same one.
     #[inline(always)]
     pub fn copy(&mut self, from: Buffer, to: Buffer) {
-        let same = from.base == to.base && std::ptr::eq(from.datatype, to.datatype);
-        if !same && from.packed_len() > 0 {
+        if !from.is_same_as(to) && from.packed_len() > 0 {
             self.push(Action::Copy { from: from.into(), to: to.into() });
         }
     }

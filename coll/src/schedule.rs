@@ -46,6 +46,14 @@ impl Error {
     }
 }
 
+/// Copies what fits, and fails as a receive would if that is not all.
+#[inline(always)]
+pub(crate) fn copy_whole(mut from: Cursor, mut to: Cursor) -> Result<(), Failure> {
+    let (sent, room) = (from.remaining(), to.remaining());
+    to.copy_from(&mut from);
+    if sent > room { Err(Arc::new(Truncated { sent, room })) } else { Ok(()) }
+}
+
 /// Transfers start in the order written, and overlap until a `Wait`. Local actions happen at once.
 pub(crate) enum Action {
     Send(Route, Cursor),
@@ -157,10 +165,8 @@ impl Program {
                     }
                 }
                 Action::Copy { from, to } => {
-                    let (sent, room) = (from.remaining(), to.remaining());
-                    to.clone().copy_from(&mut from.clone());
-                    if sent > room {
-                        self.fail(Arc::new(Truncated { sent, room }));
+                    if let Err(failure) = copy_whole(from.clone(), to.clone()) {
+                        self.fail(failure);
                     }
                 }
                 Action::Reduce { .. } if self.reducer().0.is_user() => return Step::CallOut,

@@ -31,6 +31,12 @@ pub(crate) struct Tree {
     pub subtree: Range<u32>,
 }
 
+/// The children of the root of a flat tree, in their order.
+#[inline(always)]
+pub(crate) fn flat_children(root: u32, size: u32) -> impl DoubleEndedIterator<Item = u32> {
+    (root + 1..size).chain((0..root).rev())
+}
+
 impl Tree {
     #[inline(always)]
     pub fn new(plan: &Plan, shape: Shape, root: u32) -> Tree {
@@ -43,9 +49,7 @@ impl Tree {
         match shape {
             Shape::Binomial => tree.merge_blocks(me, size, root),
             Shape::Flat if me == root => {
-                (root + 1..size)
-                    .chain((0..root).rev())
-                    .for_each(|rank| tree.adopt(rank, rank..rank + 1));
+                flat_children(root, size).for_each(|rank| tree.adopt(rank, rank..rank + 1));
             }
             Shape::Flat => tree.parent = Some(root),
         }

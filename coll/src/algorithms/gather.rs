@@ -18,7 +18,8 @@ pub enum Role<'a> {
 }
 
 impl<'a> Role<'a> {
-    fn block_len(self) -> usize {
+    #[inline(always)]
+    pub fn block_len(self) -> usize {
         let (Role::Root { first: block, .. } | Role::Member { own: block, .. }) = self;
         block.packed_len()
     }

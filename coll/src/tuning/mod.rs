@@ -14,7 +14,8 @@ use std::ops::RangeInclusive;
 
 pub use force::{UnknownAlgorithm, algorithms, force};
 pub(crate) use rule::Medium;
-use rule::{Rule, Table, pick};
+pub(crate) use rule::Table;
+use rule::{Rule, pick};
 
 use crate::tree::Shape;
 

@@ -112,6 +112,26 @@ impl Pml {
         engine.take(request).expect("the request has ended")
     }
 
+    /// Waits for requests to end and frees them, and gives the first failure. The engine stays
+    /// attended from their start, so its helper is not called.
+    #[inline(always)]
+    pub fn wait_for_all(&self, engine: Guard<'_>, requests: &[RequestId]) -> Result<(), Failure> {
+        if requests.is_empty() { Ok(()) } else { self.wait_for_some(engine, requests) }
+    }
+
+    #[inline(never)]
+    fn wait_for_some(&self, engine: Guard<'_>, mut rest: &[RequestId]) -> Result<(), Failure> {
+        let mut failure = None;
+        self.wait_locked(engine, |engine| {
+            while let [first, others @ ..] = rest {
+                let error = engine.take(*first)?.error;
+                (failure, rest) = (failure.take().or(error), others);
+            }
+            Some(())
+        });
+        failure.map_or(Ok(()), Err)
+    }
+
     /// Has the waiting threads look again, after a change to memory that their `ready` reads. It
     /// takes no lock, so a passing thread does not cost the application its bias.
     pub fn rouse(&self) {
