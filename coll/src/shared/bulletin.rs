@@ -22,8 +22,12 @@ const SLOT: usize = 2 << 10;
 /// Data goes in pieces, so that one is read while the next is written. They have one slot, or this
 /// many on a CPU that is quicker at long copies.
 const MOST_SLOTS_IN_A_PIECE: u32 = 4;
-/// A reader fetches this much along with the stamp, rather than one after the other.
-const BYTES_WITH_STAMP: usize = 256;
+/// Longer data keeps off the stamp's line altogether. A waiting reader would take that line back
+/// while the root writes the others: on Zen 5, 64 bytes took 1.2 to 1.7 times as long.
+const BYTES_BESIDE_STAMP: usize = LINE / 2;
+/// A reader fetches this much along with the stamp, rather than one after the other. With more, it
+/// hinders the root.
+const BYTES_WITH_STAMP: usize = 512;
 const NOBODY: u32 = u32::MAX;
 
 #[repr(C, align(128))]
@@ -38,9 +42,8 @@ struct Post {
     short: Short,
 }
 
-/// Its start shares the stamp's line.
 #[repr(C, align(32))]
-struct Short(UnsafeCell<[u8; BYTES_WITH_STAMP]>);
+struct Short(UnsafeCell<[u8; BYTES_BESIDE_STAMP]>);
 
 #[repr(C)]
 struct Board {
@@ -60,7 +63,7 @@ impl Board {
     #[inline(always)]
     fn bytes(&self, number: u64, len: usize) -> *mut u8 {
         match len {
-            ..=BYTES_WITH_STAMP => self.post(number).short.0.get().cast(),
+            ..=BYTES_BESIDE_STAMP => self.post(number).short.0.get().cast(),
             _ => self.slots.get().cast::<u8>().wrapping_add((number % POSTS) as usize * SLOT),
         }
     }
@@ -171,7 +174,7 @@ impl Huddle {
         }
         self.finish_with(latest);
         self.desks.wake(self.others());
-        if len > LINE {
+        if len > BYTES_BESIDE_STAMP {
             pml.expect_to_write(board.bytes(latest + 1, len), len);
         }
     }
@@ -206,6 +209,9 @@ impl Huddle {
         data.truncate(len.min(expected));
         for piece in pieces(latest, len, first.slots.load(Relaxed)) {
             self.await_post(pml, piece.first, root, 0);
+            if data.remaining() > piece.len {
+                cache::prefetch(std::ptr::from_ref(self.board().post(piece.last + 1)).cast());
+            }
             let bytes = self.board().bytes(piece.first, len);
             // SAFETY: the piece stands until we finish with it, and the length is within both.
             unsafe { data.unpack(bytes, data.remaining().min(piece.len)) };
@@ -223,10 +229,10 @@ impl Huddle {
     #[inline(always)]
     fn await_post(&self, pml: &Pml, number: u64, root: u32, expected: usize) -> &Post {
         let post = self.board().post(number);
+        let bytes = self.board().bytes(number, expected);
+        let early = if expected <= BYTES_WITH_STAMP { expected } else { 0 };
         let is_posted = || {
-            let (bytes, early) = (post.short.0.get().cast::<u8>(), expected <= BYTES_WITH_STAMP);
-            let rest = (LINE / 2..if early { expected } else { 0 }).step_by(LINE);
-            rest.for_each(|offset| cache::prefetch(bytes.wrapping_add(offset)));
+            (0..early).step_by(LINE).for_each(|offset| cache::prefetch(bytes.wrapping_add(offset)));
             // Pairs with the store in `write_posts`.
             post.stamp.load(Acquire) == number
         };
