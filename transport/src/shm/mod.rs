@@ -39,7 +39,7 @@ pub use self::split::{Serial, Split};
 pub use self::trays::SHORTEST_ON_TRAY;
 use self::trays::{Reading, Trays};
 use crate::ring::{ELSEWHERE, Peeked, Reader};
-use crate::{Frame, Label, Room};
+use crate::{FRAME_LIMIT, Frame, Label, Room};
 
 /// The first of an endpoint's sources.
 const INBOX: usize = 0;
@@ -68,6 +68,13 @@ impl Source {
         let is_on_tray = self.reader.peeked_len() & ELSEWHERE != 0;
         // SAFETY: `Path::try_send` has put its number there.
         is_on_tray.then(|| unsafe { self.reader.spare().cast::<u32>().read() })
+    }
+
+    /// The same for the frame after one that has been released, if it has come.
+    #[inline]
+    fn next_tray(&mut self) -> Option<u32> {
+        self.reader.has_frame().then(|| self.reader.peek())?;
+        self.tray()
     }
 }
 
@@ -170,7 +177,13 @@ impl Endpoint {
         if from.job == self.host.porch.me.job {
             self.trays.finish(Reading { from: from.rank, tray: source.tray(), len });
         }
-        source.reader.release()
+        let is_room_wanted = source.reader.release();
+        if len as usize == FRAME_LIMIT
+            && let Some(tray) = source.next_tray()
+        {
+            self.trays.expect(tray);
+        }
+        is_room_wanted
     }
 
     #[cold]

@@ -39,6 +39,9 @@ pub const SHORTEST_ON_TRAY: usize = 257;
 const SHORTEST_ON_COLD_TRAY: usize = 16 << 10;
 /// How many unanswered frames are remembered. Older ones have left the cache.
 const MOST_UNANSWERED: usize = 32;
+/// These lines of the next tray travel while the engine gets to its frame. Between two Zen 5 cores
+/// that made 256 KiB 3% faster, and more lines gained nothing.
+const LINES_AHEAD: usize = 16;
 
 /// The state of a tray from its taking until its frame has been read. A new one's is zero.
 const TAKEN: u32 = u32::MAX;
@@ -110,6 +113,13 @@ impl Trays {
     pub(super) fn bytes_to_read(&self, tray: u32) -> *const u8 {
         cache::prefetch_to_write(self.memory.tray(tray));
         self.bytes(tray)
+    }
+
+    /// Starts to fetch a tray that is to be read next.
+    #[inline]
+    pub(super) fn expect(&self, tray: u32) {
+        let bytes = self.bytes(tray);
+        (0..LINES_AHEAD).for_each(|line| cache::prefetch(bytes.wrapping_add(line * LINE)));
     }
 
     /// A tray for a frame of `len` bytes to rank `to`, if it is better off on one. Nobody else
