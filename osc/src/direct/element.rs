@@ -74,8 +74,8 @@ impl Single {
     #[inline(always)]
     pub(super) fn apply(&self) {
         // SAFETY: the caller of `at` vouched for the memory. The target is aligned, and the gate
-        // keeps out every update that is not atomic. No pair type of these sizes has padding, so the
-        // kernel stays within the word.
+        // keeps out every update that is not atomic. No pair type of these sizes has padding, so
+        // the kernel stays within the word.
         unsafe {
             match self.size {
                 8 => apply_as!(self, AtomicU64, u64),

@@ -133,10 +133,18 @@ impl Win {
         require_named(result.ty())?;
         let operation = builtin(op)?;
         let (rule, element) = (Rule::Combine(operation), element(operation, result.datatype())?);
-        let operand = origin.map_or(std::ptr::null(), |origin| origin.base().cast_const());
-        let update = ElementUpdate { rule, element, operand, result: Some(result.base()) };
-        if self.update_at_once(update, target) {
-            return Ok(());
+        let is_one = |bytes| bytes == element.size();
+        if let Some(place) = target.0
+            && is_one(place.bytes())
+            && is_one(result.bytes())
+            && origin.map_or(operation == Builtin::NoOp, |origin| is_one(origin.bytes()))
+        {
+            let operand = origin.map_or(std::ptr::null(), |origin| origin.base().cast_const());
+            let update = ElementUpdate { rule, element, operand, result: Some(result.base()) };
+            // SAFETY: each buffer is one element of a named type, which starts at its base.
+            if unsafe { self.window.update_at_once(update, place.rank, place.displacement) } {
+                return Ok(());
+            }
         }
         let operand = origin.map_or_else(Cursor::empty, |origin| origin.cursor());
         self.update_one(Update { rule, element, operand, result: Some(result.cursor()) }, target)
@@ -165,16 +173,6 @@ impl Win {
             Update { rule: Rule::CompareAndSwap, element, operand, result: Some(result.cursor()) },
             target,
         )
-    }
-
-    #[inline(always)]
-    fn update_at_once(&self, update: ElementUpdate, target: Target) -> bool {
-        // Some of Fortran's pairs are two elements.
-        let Some(target) = target.0.filter(|it| it.datatype.size() == update.element.size()) else {
-            return false;
-        };
-        // SAFETY: the buffers' makers vouched for one item of a named type, which is one element.
-        unsafe { self.window.update_at_once(update, target.rank, target.displacement) }
     }
 
     #[inline(never)]

@@ -17,7 +17,8 @@ static void broadcast_of_another_length(int sent, int room) {
 static void gather_of_too_much_from(int culprit, bool is_blocking) {
     int own[2] = {rank, -1}, count = rank == culprit ? 2 : 1, *all = guarded(size * sizeof(int));
     MPI_Request request;
-    if (!is_blocking) MPI_Igather(own, count, MPI_INT, all, 1, MPI_INT, 0, MPI_COMM_WORLD, &request);
+    if (!is_blocking)
+        MPI_Igather(own, count, MPI_INT, all, 1, MPI_INT, 0, MPI_COMM_WORLD, &request);
     int code = is_blocking ? MPI_Gather(own, count, MPI_INT, all, 1, MPI_INT, 0, MPI_COMM_WORLD)
                            : MPI_Wait(&request, MPI_STATUS_IGNORE);
     CHECK_CLASS(code, rank ? MPI_SUCCESS : MPI_ERR_TRUNCATE);

@@ -103,7 +103,7 @@ static void stay_in_order(struct window w) {
     MPI_Win_unlock(to, w.win);
 }
 
-/* An element of any width, aligned or not, changes whole and alone, up to the window's last byte. */
+/* An element of any width, aligned or not, changes whole and alone, up to the last byte. */
 static void fetch_each_width(struct window w) {
     const MPI_Datatype types[] = {MPI_UINT8_T, MPI_UINT16_T, MPI_UINT32_T, MPI_UINT64_T};
     const unsigned char full[8] = {255, 255, 255, 255, 255, 255, 255, 255}, zeros[2 * 8] = {0};
@@ -129,10 +129,40 @@ static void fetch_each_width(struct window w) {
     MPI_Win_unlock(to, w.win);
 }
 
+static void fetch_pairs_by_their_index(const char *path) {
+    enum { PAIRS = 3 };
+    int(*own)[2], to = next_rank();
+    MPI_Win win;
+    CASE("pairs on the path %s", path);
+    setenv("OXMPI_RMA_PATH", path, 1);
+    MPI_Win_allocate(PAIRS * sizeof *own, sizeof *own, MPI_INFO_NULL, MPI_COMM_WORLD, &own, &win);
+    MPI_Win_set_errhandler(win, MPI_ERRORS_RETURN);
+    for (int i = 0; i < PAIRS; i++) own[i][0] = own[i][1] = i;
+    int pair[2] = {1, 0}, old[PAIRS][2], spare[2] = {-1, -1};
+    MPI_Win_fence(0, win);
+    for (int i = 0; i < PAIRS; i++)
+        CHECK_EQ(MPI_Fetch_and_op(pair, old[i], MPI_2INT, to, i, MPI_MAXLOC, win), MPI_SUCCESS);
+    CHECK_EQ(MPI_Fetch_and_op(pair, spare, MPI_2INT, MPI_PROC_NULL, 0, MPI_MAXLOC, win),
+             MPI_SUCCESS);
+    /* The second wraps round to the window's start. */
+    const MPI_Aint outside[] = {PAIRS, INTPTR_MAX / 4 + 1};
+    for (int i = 0; i < LENGTH(outside); i++)
+        CHECK_CLASS(MPI_Fetch_and_op(pair, spare, MPI_2INT, to, outside[i], MPI_MAXLOC, win),
+                    MPI_ERR_RMA_RANGE);
+    MPI_Win_fence(0, win);
+    const int greatest[PAIRS][2] = {{1, 0}, {1, 0}, {2, 2}};
+    CHECK(memcmp(own, greatest, sizeof greatest) == 0);
+    for (int i = 0; i < PAIRS; i++) CHECK(old[i][0] == i && old[i][1] == i);
+    CHECK(spare[0] == -1 && spare[1] == -1);
+    MPI_Win_free(&win);
+}
+
 int main(void) {
     start_at(MPI_THREAD_MULTIPLE);
     on_every_flavour(sizeof(struct memory), contend);
     on_every_flavour(LONGS * sizeof(long), stay_in_order);
     on_every_flavour(2 * 8, fetch_each_width);
+    fetch_pairs_by_their_index("direct");
+    fetch_pairs_by_their_index("messages");
     return finish();
 }
