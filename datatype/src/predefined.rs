@@ -92,7 +92,9 @@ macro_rules! predefined {
                 match self { $(Self::$variant => $form,)* }
             }
 
-            #[inline]
+            const SIZES: &[u8] = &[$(Self::$variant.size_by_form() as u8,)*];
+
+            #[inline(always)]
             pub(crate) const fn family(self) -> Family {
                 match self { $(Self::$variant => Family::$family,)* }
             }
@@ -181,12 +183,16 @@ predefined! {
 
 impl Predefined {
     /// Its bytes of data, without padding.
-    #[inline]
+    #[inline(always)]
     pub const fn size(self) -> usize {
+        Self::SIZES[self as usize] as usize
+    }
+
+    const fn size_by_form(self) -> usize {
         match self.form() {
             Form::Real(scalar) => scalar.size(),
             Form::Complex(scalar) => 2 * scalar.size(),
-            Form::Pair(value, index) => value.size() + index.size(),
+            Form::Pair(value, index) => value.size_by_form() + index.size_by_form(),
             Form::Marker => 0,
         }
     }

@@ -169,7 +169,7 @@ impl Window {
             // SAFETY: the caller's, and the element lies within the part.
             .and_then(|offset| unsafe { Single::at(base.add(offset), update) });
         match single {
-            Some(single) if self.epochs.admit(rank).is_ok() => direct.apply(rank, single),
+            Some(single) if self.epochs.try_admit(rank) => direct.apply(rank, single),
             _ => return false,
         }
         true

@@ -84,14 +84,23 @@ impl Epochs {
     /// Allows an operation on `rank`.
     #[inline(always)]
     pub(crate) fn admit(&self, rank: u32) -> Result<()> {
+        match self.try_admit(rank) {
+            true => Ok(()),
+            false => refuse(format!("no access epoch to rank {rank} is open")),
+        }
+    }
+
+    /// The same, with no reason for a refusal.
+    #[inline(always)]
+    pub(crate) fn try_admit(&self, rank: u32) -> bool {
         match self.access() {
-            Access::LockAll | Access::Fence => Ok(()),
-            _ if self.reach[rank as usize].load(Relaxed) != UNREACHED => Ok(()),
+            Access::LockAll | Access::Fence => true,
+            _ if self.reach[rank as usize].load(Relaxed) != UNREACHED => true,
             Access::AfterFence => {
                 self.set(Access::Fence);
-                Ok(())
+                true
             }
-            _ => refuse(format!("no access epoch to rank {rank} is open")),
+            _ => false,
         }
     }
 

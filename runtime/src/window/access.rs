@@ -41,7 +41,7 @@ fn builtin(op: &Op) -> Result<Builtin> {
 /// The type of the elements that `operation` updates in `datatype`.
 #[inline(always)]
 fn element(operation: Builtin, datatype: &Datatype) -> Result<Predefined> {
-    let name = operation.name();
+    let name = || operation.name();
     match datatype.basic() {
         Some(basic) if Kernel::find(operation, basic).is_some() || !operation.is_arithmetic() => {
             Ok(basic)
@@ -50,9 +50,9 @@ fn element(operation: Builtin, datatype: &Datatype) -> Result<Predefined> {
         Some(Predefined::Byte) if Kernel::find(operation, Predefined::Uint8).is_some() => {
             Ok(Predefined::Uint8)
         }
-        Some(basic) => fail!(Op, "{name} is not defined on {}", basic.name()),
+        Some(basic) => fail!(Op, "{} is not defined on {}", name(), basic.name()),
         None if operation.allows(datatype) => Ok(Predefined::Byte),
-        None => fail!(Type, "{name} is not defined on a datatype that mixes predefined types"),
+        None => fail!(Type, "{} is not defined on a datatype that mixes predefined types", name()),
     }
 }
 
