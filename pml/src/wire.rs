@@ -65,9 +65,9 @@ pub(crate) const SHORTEST_UNCACHED: usize = 8 << 20;
 /// 16 MiB 1.1 times as fast as with no tail.
 pub(crate) const CACHED_TAIL: usize = 4 << 20;
 
-/// How much of a message follows its offer unasked. It takes about as long to write as the acceptance
-/// takes to come.
-pub(crate) const LEAD: usize = 2 * FRAME_LIMIT;
+/// The most bytes that follow an offer unasked. Stopping to read the acceptance takes as long as
+/// writing 16 KiB, which is little beside this.
+pub(crate) const LONGEST_LEAD: usize = 512 << 10;
 
 /// Over a network, a shorter message costs less to copy than to move as a parcel.
 pub(crate) const SHORTEST_PARCEL: usize = FRAME_LIMIT;
@@ -76,14 +76,18 @@ pub(crate) const SHORTEST_PARCEL: usize = FRAME_LIMIT;
 pub(crate) const LONGEST_PUSH: usize = 1 << 20;
 
 /// Messages up to this length are one frame.
-const SMALLEST_PIECE: usize = 8 << 10;
+pub(crate) const SMALLEST_PIECE: usize = 8 << 10;
+
+/// The receiver idles for as long as the first piece takes to write. Between two Zen 5 cores, 64 KiB
+/// took 8% longer in pieces of twice this, and 256 KiB 8% longer in pieces of half.
+const LARGEST_PIECE: usize = FRAME_LIMIT / 2;
 
 /// The length of the frames that a message of `len` bytes is cut into: at least two, so that the
 /// receiver copies out while the sender copies in, and whole cache lines, so that no element of a
 /// reduction is split. Between two Zen 4 cores, an exchange of 32 KiB took 1.5 times as long in
 /// eight.
 pub(crate) fn piece_len(len: usize) -> usize {
-    len.div_ceil(2).next_multiple_of(64).clamp(SMALLEST_PIECE, FRAME_LIMIT)
+    len.div_ceil(2).next_multiple_of(64).clamp(SMALLEST_PIECE, LARGEST_PIECE)
 }
 
 /// What an eager message of `len` bytes takes from its sender's credit: about what it costs to
@@ -200,6 +204,12 @@ impl Header {
     #[inline]
     pub(crate) fn control(kind: Kind, detail: u32) -> Self {
         Self { kind, envelope: Envelope::default(), detail }
+    }
+
+    /// The header of the next piece of the same message.
+    #[inline(always)]
+    pub(crate) fn sequel(self) -> Self {
+        if self.kind == Kind::Eager { Self::control(Kind::More, 0) } else { self }
     }
 
     #[inline(always)]

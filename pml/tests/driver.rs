@@ -152,6 +152,47 @@ fn a_crowd_pulls_where_the_kernel_allows_and_reduces_the_same() {
 }
 
 #[test]
+fn pieces_that_lie_ready_in_a_lane_go_to_their_own_receives_and_no_further() {
+    const KIB: usize = 1 << 10;
+    let lengths = [8, 16, 32, 48, 64, 96, 512, 544, 3000].map(|kib| kib * KIB);
+    let lengths = lengths.map(|len| [len - 8, len, len + 8]).concat();
+    let step = Barrier::new(2);
+    run(2, |pml, world| {
+        let (me, peer) = (world.rank() as usize, world.rank() ^ 1);
+        let from_peer = Pattern::any(world.context());
+        // The first messages earn a lane and a lead, and later ones go on trays that are used again.
+        for (turn, &len) in lengths.iter().rev().chain(&lengths).chain(&lengths).enumerate() {
+            let [mut first, mut second] = [turn, turn + 1].map(|seed| pattern(seed, len));
+            if turn % 2 == me {
+                step.wait();
+                let send = |bytes: &mut [u8]| {
+                    pml.lock().isend(world.route(peer, 0), cursor(bytes), Mode::Standard)
+                };
+                let sends = [send(&mut first), send(&mut second)];
+                step.wait();
+                assert!(sends.into_iter().all(|send| pml.wait(send).error.is_none()));
+                continue;
+            }
+            let room = if turn % 3 == 0 { len / 3 } else { len };
+            let (mut copied, mut reduced) = (vec![0; len + 1], vec![0; len]);
+            let kernel = Kernel::find(Builtin::Bxor, Predefined::Uint64).unwrap();
+            let (own, out) = (first.as_ptr(), reduced.as_mut_ptr());
+            let reduction = Reduction { kernel, own, out, len, incoming_is_left: true };
+            let copy = pml.lock().irecv(from_peer, cursor(&mut copied[..room]));
+            // SAFETY: both buffers outlive the request.
+            let reduce = unsafe { pml.lock().irecv_reduce(from_peer, reduction) };
+            step.wait();
+            step.wait();
+            let [copy, reduce] = [copy, reduce].map(|request| pml.wait(request));
+            assert_eq!((copy.bytes, copy.error.is_some(), reduce.bytes), (room, room < len, len));
+            assert!(copied[..room] == first[..room], "{len} bytes");
+            assert!(copied[room..].iter().all(|&byte| byte == 0));
+            assert!(first.iter().zip(&second).map(|(own, other)| own ^ other).eq(reduced));
+        }
+    });
+}
+
+#[test]
 fn a_message_too_long_for_the_cache_fills_an_unaligned_buffer_and_no_more() {
     const LEN: usize = (17 << 20) + 5;
     for room in [LEN - 70, LEN, LEN + 70] {

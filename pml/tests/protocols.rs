@@ -80,15 +80,16 @@ fn a_message_arrives_whole_however_much_of_its_lead_had_room_or_was_taken() {
         let before = sender.counters().frames_sent;
         // SAFETY: `sent` holds the type, and outlives the send.
         let data = unsafe { Cursor::new(sent.as_mut_ptr(), 1, &three_of_four) };
-        sender.isend(route, data, Mode::Standard);
+        let send = sender.isend(route, data, Mode::Standard);
         frames_at_once.insert(sender.counters().frames_sent - before);
         pair.0.settle();
         let receive = early.unwrap_or_else(|| pair.receive(&mut got));
         assert_eq!(pair.status(1, receive).bytes, got.len());
+        assert!(pair.0.rank(0).is_done(send));
         assert!(sent.chunks(4).flat_map(|block| &block[..3]).eq(&got));
     }
-    // The network has refused the offer, each of the lead's two pieces, and nothing.
-    assert_eq!(frames_at_once, [0, 1, 2, 3].into());
+    // The network has refused the offer, each of the lead's six pieces, and nothing.
+    assert_eq!(frames_at_once, (0..=7).collect());
 }
 
 #[test]

@@ -68,6 +68,16 @@ pub struct Room {
     pub prefers_streaming: bool,
 }
 
+/// Bytes that are to go to one peer in several frames.
+#[derive(Clone, Copy)]
+pub struct Run {
+    /// How many they are.
+    pub len: usize,
+    /// The most in a frame. A frame that is cut shorter and is not the last ends at a multiple of
+    /// [`FRAME_LIMIT`].
+    pub piece: usize,
+}
+
 /// Adapts `fill` to a transport that has no use for streaming.
 #[inline(always)]
 fn cached(fill: impl FnOnce(Room)) -> impl FnOnce(*mut u8) {
@@ -260,6 +270,21 @@ impl Transport {
         }
     }
 
+    /// Sends the first frames of `run`, as far as there is a quicker way than [`Transport::try_send`].
+    /// For each, `fill` writes the given number of bytes and returns the label.
+    #[inline(always)]
+    pub fn send_run(
+        &mut self,
+        to: ProcessId,
+        link: &mut Link,
+        run: Run,
+        fill: impl FnMut(Room, usize) -> Label,
+    ) {
+        if let (Some(path), Some(shm)) = (&mut link.path, self.shm()) {
+            shm.send_run(to, path, run, fill);
+        }
+    }
+
     /// Whether a frame has arrived. If so, [`Transport::frame`] is that one until it is released.
     #[inline(always)]
     pub fn poll(&mut self) -> bool {
@@ -278,6 +303,25 @@ impl Transport {
             Kind::Other(Other::Net(net)) => net.frame(),
             Kind::Other(Other::Sim(sim)) => sim.frame(),
         }
+    }
+
+    /// The label of the sender's next frame after the one last received and not yet released, if it
+    /// is known to have come.
+    #[inline(always)]
+    pub fn next_label(&self) -> Option<Label> {
+        match &self.0 {
+            Kind::Shm(shm) => shm.next_label(),
+            Kind::Other(Other::Net(net)) => net.memory_last_read()?.next_label(),
+            Kind::Other(Other::Sim(_)) => None,
+        }
+    }
+
+    /// Releases the frame last received, and receives the one that [`Transport::next_label`] has found.
+    #[inline(always)]
+    pub fn advance(&mut self) -> Frame {
+        let shm = self.shm().expect("only shared memory looks ahead");
+        shm.release();
+        shm.frame()
     }
 
     /// Gives back the space of the frame last received.

@@ -228,6 +228,12 @@ impl Endpoint {
         }
     }
 
+    /// Shared memory, if the last frame came that way.
+    #[inline(always)]
+    pub(crate) fn memory_last_read(&self) -> Option<&shm::Endpoint> {
+        (self.source == Way::Memory).then_some(&self.shm)
+    }
+
     #[inline(never)]
     pub(crate) fn release(&mut self) {
         match self.source {

@@ -251,6 +251,17 @@ impl Writer {
         Some(Reserved { at, end, len })
     }
 
+    /// Whether a sole writer can count on room for `count` frames whose bytes lie [`ELSEWHERE`].
+    #[inline]
+    pub(crate) fn has_cells(&mut self, count: u32) -> bool {
+        let Some(at) = self.sole_tail else { return false };
+        let end = Position { cells: at.cells.wrapping_add(count), ..at };
+        if !self.fits(end) {
+            self.refresh_head();
+        }
+        self.fits(end)
+    }
+
     /// The part of the data area that a sole writer's next `len` bytes would take.
     #[inline]
     pub(crate) fn upcoming(&self, len: usize) -> Warmup {
@@ -447,6 +458,16 @@ impl Reader {
         }
         cache::prefetch(from_ref(self.ring.cell(end)).cast());
         peeked
+    }
+
+    /// The label of the frame behind the one last peeked at, if it has been published.
+    #[inline(always)]
+    pub(crate) fn next_label(&self) -> Option<Label> {
+        let cell = self.ring.cell(self.end);
+        // Pairs with the Release store in `Writer::publish`.
+        let is_published = cell.stamp.load(Acquire) == self.end.cells.wrapping_add(1);
+        // SAFETY: the stamp shows that the writer is done, and none returns before its release.
+        is_published.then(|| cell.body.with(|body| unsafe { (*body).label }))
     }
 
     /// The length of the frame last peeked at, with [`ELSEWHERE`] if that was set.

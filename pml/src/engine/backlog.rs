@@ -3,7 +3,7 @@
 use bootstrap::ProcessId;
 use datatype::Cursor;
 use smallvec::SmallVec;
-use transport::{FRAME_LIMIT, Room, Transport};
+use transport::{FRAME_LIMIT, Room, Run, Transport};
 
 use super::peer::Peer;
 use super::{Counters, Engine};
@@ -43,6 +43,12 @@ impl Outgoing {
         to: ProcessId,
         counters: &mut Counters,
     ) -> bool {
+        if self.payload.remaining() > self.piece {
+            self.send_run(peer, transport, to, counters);
+            if self.payload.remaining() == 0 {
+                return true;
+            }
+        }
         loop {
             let remaining = self.payload.remaining();
             let len = remaining.min(self.piece);
@@ -62,10 +68,28 @@ impl Outgoing {
                 // The peer has closed, and the transport dropped the frame unread.
                 return true;
             }
-            if self.header.kind == Kind::Eager {
-                self.header = Header::control(Kind::More, 0);
-            }
+            self.header = self.header.sequel();
         }
+    }
+
+    #[inline(never)]
+    fn send_run(
+        &mut self,
+        peer: &mut Peer,
+        transport: &mut Transport,
+        to: ProcessId,
+        counters: &mut Counters,
+    ) {
+        let run = Run { len: self.payload.remaining(), piece: self.piece };
+        transport.send_run(to, &mut peer.link, run, |room, len| {
+            // SAFETY: the transport gives room for `len` bytes, and asks for no more than the run.
+            unsafe { self.payload.pack(room, len) };
+            let label = self.header.label(peer.next_out);
+            self.header = self.header.sequel();
+            peer.next_out.advance();
+            counters.frames_sent += 1;
+            label
+        });
     }
 
     /// The bytes that have yet to leave.
@@ -123,6 +147,7 @@ impl Payload {
 
     /// # Safety
     /// The room is for `len` bytes, and at least that many remain.
+    #[inline(always)]
     unsafe fn pack(&mut self, Room { start: to, prefers_streaming }: Room, len: usize) {
         match self {
             Self::Borrowed { data, .. }

@@ -13,6 +13,7 @@ mod peer;
 mod pull;
 mod push;
 mod receive;
+mod run;
 mod send;
 mod sink;
 mod tap;
@@ -45,7 +46,7 @@ pub use self::tap::Tap;
 use crate::driver::{Attendance, Yields};
 use crate::matching::{Posted, Unexpected};
 use crate::request::Requests;
-use crate::wire::{Header, Kind};
+use crate::wire::{Header, Kind, SMALLEST_PIECE};
 use crate::{Envelope, Pattern, RequestId};
 
 /// What an engine has done so far, and how long its queues are now.
@@ -205,6 +206,8 @@ impl Engine {
         self.dispatch(frame.from, header, bytes_of(&frame));
         if overtaken {
             self.consume_overtakers(frame.from);
+        } else if frame.len >= SMALLEST_PIECE {
+            self.consume_run(frame.from);
         }
     }
 

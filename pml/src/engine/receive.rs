@@ -212,9 +212,7 @@ impl Engine {
 
     fn on_data(&mut self, id: RequestId, piece: &[u8], is_uncached: bool) {
         let request = &mut self.requests[id];
-        let Stage::Receiving { missing } = request.stage else {
-            panic!("a piece arrived for a receive that expects none")
-        };
+        let missing = request.missing();
         request.put_piece(piece, is_uncached);
         request.stage = Stage::Receiving { missing: missing - piece.len() };
         if missing == piece.len() {

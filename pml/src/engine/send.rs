@@ -180,6 +180,9 @@ impl Engine {
         let request = &mut self.requests[send];
         request.stage = Stage::Elsewhere;
         let data = std::mem::take(&mut request.buffer);
+        if self.spot_for(to, data.span()) != Spot::NOWHERE {
+            self.peers.get(to).shuns_heap = matches!(answer, Answer::Accepted(_));
+        }
         match answer {
             Answer::Accepted(acceptance) => self.hand_over(send, to, data, lead, acceptance),
             Answer::Pulled => {
@@ -203,11 +206,11 @@ impl Engine {
         let peer = self.peers.get(to);
         (peer.cannot_pull, peer.awaits_offers) = (acceptance.cannot_pull, acceptance.was_awaited);
         self.counters.rendezvous_bytes += data.remaining() as u64;
+        if acceptance.was_awaited {
+            data.skip(lead as usize);
+        }
         match acceptance.delivery {
             Delivery::Frames if data.remaining() > 0 => {
-                if acceptance.was_awaited {
-                    data.skip(lead as usize);
-                }
                 let header = Header::control(Kind::Data, acceptance.receive);
                 self.enqueue(to, self.outgoing(to, header, data, Some(send)));
             }

@@ -2,7 +2,7 @@
 
 use datatype::Kernel;
 
-use crate::request::Request;
+use crate::request::{Request, Stage};
 
 /// A receive that combines the message with local data as it arrives, sparing a copy.
 #[derive(Clone, Copy)]
@@ -27,6 +27,15 @@ impl Request {
     #[inline(always)]
     pub(super) fn room(&self) -> usize {
         self.reduction.as_ref().map_or(self.buffer.remaining(), |reduction| reduction.len)
+    }
+
+    /// How many bytes of a receive's message have yet to come, now that a piece is here.
+    #[inline(always)]
+    pub(super) fn missing(&self) -> usize {
+        let Stage::Receiving { missing } = self.stage else {
+            panic!("a piece arrived for a receive that expects none")
+        };
+        missing
     }
 
     /// Takes the next bytes of the message, and drops those that do not fit.

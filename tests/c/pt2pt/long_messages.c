@@ -6,8 +6,8 @@
 
 enum { TAG = 1, READY = 2, SENT = 3, SHORTFALL = 100 };
 enum fate { AWAITED, READ_LATE, UNEXPECTED, TRUNCATED, SCATTERED, CANCELLED, QUEUED, FATES };
-static const int LENGTHS[] = {65537,   (256 << 10) - 1, 256 << 10, 512 << 10,
-                              1 << 20, (1 << 20) + 1,   9 << 20};
+static const int LENGTHS[] = {65537,           (256 << 10) - 1, 256 << 10,     512 << 10,
+                              (512 << 10) + 1, 1 << 20,         (1 << 20) + 1, 9 << 20};
 static unsigned seed;
 
 static void signal_peer(int tag) { MPI_Send(NULL, 0, MPI_BYTE, 1 - rank, tag, MPI_COMM_WORLD); }

@@ -37,9 +37,9 @@ pub use self::pull::Readable;
 pub(crate) use self::roster::Roster;
 pub use self::split::{Serial, Split};
 pub use self::trays::SHORTEST_ON_TRAY;
-use self::trays::{Reading, Trays};
+use self::trays::{Portion, Reading, Trays};
 use crate::ring::{ELSEWHERE, Peeked, Reader};
-use crate::{FRAME_LIMIT, Frame, Label, Room};
+use crate::{Frame, Label, Room, Run};
 
 /// The first of an endpoint's sources.
 const INBOX: usize = 0;
@@ -62,19 +62,12 @@ impl Source {
         }
     }
 
-    /// Of the frame that has been peeked at, if it has one.
+    /// Of the frame that has been peeked at, if it is on a tray.
     #[inline(always)]
-    fn tray(&self) -> Option<u32> {
+    fn portion(&self) -> Option<Portion> {
         let is_on_tray = self.reader.peeked_len() & ELSEWHERE != 0;
-        // SAFETY: `Path::try_send` has put its number there.
-        is_on_tray.then(|| unsafe { self.reader.spare().cast::<u32>().read() })
-    }
-
-    /// The same for the frame after one that has been released, if it has come.
-    #[inline]
-    fn next_tray(&mut self) -> Option<u32> {
-        self.reader.has_frame().then(|| self.reader.peek())?;
-        self.tray()
+        // SAFETY: the sender's `Path` has put it there.
+        is_on_tray.then(|| unsafe { self.reader.spare().cast::<Portion>().read() })
     }
 }
 
@@ -116,6 +109,17 @@ impl Endpoint {
     }
 
     #[inline(always)]
+    pub(crate) fn send_run(
+        &mut self,
+        to: ProcessId,
+        path: &mut Path,
+        run: Run,
+        fill: impl FnMut(Room, usize) -> Label,
+    ) {
+        path.send_run(&self.host, &mut self.trays, to, run, fill);
+    }
+
+    #[inline(always)]
     pub(crate) fn poll(&mut self) -> bool {
         let mut turn = self.turn;
         loop {
@@ -134,11 +138,18 @@ impl Endpoint {
     pub(crate) fn frame(&mut self) -> Frame {
         let source = &mut self.sources[self.turn];
         let Peeked { label, mut data, mut len } = source.reader.peek();
-        if let Some(tray) = source.tray() {
+        if let Some(portion) = source.portion() {
             std::hint::cold_path();
-            (data, len) = (self.trays.bytes_to_read(tray), len & !ELSEWHERE);
+            (data, len) = (self.trays.bytes_to_read(portion), len & !ELSEWHERE);
         }
         Frame { from: source.sender(), label, data, len: len as usize }
+    }
+
+    /// The inbox has none, since its next frame may be anyone's.
+    #[inline(always)]
+    pub(crate) fn next_label(&self) -> Option<Label> {
+        let source = &self.sources[self.turn];
+        source.lane.and_then(|_| source.reader.next_label())
     }
 
     #[inline(always)]
@@ -173,17 +184,13 @@ impl Endpoint {
     #[inline(never)]
     fn release_long_frame(&mut self) -> bool {
         let source = &mut self.sources[self.turn];
-        let (from, len) = (source.sender(), source.reader.peeked_len() & !ELSEWHERE);
-        if from.job == self.host.porch.me.job {
-            self.trays.finish(Reading { from: from.rank, tray: source.tray(), len });
+        let (from, portion) = (source.sender(), source.portion());
+        let len = source.reader.peeked_len() & !ELSEWHERE;
+        let len = len + portion.map_or(0, |it| it.offset.into());
+        if from.job == self.host.porch.me.job && portion.is_none_or(|it| it.is_last) {
+            self.trays.finish(Reading { from: from.rank, tray: portion.map(|it| it.tray), len });
         }
-        let is_room_wanted = source.reader.release();
-        if len as usize == FRAME_LIMIT
-            && let Some(tray) = source.next_tray()
-        {
-            self.trays.expect(tray);
-        }
-        is_room_wanted
+        source.reader.release()
     }
 
     #[cold]

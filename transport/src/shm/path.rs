@@ -9,9 +9,9 @@ use super::Host;
 use super::layout::{Bells, LANES};
 use super::signature::{Signature, sign};
 use super::stores::{SHORTEST_TRIAL, Stores};
-use super::trays::{SHORTEST_ON_TRAY, Trays, Warmth};
-use crate::ring::{ELSEWHERE, Reserved, Warmup, Writer};
-use crate::{FRAME_LIMIT, Label, Room};
+use super::trays::{Portion, SHORTEST_ON_TRAY, Trays, Warmth};
+use crate::ring::{ELSEWHERE, Reserved, SPARE, Warmup, Writer};
+use crate::{FRAME_LIMIT, Label, Room, Run};
 
 /// How many frames go through a peer's inbox between attempts to get a lane.
 pub(super) const FRAMES_BEFORE_LANE: u32 = 32;
@@ -115,8 +115,9 @@ impl Path {
             let in_ring = Room { start, prefers_streaming: self.ring_stores.are_streaming(len) };
             fill(tray.map_or(in_ring, |(_, room)| room));
             if let Some((tray, _)) = tray {
+                let portion = Portion { tray, offset: 0, is_last: true };
                 // SAFETY: the frame has no bytes in its cell, whose spare ones are aligned.
-                unsafe { spare.cast::<u32>().write(tray) };
+                unsafe { spare.cast::<Portion>().write(portion) };
             }
             if self.writer.is_shared() {
                 // SAFETY: the only shared ring is the inbox.
@@ -134,7 +135,40 @@ impl Path {
         true
     }
 
-    /// Takes a tray for a frame of `len` bytes, if one is allowed, pays and is free.
+    /// Lays the frames of `run` end to end on trays, while there are trays and room in a lane.
+    #[inline(always)]
+    pub(super) fn send_run(
+        &mut self,
+        host: &Host,
+        trays: &mut Trays,
+        to: ProcessId,
+        Run { len: mut left, piece }: Run,
+        mut fill: impl FnMut(Room, usize) -> Label,
+    ) {
+        while left > 0 {
+            let load = left.min(FRAME_LIMIT);
+            if !self.writer.has_cells(load.div_ceil(piece) as u32) {
+                return;
+            }
+            let Some((tray, room)) = self.choose_tray(host, trays, to, load) else { return };
+            for offset in (0..load).step_by(piece) {
+                let len = piece.min(load - offset);
+                let label = fill(Room { start: room.start.wrapping_add(offset), ..room }, len);
+                let portion =
+                    Portion { tray, offset: offset as u16, is_last: offset + len == load };
+                let cell = self.writer.reserve_known_room(len as u32 | ELSEWHERE);
+                os::jitter::point();
+                // SAFETY: the frame has no bytes in its cell, whose spare ones are aligned.
+                let note =
+                    |_, spare: *mut [u8; SPARE]| unsafe { spare.cast::<Portion>().write(portion) };
+                self.writer.publish(cell.expect("the cells were counted"), label, note);
+                self.ring_bells();
+            }
+            left -= load;
+        }
+    }
+
+    /// Takes a tray for `len` bytes, if one is allowed, pays and is free.
     #[inline]
     fn choose_tray(
         &mut self,

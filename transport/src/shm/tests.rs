@@ -7,8 +7,9 @@ use os::Segment;
 
 use super::layout::LANES;
 use super::path::FRAMES_BEFORE_LANE;
+use super::trays::PER_RANK;
 use super::{Endpoint, Path, SHORTEST_ON_TRAY};
-use crate::{Drowse, FRAME_LIMIT, Room};
+use crate::{Drowse, FRAME_LIMIT, Room, Run};
 
 struct Rank {
     endpoint: Endpoint,
@@ -46,6 +47,18 @@ impl Rank {
         let sent = self.endpoint.try_send(to, &mut self.path, [self.sent, 0, 0], len, fill);
         self.sent += u64::from(sent);
         sent
+    }
+
+    /// Returns how many bytes went.
+    fn send_run(&mut self, to: ProcessId, run: Run) -> usize {
+        let (Some(path), mut total) = (&mut self.path, 0) else { return 0 };
+        self.endpoint.send_run(to, path, run, |room, len| {
+            // SAFETY: the frame has room for `len` bytes.
+            unsafe { room.start.copy_from_nonoverlapping(payload(self.sent, len).as_ptr(), len) };
+            (self.sent, total) = (self.sent + 1, total + len);
+            [self.sent - 1, 0, 0]
+        });
+        total
     }
 
     /// The sender and number of the next frame, whose bytes it checks.
@@ -157,11 +170,56 @@ fn frames_that_go_both_ways_arrive_whole_while_trays_and_cells_run_out() {
     for _ in 0..100 {
         let (me, burst) = (luck.usize(..2), luck.usize(..700));
         let (peer, longest) = (ranks[1 - me].id(), luck.usize(..lengths.len()));
-        (0..burst).for_each(|_| _ = ranks[me].send(peer, lengths[luck.usize(..=longest)]));
+        for _ in 0..burst {
+            ranks[me].send(peer, lengths[luck.usize(..=longest)]);
+            if luck.usize(..20) == 0 {
+                let run =
+                    Run { len: luck.usize(..4 * FRAME_LIMIT), piece: luck.usize(1000..20_000) };
+                assert!(ranks[me].send_run(peer, run) <= run.len);
+            }
+        }
         for (_, number) in (0..luck.usize(..700)).map_while(|_| ranks[me].receive()) {
             assert_eq!(number, expected[me]);
             expected[me] += 1;
         }
     }
     assert!(expected.iter().all(|&frames| frames > 1000));
+}
+
+fn pair_with_lane() -> (OwnedFd, Rank, Rank) {
+    let (segment, mut ranks) = job(1, 2);
+    let (mut sender, mut receiver) = (ranks.remove(1), ranks.remove(0));
+    for _ in 0..2 * FRAMES_BEFORE_LANE {
+        assert!(sender.send(receiver.id(), 0) && receiver.receive().is_some());
+    }
+    (segment, sender, receiver)
+}
+
+#[test]
+fn a_tray_is_kept_until_the_last_of_its_frames_has_been_read() {
+    let (_segment, mut sender, mut receiver) = pair_with_lane();
+    let (to, all_trays) = (receiver.id(), PER_RANK as usize * FRAME_LIMIT);
+    let halves = |len| Run { len, piece: FRAME_LIMIT / 2 };
+    assert_eq!(sender.send_run(to, halves(2 * all_trays)), all_trays);
+    for sent in [0, FRAME_LIMIT] {
+        receiver.receive().unwrap();
+        let tries = (0..PER_RANK).map(|_| sender.send_run(to, halves(FRAME_LIMIT)));
+        assert_eq!(tries.sum::<usize>(), sent);
+    }
+    assert_eq!(std::iter::from_fn(|| receiver.receive()).count(), 2 * PER_RANK as usize);
+}
+
+#[test]
+fn only_a_lane_shows_the_next_label_and_only_once_it_has_come() {
+    let (_segment, mut sender, mut receiver) = pair_with_lane();
+    check_next_label(&mut sender, &mut receiver, true);
+    check_next_label(&mut receiver, &mut sender, false);
+}
+
+fn check_next_label(sender: &mut Rank, receiver: &mut Rank, is_shown: bool) {
+    assert!(sender.send(receiver.id(), 5000) && receiver.endpoint.poll());
+    receiver.endpoint.frame();
+    assert_eq!(receiver.endpoint.next_label(), None);
+    assert!(sender.send(receiver.id(), 0));
+    assert_eq!(receiver.endpoint.next_label(), is_shown.then_some([sender.sent - 1, 0, 0]));
 }

@@ -29,8 +29,11 @@ pub(super) const PER_RANK: u32 = 64;
 /// Crowded ranks share their caches. Among 8 on two Zen 3 cores, an exchange of 512 KiB was 1.2
 /// times as fast on this many as on all, and 1.6 times as fast as on none.
 const USED_IN_A_CROWD: u32 = 8;
-/// A line for the state, and the bytes.
-pub(super) const TRAY: usize = LINE + FRAME_LIMIT;
+/// The state has two lines before the bytes, and two more follow them. So the bytes never start within
+/// a line of a page's start, as long buffers do. Zen 5 copies 20% slower between addresses that are
+/// less than a line apart modulo a page.
+pub(super) const TRAY: usize = MARGIN + FRAME_LIMIT + MARGIN;
+const MARGIN: usize = 2 * LINE;
 
 /// A shorter frame is quicker in the ring, where the reader can fetch it along with its cell.
 pub const SHORTEST_ON_TRAY: usize = 257;
@@ -39,9 +42,6 @@ pub const SHORTEST_ON_TRAY: usize = 257;
 const SHORTEST_ON_COLD_TRAY: usize = 16 << 10;
 /// How many unanswered frames are remembered. Older ones have left the cache.
 const MOST_UNANSWERED: usize = 32;
-/// These lines of the next tray travel while the engine gets to its frame. Between two Zen 5 cores
-/// that made 256 KiB 3% faster, and more lines gained nothing.
-const LINES_AHEAD: usize = 16;
 
 /// The state of a tray from its taking until its frame has been read. A new one's is zero.
 const TAKEN: u32 = u32::MAX;
@@ -50,7 +50,19 @@ const fn read_by(rank: u32) -> u32 {
     rank + 1
 }
 
-/// A long frame that this rank has read.
+/// Where on a tray the bytes of a frame lie. It is kept in the frame's cell.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub(super) struct Portion {
+    pub(super) tray: u32,
+    pub(super) offset: u16,
+    /// Whether no later frame is on the same tray.
+    pub(super) is_last: bool,
+}
+
+const _: () = assert!(FRAME_LIMIT <= u16::MAX as usize);
+
+/// A long frame that this rank has read, or all those of one tray.
 #[derive(Clone, Copy)]
 pub(super) struct Reading {
     pub(super) from: u32,
@@ -105,25 +117,20 @@ impl Trays {
     /// [`FRAME_LIMIT`] bytes that start a cache line.
     #[inline]
     pub(super) fn bytes(&self, tray: u32) -> *mut u8 {
-        self.memory.tray(tray).wrapping_add(LINE)
+        self.memory.tray(tray).wrapping_add(MARGIN)
     }
 
-    /// The same for the reader, which will soon [`finish`](Self::finish) with the tray.
+    /// The bytes of a frame, for its reader, which will [`finish`](Self::finish) after the last.
     #[inline]
-    pub(super) fn bytes_to_read(&self, tray: u32) -> *const u8 {
-        cache::prefetch_to_write(self.memory.tray(tray));
-        self.bytes(tray)
+    pub(super) fn bytes_to_read(&self, Portion { tray, offset, is_last }: Portion) -> *const u8 {
+        if is_last {
+            cache::prefetch_to_write(self.memory.tray(tray));
+        }
+        self.bytes(tray).wrapping_add(offset.into())
     }
 
-    /// Starts to fetch a tray that is to be read next.
-    #[inline]
-    pub(super) fn expect(&self, tray: u32) {
-        let bytes = self.bytes(tray);
-        (0..LINES_AHEAD).for_each(|line| cache::prefetch(bytes.wrapping_add(line * LINE)));
-    }
-
-    /// A tray for a frame of `len` bytes to rank `to`, if it is better off on one. Nobody else
-    /// touches it until the frame is published.
+    /// A tray for `len` bytes to rank `to`, if they are better off on one. Nobody else writes to it
+    /// until its last frame has been read.
     #[inline]
     pub(super) fn take(&mut self, to: u32, len: usize) -> Option<(u32, Warmth)> {
         let mut is_answer = false;
