@@ -78,16 +78,17 @@ pub(crate) const LONGEST_PUSH: usize = 1 << 20;
 /// Messages up to this length are one frame.
 pub(crate) const SMALLEST_PIECE: usize = 8 << 10;
 
-/// The receiver idles for as long as the first piece takes to write. Between two Zen 5 cores, 64 KiB
-/// took 8% longer in pieces of twice this, and 256 KiB 8% longer in pieces of half.
-const LARGEST_PIECE: usize = FRAME_LIMIT / 2;
+/// For an eager message or a lead on trays, whose receiver idles while the first piece is written.
+/// Between two Zen 5 cores, 64 KiB took 8% longer in pieces of twice this, and 256 KiB 8% longer in
+/// pieces of half.
+pub(crate) const LARGEST_EARLY_PIECE: usize = FRAME_LIMIT / 2;
 
 /// The length of the frames that a message of `len` bytes is cut into: at least two, so that the
 /// receiver copies out while the sender copies in, and whole cache lines, so that no element of a
 /// reduction is split. Between two Zen 4 cores, an exchange of 32 KiB took 1.5 times as long in
 /// eight.
 pub(crate) fn piece_len(len: usize) -> usize {
-    len.div_ceil(2).next_multiple_of(64).clamp(SMALLEST_PIECE, LARGEST_PIECE)
+    len.div_ceil(2).next_multiple_of(64).clamp(SMALLEST_PIECE, FRAME_LIMIT)
 }
 
 /// What an eager message of `len` bytes takes from its sender's credit: about what it costs to

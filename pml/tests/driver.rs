@@ -6,6 +6,7 @@ mod common;
 use std::os::fd::AsFd;
 use std::process::id;
 use std::sync::Barrier;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::thread::{scope, sleep};
 use std::time::Duration;
 
@@ -156,19 +157,24 @@ fn pieces_that_lie_ready_in_a_lane_go_to_their_own_receives_and_no_further() {
     const KIB: usize = 1 << 10;
     let lengths = [8, 16, 32, 48, 64, 96, 512, 544, 3000].map(|kib| kib * KIB);
     let lengths = lengths.map(|len| [len - 8, len, len + 8]).concat();
-    let step = Barrier::new(2);
+    let (step, frames_sent) = (Barrier::new(2), [0, 0].map(AtomicU64::new));
     run(2, |pml, world| {
         let (me, peer) = (world.rank() as usize, world.rank() ^ 1);
         let from_peer = Pattern::any(world.context());
         // The first messages earn a lane and a lead, and later ones go on trays that are used again.
         for (turn, &len) in lengths.iter().rev().chain(&lengths).chain(&lengths).enumerate() {
             let [mut first, mut second] = [turn, turn + 1].map(|seed| pattern(seed, len));
+            // Only the first of the two messages can have a lead.
+            let reduces_first = turn % 4 < 2;
             if turn % 2 == me {
                 step.wait();
                 let send = |bytes: &mut [u8]| {
                     pml.lock().isend(world.route(peer, 0), cursor(bytes), Mode::Standard)
                 };
-                let sends = [send(&mut first), send(&mut second)];
+                let sends = match reduces_first {
+                    true => [send(&mut second), send(&mut first)],
+                    false => [send(&mut first), send(&mut second)],
+                };
                 step.wait();
                 assert!(sends.into_iter().all(|send| pml.wait(send).error.is_none()));
                 continue;
@@ -178,9 +184,11 @@ fn pieces_that_lie_ready_in_a_lane_go_to_their_own_receives_and_no_further() {
             let kernel = Kernel::find(Builtin::Bxor, Predefined::Uint64).unwrap();
             let (own, out) = (first.as_ptr(), reduced.as_mut_ptr());
             let reduction = Reduction { kernel, own, out, len, incoming_is_left: true };
-            let copy = pml.lock().irecv(from_peer, cursor(&mut copied[..room]));
             // SAFETY: both buffers outlive the request.
-            let reduce = unsafe { pml.lock().irecv_reduce(from_peer, reduction) };
+            let start_reduction = || unsafe { pml.lock().irecv_reduce(from_peer, reduction) };
+            let early = reduces_first.then(start_reduction);
+            let copy = pml.lock().irecv(from_peer, cursor(&mut copied[..room]));
+            let reduce = early.unwrap_or_else(start_reduction);
             step.wait();
             step.wait();
             let [copy, reduce] = [copy, reduce].map(|request| pml.wait(request));
@@ -189,6 +197,13 @@ fn pieces_that_lie_ready_in_a_lane_go_to_their_own_receives_and_no_further() {
             assert!(copied[room..].iter().all(|&byte| byte == 0));
             assert!(first.iter().zip(&second).map(|(own, other)| own ^ other).eq(reduced));
         }
+        // The diagnosis of a hang rests on these counts. Credit may still be on its way.
+        step.wait();
+        frames_sent[me].store(pml.lock().counters().frames_sent, Relaxed);
+        step.wait();
+        pml.catch_up();
+        assert_eq!(pml.lock().counters().frames_consumed, frames_sent[me ^ 1].load(Relaxed));
+        step.wait();
     });
 }
 

@@ -88,8 +88,8 @@ fn a_message_arrives_whole_however_much_of_its_lead_had_room_or_was_taken() {
         assert!(pair.0.rank(0).is_done(send));
         assert!(sent.chunks(4).flat_map(|block| &block[..3]).eq(&got));
     }
-    // The network has refused the offer, each of the lead's six pieces, and nothing.
-    assert_eq!(frames_at_once, (0..=7).collect());
+    // The network has refused the offer, each of the lead's three pieces, and nothing.
+    assert_eq!(frames_at_once, [0, 1, 2, 3, 4].into());
 }
 
 #[test]

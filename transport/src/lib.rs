@@ -320,6 +320,7 @@ impl Transport {
     #[inline(always)]
     pub fn advance(&mut self) -> Frame {
         let shm = self.shm().expect("only shared memory looks ahead");
+        debug_assert!(shm.next_label().is_some());
         shm.release();
         shm.frame()
     }

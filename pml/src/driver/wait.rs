@@ -12,8 +12,29 @@ use super::patience::{Patience, Pause, Slumber};
 use super::{Guard, Pml};
 use crate::{Engine, RequestId, Task};
 
-/// The most frames that one test takes in, so that a flood cannot keep it from returning.
-const FRAMES_PER_TEST: usize = 1024;
+/// About the most frames that one test takes in, so that a flood cannot keep it from returning.
+const FRAMES_PER_TEST: u64 = 1024;
+
+/// What a call that must not wait may still do.
+struct Allowance {
+    steps: u64,
+    first_frame: u64,
+}
+
+impl Allowance {
+    #[inline(always)]
+    fn new(engine: &Engine) -> Self {
+        Self { steps: 0, first_frame: engine.counters.frames_consumed }
+    }
+
+    /// Whether another step may be taken. One may take in no frame, or several.
+    #[inline(always)]
+    fn take_step(&mut self, engine: &Engine) -> bool {
+        let frames = engine.counters.frames_consumed.wrapping_sub(self.first_frame);
+        self.steps += 1;
+        self.steps.max(frames) <= FRAMES_PER_TEST
+    }
+}
 
 /// A loop of tests is taken to be stalled after each this many that found nothing.
 const TESTS_PER_STALL: u32 = 64;
@@ -86,7 +107,8 @@ impl Pml {
     pub fn test<T>(&self, mut ready: impl FnMut(&mut Engine) -> Option<T>) -> Option<T> {
         let mut engine = self.lock();
         self.beat();
-        for _ in 0..FRAMES_PER_TEST {
+        let mut allowance = Allowance::new(&engine);
+        while allowance.take_step(&engine) {
             if let Some(value) = ready(&mut engine) {
                 return Some(value);
             }
@@ -106,7 +128,8 @@ impl Pml {
     pub fn catch_up(&self) {
         let mut engine = self.lock();
         self.beat();
-        for _ in 0..FRAMES_PER_TEST {
+        let mut allowance = Allowance::new(&engine);
+        while allowance.take_step(&engine) {
             if let Some((id, task)) = engine.next_call_out() {
                 engine = self.call_out(engine, id, task);
             } else if !engine.progress() {

@@ -8,7 +8,7 @@ use transport::{FRAME_LIMIT, Room, Run, Transport};
 use super::peer::Peer;
 use super::{Counters, Engine};
 use crate::RequestId;
-use crate::wire::{Header, Kind, piece_len};
+use crate::wire::{Header, Kind, LARGEST_EARLY_PIECE, piece_len};
 
 /// A message, or what is left of one.
 pub(super) struct Outgoing {
@@ -80,7 +80,10 @@ impl Outgoing {
         to: ProcessId,
         counters: &mut Counters,
     ) {
-        let run = Run { len: self.payload.remaining(), piece: self.piece };
+        // The receiver may stream accepted data past its cache, which costs a fence for each piece.
+        let largest =
+            if self.header.kind == Kind::Data { FRAME_LIMIT } else { LARGEST_EARLY_PIECE };
+        let run = Run { len: self.payload.remaining(), piece: self.piece.min(largest) };
         transport.send_run(to, &mut peer.link, run, |room, len| {
             // SAFETY: the transport gives room for `len` bytes, and asks for no more than the run.
             unsafe { self.payload.pack(room, len) };

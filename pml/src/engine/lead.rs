@@ -16,11 +16,10 @@ impl Engine {
     /// Follows an offer that has just been made with a lead, if that is likely to be taken.
     pub(super) fn send_lead(&mut self, send: RequestId, to: ProcessId, offer: Offer) {
         let Offer { len, spot, is_sender_busy, .. } = offer;
-        if len <= EAGER_LIMIT || is_sender_busy || !self.is_pipelined(to) {
+        if len <= EAGER_LIMIT || spot != Spot::NOWHERE || is_sender_busy {
             return;
         }
-        let peer = self.peers.get(to);
-        if !peer.awaits_offers || (spot != Spot::NOWHERE && !peer.shuns_heap) {
+        if !self.is_pipelined(to) || !self.peers.get(to).awaits_offers {
             return;
         }
         let len = len.min(LONGEST_LEAD);

@@ -146,10 +146,10 @@ impl Engine {
         }
     }
 
-    /// Takes in one frame, sends what has room and advances the tasks that can. Returns whether
-    /// anything happened.
+    /// Takes in frames of one message, sends what has room and advances the tasks that can. Returns
+    /// whether anything happened.
     ///
-    /// One frame, because the caller may be about to post the receive for the next.
+    /// One message, because the caller may be about to post the receive for the next.
     #[inline(always)]
     pub(crate) fn progress(&mut self) -> bool {
         let mut busy = self.receive_frame();
@@ -207,7 +207,7 @@ impl Engine {
         if overtaken {
             self.consume_overtakers(frame.from);
         } else if frame.len >= SMALLEST_PIECE {
-            self.consume_run(frame.from);
+            self.consume_run(frame.from, header.sequel());
         }
     }
 

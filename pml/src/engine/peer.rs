@@ -46,8 +46,6 @@ pub(super) struct Peer {
     pub(super) cannot_pull: bool,
     /// Whether our last offer found a receive that a push or a lead could have gone to.
     pub(super) awaits_offers: bool,
-    /// Whether it asked for frames of the last message that it could have copied from our heap.
-    pub(super) shuns_heap: bool,
     pub(super) push: Option<Push>,
     /// The receive that its latest offer found at once, if that takes frames.
     pub(super) taker_of_lead: Option<RequestId>,

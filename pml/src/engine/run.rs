@@ -15,15 +15,12 @@ use crate::wire::{CACHED_TAIL, Header, Kind};
 const LONGEST: usize = 32;
 
 impl Engine {
-    /// Consumes the frames right behind the present one, as far as they are pieces for one receive.
-    /// The last of them becomes the present one.
+    /// Consumes the frames right behind the present one, as far as they have `header` and so continue
+    /// its message. The last of them becomes the present one.
     #[inline(never)]
-    pub(super) fn consume_run(&mut self, from: ProcessId) {
-        let Some((header, sequence)) = self.transport.next_label().map(Header::parse) else {
-            return;
-        };
+    pub(super) fn consume_run(&mut self, from: ProcessId, header: Header) {
         let peer = self.peers.get(from);
-        if sequence != peer.next_in {
+        if self.transport.next_label() != Some(header.label(peer.next_in)) {
             return;
         }
         let (id, is_accepted) = match (header.kind, &peer.partial, peer.taker_of_lead) {
@@ -49,8 +46,5 @@ impl Engine {
             }
         }
         request.stage = Stage::Receiving { missing };
-        if is_accepted {
-            self.await_peer(from);
-        }
     }
 }

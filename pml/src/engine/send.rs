@@ -180,9 +180,6 @@ impl Engine {
         let request = &mut self.requests[send];
         request.stage = Stage::Elsewhere;
         let data = std::mem::take(&mut request.buffer);
-        if self.spot_for(to, data.span()) != Spot::NOWHERE {
-            self.peers.get(to).shuns_heap = matches!(answer, Answer::Accepted(_));
-        }
         match answer {
             Answer::Accepted(acceptance) => self.hand_over(send, to, data, lead, acceptance),
             Answer::Pulled => {

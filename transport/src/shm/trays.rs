@@ -43,7 +43,7 @@ const SHORTEST_ON_COLD_TRAY: usize = 16 << 10;
 /// How many unanswered frames are remembered. Older ones have left the cache.
 const MOST_UNANSWERED: usize = 32;
 
-/// The state of a tray from its taking until its frame has been read. A new one's is zero.
+/// The state of a tray from its taking until its last frame has been read. A new one's is zero.
 const TAKEN: u32 = u32::MAX;
 
 const fn read_by(rank: u32) -> u32 {
@@ -155,7 +155,7 @@ impl Trays {
         is_ours.then_some((tray, warmth))
     }
 
-    /// The latest is the warmest. But full frames go back on a row of trays from its start, so that
+    /// The latest is the warmest. But full loads go back on a row of trays from its start, so that
     /// the reader's CPU fetches ahead from each into the next.
     #[inline]
     fn take_unanswered(&mut self, from: u32, len: usize) -> Option<Reading> {
