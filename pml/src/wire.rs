@@ -83,10 +83,10 @@ pub(crate) const SMALLEST_PIECE: usize = 8 << 10;
 /// pieces of half.
 pub(crate) const LARGEST_EARLY_PIECE: usize = FRAME_LIMIT / 2;
 
-/// The length of the frames that a message of `len` bytes is cut into: at least two, so that the
-/// receiver copies out while the sender copies in, and whole cache lines, so that no element of a
-/// reduction is split. Between two Zen 4 cores, an exchange of 32 KiB took 1.5 times as long in
-/// eight.
+/// The most bytes in each frame of a message of `len` bytes. There are at least two, so that the
+/// receiver copies out while the sender copies in, and it is whole cache lines, so that no element
+/// of a reduction is split. Between two Zen 4 cores, an exchange of 32 KiB took 1.5 times as long
+/// in eight.
 pub(crate) fn piece_len(len: usize) -> usize {
     len.div_ceil(2).next_multiple_of(64).clamp(SMALLEST_PIECE, FRAME_LIMIT)
 }

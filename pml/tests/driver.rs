@@ -260,6 +260,31 @@ fn a_message_from_a_heap_takes_one_copy_whether_or_not_its_sender_helps() {
 
 #[test]
 #[cfg(target_os = "linux")]
+fn a_message_from_a_heap_has_no_lead_even_if_its_receiver_is_known_to_wait() {
+    const LEN: usize = 8 << 20;
+    let posted = Barrier::new(2);
+    run(2, |pml, world| {
+        let send_awaited = |bytes: &mut [u8]| {
+            let start = || pml.lock().irecv(Pattern::any(world.context()), cursor(bytes));
+            let receive = (world.rank() == 1).then(start);
+            posted.wait();
+            match receive {
+                Some(receive) => assert_eq!(pml.wait(receive).bytes, bytes.len()),
+                None => pml.send(world.route(1, 0), cursor(bytes), Mode::Standard),
+            }
+        };
+        (0..20).for_each(|_| send_awaited(&mut vec![0; 2 * EAGER_LIMIT]));
+        let before = pml.lock().counters().frames_sent;
+        let block = pml.heap().allocate(LEN).unwrap();
+        // SAFETY: a new block is that many zeros, and this test's alone.
+        send_awaited(unsafe { std::slice::from_raw_parts_mut(block, LEN) });
+        let frames = pml.lock().counters().frames_sent - before;
+        assert!(world.rank() == 1 || frames <= 2, "{frames} frames");
+    });
+}
+
+#[test]
+#[cfg(target_os = "linux")]
 fn an_empty_offer_from_a_heap_completes_its_receive_once() {
     run(2, |pml, world| {
         if world.rank() == 0 {
