@@ -31,20 +31,20 @@ pub fn allgather(plan: &mut Plan, own: Option<Buffer>, first: Buffer) {
 /// For blocks of any size, anywhere. Small ones are packed end to end, so that one message can
 /// carry several.
 pub fn allgatherv(plan: &mut Plan, own: Option<Buffer>, blocks: Blocks) {
-    let offsets = offsets(plan.size, |rank| blocks(rank).packed_len());
-    let total = offsets[plan.size as usize];
+    let len = |rank| blocks(rank).packed_len();
+    let total = (0..plan.size).map(len).sum();
     if total == 0 && own.is_none_or(|own| own.packed_len() == 0) {
         return;
     }
     let hosts = ALLGATHER.two_levels(plan).filter(|hosts| hosts.are_in_order());
     match ALLGATHER.choose(plan, total) {
         algorithm if hosts.is_some() || matches!(algorithm, Allgather::Bruck | Allgather::Flat) => {
-            let packed = plan.temporary_bytes(total);
+            let (packed, offsets) = (plan.temporary_bytes(total), offsets(plan.size, len));
             let part = |ranks: Range<u32>| {
                 packed.slice(offsets[ranks.start as usize]..offsets[ranks.end as usize])
             };
             let me = plan.me;
-            plan.copy(own.unwrap_or(blocks(me)), part(me..me + 1));
+            plan.copy(own.unwrap_or_else(|| blocks(me)), part(me..me + 1));
             match hosts {
                 Some(hosts) => two_level::allgather(plan, hosts, &|start, end| part(start..end)),
                 None => by_ranges(plan, algorithm, |ranks| part(ranks).into()),
@@ -70,7 +70,7 @@ fn by_ranges(plan: &mut Plan, algorithm: Allgather, part: impl Fn(Range<u32>) ->
 
 /// The algorithms that move one block at a time.
 fn by_blocks(plan: &mut Plan, algorithm: Allgather, own: Option<Buffer>, blocks: Blocks) {
-    let own = own.unwrap_or(blocks(plan.me));
+    let own = own.unwrap_or_else(|| blocks(plan.me));
     if let Allgather::Pairwise = algorithm {
         return alltoall::pairwise(plan, &|_| own, blocks);
     }

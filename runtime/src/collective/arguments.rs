@@ -130,12 +130,16 @@ pub enum Integers {
 }
 
 impl Integers {
-    pub(super) fn require(self, what: &str) -> Result<()> {
+    #[inline(always)]
+    fn is_null(self) -> bool {
         match self {
-            Integers::Narrow(array) if !array.is_null() => Ok(()),
-            Integers::Wide(array) if !array.is_null() => Ok(()),
-            _ => fail!(Arg, "the array of {what} is a null pointer"),
+            Integers::Narrow(array) => array.is_null(),
+            Integers::Wide(array) => array.is_null(),
         }
+    }
+
+    pub(super) fn require(self, what: &str) -> Result<()> {
+        if self.is_null() { fail!(Arg, "the array of {what} is a null pointer") } else { Ok(()) }
     }
 
     /// # Safety
@@ -219,40 +223,44 @@ impl<'a> Blocks<'a> {
     }
 
     /// Checks the blocks of `peers` peers, and gives a way to find each.
-    pub(crate) fn check(
-        self,
+    #[inline(always)]
+    pub(crate) fn check<'s>(
+        &'s self,
         names: &Names,
         peers: usize,
-    ) -> Result<impl Fn(u32) -> coll::Buffer<'a> + Copy + use<'a>> {
-        if peers > 0 {
-            self.check_arrays().map_err(|error| names.blame(error))?;
-        }
-        // SAFETY: the arrays are not null, so they have an entry for every peer.
-        let doubtful =
-            if peers > 0 && unsafe { self.are_plainly_sound(peers) } { 0 } else { peers };
-        for peer in 0..doubtful {
-            // SAFETY: as above.
-            unsafe { self.block(peer) }.map_err(|error| self.blame(names, peer, error))?;
+    ) -> Result<impl Fn(u32) -> coll::Buffer<'a> + Copy + use<'s, 'a>> {
+        if peers > 0 && !self.are_plainly_sound(peers) {
+            self.check_each(names, peers)?;
         }
         Ok(move |peer: u32| {
             assert!((peer as usize) < peers);
-            // SAFETY: as above, and every block was checked.
+            // SAFETY: every block was checked.
             unsafe { self.checked_block(peer as usize) }
         })
     }
 
     /// Whether all blocks would pass, as far as one look at each count tells.
-    ///
-    /// # Safety
-    /// The arrays have `peers` entries.
-    #[inline]
-    unsafe fn are_plainly_sound(self, peers: usize) -> bool {
+    #[inline(always)]
+    fn are_plainly_sound(&self, peers: usize) -> bool {
         let (Address::At(first), Typing::One(Some(ty))) = (self.address, self.typing) else {
             return false;
         };
-        // SAFETY: the caller's promise.
-        let counts = (0..peers).map(|peer| unsafe { self.counts.get(peer) }.cast_unsigned());
-        !first.is_null() && ty.allows_count(counts.fold(0, u64::max))
+        if first.is_null() || self.counts.is_null() || self.displacements.is_null() {
+            return false;
+        }
+        // SAFETY: the array is not null, so it has an entry for every peer.
+        let count = |peer| unsafe { self.counts.get(peer) }.cast_unsigned();
+        (0..peers).all(|peer| ty.allows_count(count(peer)))
+    }
+
+    #[inline(never)]
+    fn check_each(&self, names: &Names, peers: usize) -> Result<()> {
+        self.check_arrays().map_err(|error| names.blame(error))?;
+        for peer in 0..peers {
+            // SAFETY: the arrays are not null, so they have an entry for every peer.
+            unsafe { self.block(peer) }.map_err(|error| self.blame(names, peer, error))?;
+        }
+        Ok(())
     }
 
     #[cold]
@@ -300,17 +308,27 @@ impl<'a> Blocks<'a> {
     /// # Safety
     /// [`Self::check`] has passed this block.
     #[inline(always)]
-    unsafe fn checked_block(self, peer: usize) -> coll::Buffer<'a> {
+    unsafe fn checked_block(&self, peer: usize) -> coll::Buffer<'a> {
         // SAFETY: the caller's promise.
         unsafe {
             let (Address::At(first), Typing::One(Some(ty))) = (self.address, self.typing) else {
-                return self.block(peer).expect("the block was checked");
+                return self.typed_block(peer);
             };
             let datatype = ty.datatype();
             let offset = (self.displacements.get(peer) as isize).wrapping_mul(datatype.extent());
             let count = self.counts.get(peer) as usize;
             coll::Buffer { base: first.wrapping_offset(offset), count, datatype }
         }
+    }
+
+    /// The same for a `w` call. Inlined, its error paths would slow every block of a `v` call.
+    ///
+    /// # Safety
+    /// As for [`Self::checked_block`].
+    #[inline(never)]
+    unsafe fn typed_block(&self, peer: usize) -> coll::Buffer<'a> {
+        // SAFETY: the caller's promise.
+        unsafe { self.block(peer) }.expect("the block was checked")
     }
 }
 

@@ -38,6 +38,11 @@ static void point_to_point(MPI_Comm comm) {
             "MPI_Allgather: recvcount: the count -77");
     REFUSED(MPI_Allgatherv(&x, 0, MPI_INT, &x, ((int[]){-1, 0}), ((int[]){0, 0}), MPI_INT, comm),
             MPI_ERR_COUNT, "recvcounts: element 0: ");
+    int zeros[] = {0, 0};
+    REFUSED(MPI_Allgatherv(&x, 0, MPI_INT, &x, NULL, zeros, MPI_INT, comm), MPI_ERR_ARG,
+            "recvbuf: the array of counts is a null pointer");
+    REFUSED(MPI_Alltoallv(&x, zeros, NULL, MPI_INT, &x, zeros, zeros, MPI_INT, comm), MPI_ERR_ARG,
+            "sendbuf: the array of displacements is a null pointer");
     REFUSED(MPI_Allreduce(MPI_IN_PLACE, &x, -1, MPI_INT, MPI_SUM, comm), MPI_ERR_COUNT,
             "MPI_Allreduce: count: ");
 }
