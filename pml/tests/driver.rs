@@ -6,7 +6,7 @@ mod common;
 use std::os::fd::AsFd;
 use std::process::id;
 use std::sync::Barrier;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::thread::{scope, sleep};
 use std::time::Duration;
 
@@ -205,6 +205,50 @@ fn pieces_that_lie_ready_in_a_lane_go_to_their_own_receives_and_no_further() {
         assert_eq!(pml.lock().counters().frames_consumed, frames_sent[me ^ 1].load(Relaxed));
         step.wait();
     });
+}
+
+#[test]
+fn a_test_returns_from_a_flood_after_as_many_frames_however_many_a_step_takes_in() {
+    for len in [8, EAGER_LIMIT] {
+        let (step, is_over) = (Barrier::new(2), AtomicBool::new(false));
+        run(2, |pml, world| {
+            let (mut bytes, from_peer) = (vec![0; len], Pattern::any(world.context()));
+            // The first messages earn a lane.
+            for _ in 0..50 {
+                match world.rank() {
+                    0 => pml.send(world.route(1, 0), cursor(&mut bytes), Mode::Standard),
+                    _ => _ = pml.recv(from_peer, cursor(&mut bytes)),
+                }
+                step.wait();
+            }
+            if world.rank() == 0 {
+                loop {
+                    step.wait();
+                    if is_over.swap(false, Relaxed) {
+                        return;
+                    }
+                    // It takes in its credit.
+                    pml.catch_up();
+                    pml.send(world.route(1, 0), cursor(&mut bytes), Mode::Standard);
+                    step.wait();
+                }
+            }
+            let (before, mut receives) = (pml.lock().counters().frames_consumed, Vec::new());
+            pml.test(|engine| {
+                if receives.last().is_none_or(|&receive| engine.is_done(receive)) {
+                    receives.push(engine.irecv(from_peer, cursor(&mut bytes)));
+                    step.wait();
+                    step.wait();
+                }
+                None::<()>
+            });
+            let frames = pml.lock().counters().frames_consumed - before;
+            is_over.store(true, Relaxed);
+            step.wait();
+            assert!(receives.into_iter().all(|receive| pml.wait(receive).bytes == len));
+            assert!((1024..1024 + 8).contains(&frames), "{frames} frames of {len} bytes");
+        });
+    }
 }
 
 #[test]
