@@ -1,6 +1,7 @@
 //! Operations in flight, and how they ended.
 
 use std::error::Error;
+use std::mem::{replace, take};
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
@@ -155,7 +156,7 @@ impl Requests {
         self.first_free = next;
         (request.stage, request.claimant, request.pattern) = (stage, Claimant::Owner, pattern);
         // A free slot's cursor owns nothing.
-        std::mem::forget(std::mem::replace(&mut request.buffer, buffer));
+        std::mem::forget(replace(&mut request.buffer, buffer));
         id
     }
 
@@ -185,8 +186,16 @@ impl Requests {
             return Status::default();
         }
         let request = &mut self.slots[id.0 as usize];
-        request.stage = Stage::Free { next: std::mem::replace(&mut self.first_free, id) };
-        std::mem::take(&mut request.status)
+        request.stage = Stage::Free { next: replace(&mut self.first_free, id) };
+        // Field by field: a copy of the whole reads across the receive's recent stores, and stalls.
+        let Status { source, tag, bytes, cancelled, error } = &mut request.status;
+        Status {
+            source: replace(source, NO_SOURCE),
+            tag: replace(tag, NO_TAG),
+            bytes: take(bytes),
+            cancelled: take(cancelled),
+            error: error.take(),
+        }
     }
 
     /// Frees a request if it has ended well.
@@ -201,7 +210,7 @@ impl Requests {
             return None;
         };
         if id != RequestId::DONE {
-            *stage = Stage::Free { next: std::mem::replace(&mut self.first_free, id) };
+            *stage = Stage::Free { next: replace(&mut self.first_free, id) };
             (status.source, status.tag, status.bytes) = (NO_SOURCE, NO_TAG, 0);
         }
         Some(Status { source, tag, bytes, cancelled: false, error: None })

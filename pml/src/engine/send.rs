@@ -45,11 +45,10 @@ impl Engine {
         {
             return RequestId::DONE;
         }
-        // Fresh copies, or the arguments would be in memory on the short way too. A load that spans
-        // two recent stores waits for every store before them, those to the peer's ring included.
-        let Route { to, envelope: Envelope { context, source, tag } } = route;
-        let route = Route { to, envelope: Envelope { context, source, tag } };
-        self.isend_in_steps(route, std::mem::take(&mut data), mode)
+        // The route in parts and a fresh cursor, or they would be in memory on the short way too. A
+        // load that spans two recent stores waits for every store before them, those to the peer's
+        // ring included.
+        self.isend_in_steps(route.to, route.envelope, std::mem::take(&mut data), mode)
     }
 
     /// Sends a message that is one frame to a busy peer, if nothing stands in the way.
@@ -79,23 +78,29 @@ impl Engine {
     }
 
     #[inline(never)]
-    fn isend_in_steps(&mut self, route: Route, data: Cursor, mode: Mode) -> RequestId {
-        let len = data.remaining();
+    fn isend_in_steps(
+        &mut self,
+        to: ProcessId,
+        envelope: Envelope,
+        data: Cursor,
+        mode: Mode,
+    ) -> RequestId {
+        let (route, len) = (Route { to, envelope }, data.remaining());
         let eager = match mode {
             Mode::Standard => true,
             Mode::Patient if len < SHORTEST_PULL => true,
-            Mode::Patient if self.spot_for(route.to, data.span()) != Spot::NOWHERE => false,
+            Mode::Patient if self.spot_for(to, data.span()) != Spot::NOWHERE => false,
             Mode::Patient => {
-                !self.host().is_some_and(|host| host.is_congested(route.to))
+                !self.host().is_some_and(|host| host.is_congested(to))
                     || data.span().is_none()
-                    || self.peers.get(route.to).cannot_pull
-                    || self.transport.is_distant(route.to)
+                    || self.peers.get(to).cannot_pull
+                    || self.transport.is_distant(to)
             }
             Mode::Synchronous => false,
         };
         if eager
-            && (len <= EAGER_LIMIT || self.may_skip_offer(route.to, &data))
-            && self.take_credit(route.to, len)
+            && (len <= EAGER_LIMIT || self.may_skip_offer(to, &data))
+            && self.take_credit(to, len)
         {
             self.send_eager(route, data)
         } else {

@@ -1,5 +1,7 @@
 //! Where a profiler hears of messages.
 
+use bootstrap::ProcessId;
+
 use super::Engine;
 use crate::{Envelope, Route};
 
@@ -20,10 +22,14 @@ impl Engine {
 
     #[inline(always)]
     pub(super) fn tap_sent(&mut self, route: Route, bytes: usize) {
-        if let Some(tap) = &mut self.tap {
-            let Route { to, envelope: Envelope { context, source, tag } } = route;
-            // A fresh copy, so that the caller's can stay in registers.
-            tap.sent(Route { to, envelope: Envelope { context, source, tag } }, bytes);
+        /// It takes the route in parts, so that the caller's can stay in registers.
+        #[cold]
+        #[inline(never)]
+        fn tell(tap: &mut dyn Tap, to: ProcessId, envelope: Envelope, bytes: usize) {
+            tap.sent(Route { to, envelope }, bytes);
+        }
+        if let Some(tap) = self.tap.as_deref_mut() {
+            tell(tap, route.to, route.envelope, bytes);
         }
     }
 }
