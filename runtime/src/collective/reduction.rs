@@ -143,7 +143,18 @@ pub fn reduce_scatter_block<'c>(
     op: Option<&Op>,
     comm: &'c Comm,
 ) -> Result<Collective<'c>> {
-    scatter_shares(send, recv, ("Reduce_scatter_block", "recvcount", move |_| recv.count), op, comm)
+    let size = comm.channel().size();
+    let total = match recv.count.checked_mul(size.into()) {
+        Some(total @ 0..) => total,
+        _ => {
+            return Err(bad_share(
+                "recvcount",
+                if recv.count < 0 { 0 } else { size - 1 },
+                recv.count,
+            ));
+        }
+    };
+    scatter_shares(send, recv, ("Reduce_scatter_block", total, move |_| recv.count), op, comm)
 }
 
 /// `MPI_Reduce_scatter`.
@@ -161,10 +172,16 @@ pub unsafe fn reduce_scatter<'c>(
     counts.require("counts").map_err(|error| error.within("recvcounts"))?;
     // SAFETY: the array is not null, and only ranks of this group index it.
     let count = |rank: u32| unsafe { counts.get(rank as usize) };
+    let total = (0..comm.channel().size()).try_fold(0_i64, |total, rank| {
+        match total.checked_add(count(rank)) {
+            Some(total) if count(rank) >= 0 => Ok(total),
+            _ => Err(bad_share("recvcounts", rank, count(rank))),
+        }
+    })?;
     scatter_shares(
         send,
         Data { address: recv, count: count(comm.channel().rank()), ty },
-        ("Reduce_scatter", "recvcounts", count),
+        ("Reduce_scatter", total, count),
         op,
         comm,
     )
@@ -180,20 +197,20 @@ fn bad_share(name: &str, rank: u32, count: i64) -> Error {
     Error::new(Class::Count, text).within(name)
 }
 
+/// `work` has copies of what it uses, so the caller's can stay in registers.
+#[inline(never)]
+fn out_of_line<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
 #[inline(always)]
 fn scatter_shares<'c>(
     send: Address,
     recv: Data<'c>,
-    (family, name, count): (&'static str, &str, impl Fn(u32) -> i64 + Copy),
+    (family, total, count): (&'static str, i64, impl Fn(u32) -> i64 + Copy),
     op: Option<&Op>,
     comm: &'c Comm,
 ) -> Result<Collective<'c>> {
-    let total = (0..comm.channel().size()).try_fold(0_i64, |total, rank| {
-        match total.checked_add(count(rank)) {
-            Some(total) if count(rank) >= 0 => Ok(total),
-            _ => Err(bad_share(name, rank, count(rank))),
-        }
-    })?;
     let ((input, output), operation) = (operands(send, total, recv, comm)?, bind(op, recv.ty)?);
     let share = move |rank| count(rank) as usize;
     let terms = move || {
@@ -212,7 +229,9 @@ fn scatter_shares<'c>(
         {
             Collective::reducing(comm, Call::ReduceScatter(input, output), operation, terms)
         } else {
-            let schedule = coll::reduce_scatter(comm.channel(), input, output, share, &operation);
+            let write =
+                move || coll::reduce_scatter(comm.channel(), input, output, share, &operation);
+            let schedule = out_of_line(write);
             Collective::new(comm, schedule, terms)
         }
     })
