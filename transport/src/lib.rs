@@ -305,15 +305,37 @@ impl Transport {
         }
     }
 
+    /// Gets ready for another frame right behind the one last received.
+    #[inline(always)]
+    pub fn expect_more(&self) {
+        if let Some(shm) = self.memory_last_read() {
+            shm.expect_more();
+        }
+    }
+
+    /// Gets ready instead to answer that frame through `link`, with about `len` bytes.
+    #[inline(always)]
+    pub fn expect_answer(&self, link: &Link, len: usize) {
+        if let Some(shm) = self.memory_last_read() {
+            shm.expect_answer(link.path.as_ref(), len);
+        }
+    }
+
+    /// Shared memory, if the frame last received came that way.
+    #[inline(always)]
+    fn memory_last_read(&self) -> Option<&shm::Endpoint> {
+        match &self.0 {
+            Kind::Shm(shm) => Some(shm),
+            Kind::Other(Other::Net(net)) => net.memory_last_read(),
+            Kind::Other(Other::Sim(_)) => None,
+        }
+    }
+
     /// The label of the sender's next frame after the one last received and not yet released, if it
     /// is known to have come.
     #[inline(always)]
     pub fn next_label(&self) -> Option<Label> {
-        match &self.0 {
-            Kind::Shm(shm) => shm.next_label(),
-            Kind::Other(Other::Net(net)) => net.memory_last_read()?.next_label(),
-            Kind::Other(Other::Sim(_)) => None,
-        }
+        self.memory_last_read()?.next_label()
     }
 
     /// Releases the frame last received, and receives the one that [`Transport::next_label`] has found.
@@ -322,7 +344,9 @@ impl Transport {
         let shm = self.shm().expect("only shared memory looks ahead");
         debug_assert!(shm.next_label().is_some());
         shm.release();
-        shm.frame()
+        let frame = shm.frame();
+        shm.expect_more();
+        frame
     }
 
     /// Gives back the space of the frame last received.

@@ -251,6 +251,20 @@ impl Writer {
         Some(Reserved { at, end, len })
     }
 
+    /// Starts to take back the lines that the reader polls for a sole writer's next frame, if that
+    /// has about `len` bytes. It overlaps with the work before the frame is written, but the reader
+    /// has them again within about 0.1 µs, which is too soon for a long one.
+    #[inline(always)]
+    pub(crate) fn reclaim_next_frame(&self, len: usize) {
+        let Some(at) = self.sole_tail.filter(|_| len <= BYTES_WITH_STAMP as usize) else { return };
+        if !self.ring.is_all_in_cell(len as u32) {
+            for offset in (0..len as u32).step_by(cache::LINE) {
+                cache::prefetch_to_write(self.ring.data_at(at.bytes.wrapping_add(offset)));
+            }
+        }
+        cache::prefetch_to_write(from_ref(self.ring.cell(at)).cast());
+    }
+
     /// Whether a sole writer can count on room for `count` frames whose bytes lie [`ELSEWHERE`].
     #[inline]
     pub(crate) fn has_cells(&mut self, count: u32) -> bool {
@@ -456,8 +470,14 @@ impl Reader {
                 self.likely_bytes = end.since(self.at).bytes;
             }
         }
-        cache::prefetch(from_ref(self.ring.cell(end)).cast());
         peeked
+    }
+
+    /// Starts to fetch the cell behind the one last peeked at. That holds up a writer which is just
+    /// about to fill it.
+    #[inline(always)]
+    pub(crate) fn fetch_next_cell(&self) {
+        cache::prefetch(from_ref(self.ring.cell(self.end)).cast());
     }
 
     /// The label of the frame behind the one last peeked at, if it has been published.

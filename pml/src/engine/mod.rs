@@ -13,6 +13,7 @@ mod peer;
 mod pull;
 mod push;
 mod receive;
+mod rhythm;
 mod run;
 mod send;
 mod sink;

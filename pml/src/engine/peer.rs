@@ -10,6 +10,7 @@ use super::backlog::Outgoing;
 use super::docket::Docket;
 use super::pull::Access;
 use super::push::Push;
+use super::rhythm::Rhythm;
 use crate::wire::{EAGER_LIMIT, Header, Sequence, eager_cost};
 use crate::{Envelope, RequestId};
 
@@ -29,6 +30,7 @@ pub(super) struct Peer {
     pub(super) link: Link,
     pub(super) next_out: Sequence,
     pub(super) next_in: Sequence,
+    pub(super) rhythm: Rhythm,
     /// How much more we may send eagerly.
     pub(super) credit: usize,
     /// The credit of its messages that we have received and not yet returned.

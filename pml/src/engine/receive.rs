@@ -119,10 +119,15 @@ impl Engine {
     }
 
     /// The short way for the commonest frame: a whole message, in sequence, for the oldest receive,
-    /// whose buffer is plain and long enough. Returns false, having done nothing, for any other.
+    /// whose buffer is plain and long enough. Returns false for any other, having only prepared for
+    /// what may follow it.
     #[inline(always)]
     pub(super) fn deliver_short(&mut self, from: ProcessId, label: Label, bytes: &[u8]) -> bool {
         let (Some(peer), len) = (self.peers.known(from), bytes.len()) else { return false };
+        match peer.rhythm.ends_turn(peer.next_out) {
+            true => self.transport.expect_answer(&peer.link, len),
+            false => self.transport.expect_more(),
+        }
         let Some(envelope) = Header::parse_whole(label, len, peer.next_in) else { return false };
         let Some(id) = self.posted.first_if_accepts(envelope) else { return false };
         let request = &mut self.requests[id];

@@ -145,6 +145,22 @@ impl Endpoint {
         Frame { from: source.sender(), label, data, len: len as usize }
     }
 
+    #[inline(always)]
+    pub(crate) fn expect_more(&self) {
+        self.sources[self.turn].reader.fetch_next_cell();
+    }
+
+    #[inline(always)]
+    pub(crate) fn expect_answer(&self, path: Option<&Path>, len: usize) {
+        if let Some(path) = path {
+            path.expect_to_send(len);
+        }
+        // Other senders do not wait for the answer.
+        if self.turn == INBOX {
+            self.expect_more();
+        }
+    }
+
     /// The inbox has none, since its next frame may be anyone's.
     #[inline(always)]
     pub(crate) fn next_label(&self) -> Option<Label> {

@@ -76,6 +76,11 @@ impl Path {
         true
     }
 
+    #[inline(always)]
+    pub(super) fn expect_to_send(&self, len: usize) {
+        self.writer.reclaim_next_frame(len);
+    }
+
     pub(crate) fn discount_last_frame(&mut self) {
         self.inbox_frames = self.inbox_frames.saturating_sub(1);
     }
