@@ -6,10 +6,12 @@
 //! desk serves a new one.
 
 use std::cell::UnsafeCell;
+use std::mem::offset_of;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 
 use crossbeam_utils::CachePadded;
+use os::cache;
 use pml::{Desks, Pml};
 
 /// The most bytes in a note.
@@ -25,6 +27,15 @@ pub(super) struct Note {
 }
 
 impl Note {
+    /// Starts to take the stamp and `len` bytes back from those who last read them.
+    #[inline(always)]
+    pub fn reclaim(&self, len: usize) {
+        let start = std::ptr::from_ref(self).cast::<u8>();
+        for offset in (0..offset_of!(Self, bytes) + len).step_by(cache::LINE) {
+            cache::prefetch_to_write(start.wrapping_add(offset));
+        }
+    }
+
     #[inline(always)]
     pub fn bytes(&self) -> *mut u8 {
         self.bytes.get().cast()
@@ -45,8 +56,9 @@ pub(super) struct Head {
     /// The keeper's count of departures at which the last huddle has left this desk.
     free_at: AtomicU64,
     last_stamp: AtomicU64,
-    /// For even and odd meetings, since a peer may still be reading the last.
-    reports: [Note; 2],
+    /// Meetings use them in rotation. A peer may still be reading the last, while the owner writes
+    /// the present one and takes the next back into its cache.
+    reports: [Note; 4],
     /// The outcome, for the ranks that have reported to this one.
     pub verdict: Note,
     /// The number of the latest post that the owner has finished with.
@@ -66,7 +78,7 @@ impl Head {
 
     #[inline(always)]
     pub fn report(&self, meeting: u64) -> &Note {
-        &self.reports[meeting as usize % 2]
+        &self.reports[meeting as usize % self.reports.len()]
     }
 }
 

@@ -214,6 +214,7 @@ impl Huddle {
                 terms = terms.with(report);
             }
             partial.post(meeting, terms);
+            own.report(meeting + 1).reclaim(agenda.0.map_or(0, |it| it.len));
             if let Some(parent) = tiers.parent {
                 self.desks.wake([parent]);
                 let verdict = &self.head(parent).verdict;

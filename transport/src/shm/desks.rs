@@ -29,7 +29,7 @@ impl Desks {
     /// How many desks a rank has.
     pub const PER_RANK: u32 = 16;
     /// The bytes in the head of a desk. The heads of all ranks lie together.
-    pub const HEAD: usize = 4 << 10;
+    pub const HEAD: usize = 8 << 10;
     /// The bytes in the rest of it.
     pub const AREA: usize = 648 << 10;
 
