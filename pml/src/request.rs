@@ -113,10 +113,10 @@ pub(crate) enum Stage {
     Moving {
         missing: usize,
     },
-    /// A send whose offer has not been answered.
+    /// A send whose offer or registered message has not been answered.
     Offered {
         to: ProcessId,
-        /// How many of its bytes have followed the offer.
+        /// How many of its bytes have left with it.
         lead: u32,
     },
     /// A task, the backlog or another layer will complete it.

@@ -3,6 +3,8 @@
 //! ```text
 //! eager        Eager, More…  ─────►            completes at once, if the sender has credit
 //!                            ◄─────  Credit    after enough eager bytes were received
+//! registered   Registered    ─────►            a short synchronous send, with credit to spare
+//!                            ◄─────  Taken     when a receive matches
 //! rendezvous   Offer         ─────►
 //!                            ◄─────  Accept    when a receive matches
 //!              Data…         ─────►
@@ -15,8 +17,8 @@
 //! push         Offer         ═════►            with its parcel, which is lost unless it is awaited
 //!                            ◄─────  Accept    and if it was lost, the rest as above
 //! cancel       Withdraw      ─────►
-//!                            ◄─────  Withdrawn unless an Accept is on its way
-//! checked      Docket        ─────►            goes with the next eager message or offer
+//!                            ◄─────  Withdrawn unless a receive has matched
+//! checked      Docket        ─────►            goes with the next message
 //! ```
 //!
 //! Every frame from one process to another carries the next sequence number, and is acted on in
@@ -75,6 +77,11 @@ pub(crate) const SHORTEST_PARCEL: usize = FRAME_LIMIT;
 /// A round trip is little beside a longer parcel, and sending it in vain would cost much.
 pub(crate) const LONGEST_PUSH: usize = 1 << 20;
 
+/// A longer synchronous message is offered, so that in a flow one way its copies overlap with the
+/// next handshake. Between two Zen 3 cores that share no cache, 4 KiB took 1.4 times as long
+/// registered.
+pub(crate) const LONGEST_REGISTERED: usize = 1 << 10;
+
 /// Messages up to this length are one frame.
 pub(crate) const SMALLEST_PIECE: usize = 8 << 10;
 
@@ -107,6 +114,10 @@ pub(crate) enum Kind {
     More,
     /// Returns the detail's worth of credit.
     Credit,
+    /// A whole message, whose send in the detail ends only with `Taken`. It takes credit.
+    Registered,
+    /// A receive has matched the registered message of the send in the detail.
+    Taken,
     /// A message whose bytes stay with the send in the detail. It carries an [`Offer`].
     Offer,
     /// Asks the send in the detail for its bytes. It carries an [`Acceptance`].
@@ -121,9 +132,9 @@ pub(crate) enum Kind {
     Data,
     /// The next piece of the message that the sender has just offered.
     Lead,
-    /// Takes back the offer of the send in the detail.
+    /// Takes back the offer or the registered message of the send in the detail.
     Withdraw,
-    /// The offer of the send in the detail will never be accepted.
+    /// The send in the detail will never be matched.
     Withdrawn,
     /// An active message for the handler of its context.
     Notice,
@@ -195,7 +206,7 @@ impl Sequence {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Header {
     pub(crate) kind: Kind,
-    /// Meaningful in `Eager`, `Offer`, `Notice` and `Docket`.
+    /// Meaningful in `Eager`, `Registered`, `Offer`, `Notice` and `Docket`.
     pub(crate) envelope: Envelope,
     pub(crate) detail: u32,
 }

@@ -332,10 +332,15 @@ fn a_message_from_a_heap_has_no_lead_even_if_its_receiver_is_known_to_wait() {
 fn an_empty_offer_from_a_heap_completes_its_receive_once() {
     run(2, |pml, world| {
         if world.rank() == 0 {
+            // With credit to spare, it would not be offered.
+            for _ in 0..253 {
+                pml.send(world.route(1, 1), cursor(&mut vec![0; 64 << 10]), Mode::Standard);
+            }
             // SAFETY: the cursor has no bytes.
             let nothing = unsafe { Cursor::bytes(pml.heap().allocate(1 << 20).unwrap(), 0) };
             return pml.send(world.route(1, 0), nothing, Mode::Synchronous);
         }
-        assert_eq!(pml.recv(Pattern::any(world.context()), Cursor::empty()).bytes, 0);
+        let last = Pattern::new(world.context(), None, Some(0));
+        assert_eq!(pml.recv(last, Cursor::empty()).bytes, 0);
     });
 }

@@ -12,8 +12,20 @@ use oxmpi_pml::{EAGER_LIMIT, Engine, Envelope, Handler, Mode, NOTICE_LIMIT, Patt
 use oxmpi_pml::{RequestId, Status, Step, Task, Truncated};
 
 /// One byte either side of each length at which the protocol changes.
-const LENGTHS: [usize; 9] =
-    [0, 1, 8191, 8192, 8193, EAGER_LIMIT - 1, EAGER_LIMIT, EAGER_LIMIT + 1, 1 << 20];
+const LENGTHS: [usize; 12] = [
+    0,
+    1,
+    1023,
+    1024,
+    1025,
+    8191,
+    8192,
+    8193,
+    EAGER_LIMIT - 1,
+    EAGER_LIMIT,
+    EAGER_LIMIT + 1,
+    1 << 20,
+];
 
 /// Rank 0 sends to rank 1.
 struct Pair(Sim);
@@ -94,11 +106,12 @@ fn a_message_arrives_whole_however_much_of_its_lead_had_room_or_was_taken() {
 
 #[test]
 fn a_short_buffer_gets_the_first_bytes_and_an_error() {
-    for (len, posted_first) in LENGTHS[1..].iter().flat_map(|&n| [(n, false), (n, true)]) {
+    let sends = LENGTHS[1..].iter().flat_map(|&n| [(n, Mode::Standard), (n, Mode::Synchronous)]);
+    for ((len, mode), posted_first) in sends.flat_map(|it| [(it, false), (it, true)]) {
         let mut pair = Pair::new(len);
         let (mut sent, mut got, room) = (pattern(1, len), vec![0; len], len / 2);
         let early = posted_first.then(|| pair.receive(&mut got[..room]));
-        let send = pair.send(&mut sent, Mode::Standard);
+        let send = pair.send(&mut sent, mode);
         let receive = early.unwrap_or_else(|| pair.receive(&mut got[..room]));
         let status = pair.status(1, receive);
         assert_eq!(status.error.unwrap().downcast_ref(), Some(&Truncated { sent: len, room }));
@@ -127,10 +140,10 @@ fn a_flood_runs_out_of_credit_keeps_its_order_and_earns_the_credit_back() {
 
 #[test]
 fn a_cancelled_send_is_either_withdrawn_or_received() {
-    let mut outcomes = [0; 2];
-    for seed in 0..64 {
+    let mut outcomes = BTreeSet::new();
+    for (seed, len) in (0..64).flat_map(|seed| [(seed, 1024), (seed, 1025)]) {
         let mut pair = Pair::new(seed);
-        let (mut sent, mut got) = (pattern(1, 8), vec![0; 8]);
+        let (mut sent, mut got) = (pattern(1, len), vec![0; len]);
         let send = pair.send(&mut sent, Mode::Synchronous);
         pair.0.rank(0).cancel(send);
         (0..seed % 3).for_each(|_| pair.0.step(1));
@@ -138,21 +151,63 @@ fn a_cancelled_send_is_either_withdrawn_or_received() {
         let cancelled = pair.status(0, send).cancelled;
         assert_eq!(pair.0.rank(1).is_done(receive), !cancelled);
         assert_eq!(got == sent, !cancelled);
-        outcomes[usize::from(cancelled)] += 1;
+        outcomes.insert((len, cancelled));
     }
-    assert!(outcomes.iter().all(|&count| count > 0));
+    assert_eq!(outcomes.len(), 4);
+}
+
+#[test]
+fn a_short_synchronous_message_arrives_without_its_sender_and_always_returns_its_credit() {
+    const LEN: usize = 1024;
+    let mut pair = Pair::new(1);
+    let mut sent = pattern(1, LEN);
+    // Either kind alone adds up to more than all the credit there is.
+    for is_cancelled in [true, false].repeat(15_000) {
+        let send = pair.send(&mut sent, Mode::Synchronous);
+        if is_cancelled {
+            pair.0.rank(0).cancel(send);
+        } else {
+            let (anything, mut got) = (pair.anything(), vec![0; LEN]);
+            let receive = pair.0.rank(1).irecv(anything, cursor(&mut got));
+            assert_eq!(pair.0.rank(1).take(receive).expect("its bytes are here").bytes, LEN);
+            assert_eq!(got, sent);
+        }
+        assert_eq!(pair.status(0, send).cancelled, is_cancelled);
+    }
+}
+
+#[test]
+fn a_flood_of_synchronous_messages_is_bounded_and_leaves_credit_for_a_standard_one() {
+    let mut pair = Pair::new(1);
+    let mut messages: Vec<_> = (0..15_000).map(|number| pattern(number, 1024)).collect();
+    let sends: Vec<_> = messages.iter_mut().map(|it| pair.send(it, Mode::Synchronous)).collect();
+    let standard = pair.send(&mut vec![0; EAGER_LIMIT], Mode::Standard);
+    assert!(pair.0.rank(0).is_done(standard));
+    let mut kept = 0;
+    for (message, send) in messages.iter().zip(sends) {
+        assert!(!pair.0.rank(0).is_done(send));
+        let (anything, mut got) = (pair.anything(), vec![0; 1024]);
+        let receive = pair.0.rank(1).irecv(anything, cursor(&mut got));
+        kept += usize::from(pair.0.rank(1).is_done(receive));
+        assert!(pair.status(0, send).error.is_none());
+        assert_eq!(got, *message);
+    }
+    assert!((14_000..15_000).contains(&kept), "the receiver kept {kept} messages");
 }
 
 #[test]
 fn a_claimed_message_is_out_of_reach_of_other_receives() {
-    for len in LENGTHS {
+    for (len, mode) in
+        LENGTHS.into_iter().flat_map(|n| [(n, Mode::Standard), (n, Mode::Synchronous)])
+    {
         let mut pair = Pair::new(len);
         let (mut sent, mut got, mut other) = (pattern(1, len), vec![0; len], vec![0; len]);
-        pair.send(&mut sent, Mode::Standard);
+        let send = pair.send(&mut sent, mode);
         let anything = pair.anything();
         let (message, status) = pair.0.rank(1).claim(anything).unwrap();
         assert_eq!((status.source, status.tag, status.bytes), (0, 7, len));
         let rival = pair.receive(&mut other);
+        assert_eq!(pair.0.rank(0).is_done(send), mode == Mode::Standard && len <= EAGER_LIMIT);
         let receive = pair.0.rank(1).irecv_claimed(message, cursor(&mut got));
         assert_eq!(pair.status(1, receive).bytes, len);
         assert_eq!(got, sent);

@@ -95,7 +95,7 @@ impl Engine {
         }
     }
 
-    /// Tries to stop a receive that is unmatched, or a send whose bytes have not left. The request
+    /// Tries to stop a receive that is unmatched, or a send that waits for its match. The request
     /// ends either way, and its status says which.
     pub fn cancel(&mut self, id: RequestId) {
         let request = &self.requests[id];

@@ -59,7 +59,7 @@ pub struct Counters {
     pub frames_consumed: u64,
     /// Bytes of messages sent without waiting for a match.
     pub eager_bytes: u64,
-    /// Bytes of messages sent after a match.
+    /// Bytes of messages whose sends waited for a match.
     pub rendezvous_bytes: u64,
     /// The part of those that the receiver read from this process's memory.
     pub pulled_bytes: u64,
@@ -230,6 +230,8 @@ impl Engine {
             Kind::Eager => self.on_eager(from, header, bytes),
             Kind::More => self.on_more(from, bytes),
             Kind::Credit => self.peers.get(from).credit += header.detail as usize,
+            Kind::Registered => self.on_registered(from, header.envelope, request, bytes),
+            Kind::Taken => self.on_answer(request, Answer::Taken),
             Kind::Offer => self.on_offer(from, header.envelope, request, read(bytes)),
             Kind::Accept => self.on_answer(request, Answer::Accepted(read(bytes))),
             Kind::Pulled => self.on_answer(request, Answer::Pulled),

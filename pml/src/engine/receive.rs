@@ -31,6 +31,10 @@ pub(super) struct Message {
 
 enum Body {
     Here(SmallVec<[u8; 32]>),
+    Registered {
+        bytes: SmallVec<[u8; 32]>,
+        send: RequestId,
+    },
     /// If it `is_late` for having waited, what was pushed with it is gone.
     Offered {
         offer: Offer,
@@ -42,8 +46,16 @@ enum Body {
 impl Body {
     fn len(&self) -> usize {
         match self {
-            Body::Here(bytes) => bytes.len(),
+            Body::Here(bytes) | Body::Registered { bytes, .. } => bytes.len(),
             Body::Offered { offer, .. } => offer.len,
+        }
+    }
+
+    /// The send that waits for this to be matched.
+    fn send(&self) -> Option<RequestId> {
+        match *self {
+            Body::Here(_) => None,
+            Body::Registered { send, .. } | Body::Offered { send, .. } => Some(send),
         }
     }
 }
@@ -198,6 +210,16 @@ impl Engine {
         }
     }
 
+    pub(super) fn on_registered(
+        &mut self,
+        from: ProcessId,
+        envelope: Envelope,
+        send: RequestId,
+        bytes: &[u8],
+    ) {
+        self.arrive(envelope, from, Body::Registered { bytes: SmallVec::from_slice(bytes), send });
+    }
+
     pub(super) fn on_offer(
         &mut self,
         from: ProcessId,
@@ -226,14 +248,12 @@ impl Engine {
     }
 
     pub(super) fn on_withdraw(&mut self, from: ProcessId, withdrawn: RequestId) {
-        let place = self.unexpected.find_where(|message| {
-            message.from == from
-                && matches!(message.body, Body::Offered { send, .. } if send == withdrawn)
-        });
-        if let Some(place) = place {
-            self.unexpected.remove(place);
-            self.send_control(from, Header::control(Kind::Withdrawn, withdrawn.bits()), &[]);
+        let is_meant = |it: &Message| it.from == from && it.body.send() == Some(withdrawn);
+        let Some(place) = self.unexpected.find_where(is_meant) else { return };
+        if let Body::Registered { bytes, .. } = self.unexpected.remove(place).1.body {
+            self.owe_credit(from, bytes.len());
         }
+        self.send_control(from, Header::control(Kind::Withdrawn, withdrawn.bits()), &[]);
     }
 
     fn arrive(&mut self, envelope: Envelope, from: ProcessId, body: Body) {
@@ -255,6 +275,11 @@ impl Engine {
         self.file_docket(request, docket);
         match body {
             Body::Here(bytes) => {
+                self.accept(request, envelope, bytes.len(), &bytes);
+                self.owe_credit(from, bytes.len());
+            }
+            Body::Registered { bytes, send } => {
+                self.send_control(from, Header::control(Kind::Taken, send.bits()), &[]);
                 self.accept(request, envelope, bytes.len(), &bytes);
                 self.owe_credit(from, bytes.len());
             }

@@ -9,8 +9,8 @@ use super::Engine;
 use super::backlog::Outgoing;
 use crate::request::Stage;
 use crate::wire::{
-    Acceptance, Delivery, EAGER_LIMIT, Header, Kind, Offer, SCATTERED_EAGER_LIMIT, SHORTEST_PULL,
-    eager_cost,
+    Acceptance, Delivery, EAGER_LIMIT, Header, Kind, LONGEST_REGISTERED, Offer,
+    SCATTERED_EAGER_LIMIT, SHORTEST_PULL, eager_cost,
 };
 use crate::{Envelope, Pattern, RequestId, Route};
 
@@ -26,11 +26,12 @@ pub enum Mode {
     Synchronous,
 }
 
-/// What becomes of an offer.
+/// What becomes of an offer or a registered message.
 #[derive(Clone, Copy)]
 pub(super) enum Answer {
     Accepted(Acceptance),
     Pulled,
+    Taken,
     Withdrawn,
 }
 
@@ -103,6 +104,11 @@ impl Engine {
             && self.take_credit(to, len)
         {
             self.send_eager(route, data)
+        } else if mode == Mode::Synchronous
+            && len <= LONGEST_REGISTERED
+            && self.peers.get(to).has_spare_credit_for(len)
+        {
+            self.send_registered(route, data)
         } else {
             self.offer(route, data)
         }
@@ -151,6 +157,19 @@ impl Engine {
         request
     }
 
+    /// Unlike an offer, it lets the receive end without a round trip.
+    fn send_registered(&mut self, Route { to, envelope }: Route, data: Cursor) -> RequestId {
+        let pattern = Pattern::new(envelope.context, None, Some(envelope.tag));
+        let len = data.remaining();
+        self.peers.get(to).credit -= eager_cost(len);
+        let request = self.begin(pattern, Stage::Offered { to, lead: len as u32 }, Cursor::empty());
+        let header = Header { kind: Kind::Registered, envelope, detail: request.bits() };
+        self.send_frame(to, header, &[], data);
+        self.await_peer(to);
+        self.warmup = self.peers.get(to).link.upcoming(len);
+        request
+    }
+
     fn offer(&mut self, Route { to, envelope }: Route, data: Cursor) -> RequestId {
         let len = data.remaining();
         let address = data.span().map_or(0, |(bytes, _)| bytes.expose_provenance());
@@ -177,7 +196,7 @@ impl Engine {
 
     pub(super) fn on_answer(&mut self, send: RequestId, answer: Answer) {
         let Stage::Offered { to, lead } = self.requests[send].stage else {
-            panic!("an offer was answered twice")
+            panic!("a send was answered twice")
         };
         if self.hold_back(send, to, answer) {
             return;
@@ -191,6 +210,10 @@ impl Engine {
                 self.peers.get(to).awaits_offers = false;
                 self.counters.rendezvous_bytes += data.remaining() as u64;
                 self.counters.pulled_bytes += data.remaining() as u64;
+                self.finish(send);
+            }
+            Answer::Taken => {
+                self.counters.rendezvous_bytes += u64::from(lead);
                 self.finish(send);
             }
             Answer::Withdrawn => self.finish_cancelled(send),
@@ -221,7 +244,7 @@ impl Engine {
         }
     }
 
-    /// Asks for an offer back. Either the answer or an acceptance will complete the send.
+    /// Asks for an unmatched send back. Either the answer or a match will complete the send.
     pub(super) fn withdraw(&mut self, to: ProcessId, send: RequestId) {
         self.send_control(to, Header::control(Kind::Withdraw, send.bits()), &[]);
         self.await_peer(to);

@@ -64,7 +64,7 @@ pub(super) static ALL: &[Variable] = &[
     },
     Variable {
         name: "rendezvous_bytes_sent",
-        help: "Bytes of messages sent after a match",
+        help: "Bytes of messages whose sends waited for a match",
         behaviour: Behaviour::Aggregate,
         subject: Subject::Traffic,
         measure: |counters| counters.rendezvous_bytes,

@@ -49,5 +49,7 @@ int main(void) {
     start();
     for (int way = 0; way < 16 && rank <= RECEIVER; way++)
         transfer(way & 1, way & 2 ? 4096 : 1, way & 4, way & 8);
+    /* Synchronous pieces this short take their bytes along. */
+    for (int way = 0; way < 4 && rank <= RECEIVER; way++) transfer(way & 1, 8192, way & 2, true);
     return finish();
 }
