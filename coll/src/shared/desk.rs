@@ -57,7 +57,7 @@ pub(super) struct Head {
     free_at: AtomicU64,
     last_stamp: AtomicU64,
     /// Meetings use them in rotation. A peer may still be reading the last, while the owner writes
-    /// the present one and takes the next back into its cache.
+    /// the present one and takes the next back into its cache. A fourth spares a division.
     reports: [Note; 4],
     /// The outcome, for the ranks that have reported to this one.
     pub verdict: Note,
