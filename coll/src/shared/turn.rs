@@ -62,8 +62,12 @@ impl Huddle {
     ) -> impl Iterator<Item = (Range<usize>, Turn<'_>)> {
         segments(len, self.longest_piece(slots)).map(move |piece| {
             let turn = if piece.len() * slots as usize <= NOTE {
-                let place = Place::Reports { meeting: self.next_meeting() };
-                Turn { huddle: self, place, pitch: piece.len() }
+                let meeting = self.next_meeting();
+                if self.tiers.is_some() {
+                    // The copy would ask for its lines only a few at a time.
+                    self.head(self.me).report(meeting).reclaim(piece.len() * slots as usize);
+                }
+                Turn { huddle: self, place: Place::Reports { meeting }, pitch: piece.len() }
             } else {
                 self.turn_in_areas(piece.len(), true)
             };
