@@ -24,3 +24,13 @@ pub fn prefetch_to_write(address: *const u8) {
     }
     let _ = address;
 }
+
+/// Keeps the CPU from running ahead to later loads while an earlier one is under way.
+#[inline(always)]
+pub fn finish_loads() {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 CPU has it, and it changes no memory.
+    unsafe {
+        std::arch::x86_64::_mm_lfence();
+    }
+}

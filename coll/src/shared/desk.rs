@@ -5,42 +5,13 @@
 //! free once all have. That count only grows, so it answers for an old huddle while the keeper's
 //! desk serves a new one.
 
-use std::cell::UnsafeCell;
-use std::mem::offset_of;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 
 use crossbeam_utils::CachePadded;
-use os::cache;
 use pml::{Desks, Pml};
 
-/// The most bytes in a note.
-pub(super) const NOTE: usize = 1 << 10;
-
-/// What a rank says in one meeting. A short one is a single cache line.
-#[repr(C, align(128))]
-pub(super) struct Note {
-    /// The number of the meeting. It is stored last.
-    pub stamp: AtomicU64,
-    pub terms: AtomicU64,
-    bytes: UnsafeCell<[u8; NOTE]>,
-}
-
-impl Note {
-    /// Starts to take the stamp and `len` bytes back from those who last read them.
-    #[inline(always)]
-    pub fn reclaim(&self, len: usize) {
-        let start = std::ptr::from_ref(self).cast::<u8>();
-        for offset in (0..offset_of!(Self, bytes) + len).step_by(cache::LINE) {
-            cache::prefetch_to_write(start.wrapping_add(offset));
-        }
-    }
-
-    #[inline(always)]
-    pub fn bytes(&self) -> *mut u8 {
-        self.bytes.get().cast()
-    }
-}
+use super::note::{Note, Preview};
 
 #[repr(C)]
 pub(super) struct Head {
@@ -61,6 +32,7 @@ pub(super) struct Head {
     reports: [Note; 4],
     /// The outcome, for the ranks that have reported to this one.
     pub verdict: Note,
+    previews: [Preview; 4],
     /// The number of the latest post that the owner has finished with.
     pub last_post_read: CachePadded<AtomicU64>,
     /// At the keeper, one more than the rank of a root that waits for room to post, or zero.
@@ -79,6 +51,11 @@ impl Head {
     #[inline(always)]
     pub fn report(&self, meeting: u64) -> &Note {
         &self.reports[meeting as usize % self.reports.len()]
+    }
+
+    #[inline(always)]
+    pub fn preview(&self, meeting: u64) -> &Preview {
+        &self.previews[meeting as usize % self.previews.len()]
     }
 }
 

@@ -8,7 +8,7 @@ use datatype::Cursor;
 use pml::{Failure, Nearness, Pml, Spot};
 
 use super::Huddle;
-use super::meeting::Terms;
+use super::terms::Terms;
 use crate::Buffer;
 use crate::tuning::{SHORTEST_LENT_BLOCK, UNCACHED_LOAN_BYTES};
 

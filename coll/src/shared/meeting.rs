@@ -1,14 +1,15 @@
 //! The barrier that all of a huddle's collectives are made of.
 //!
 //! Whatever any member wrote before it, all can read after it. A meeting also reduces a short
-//! vector, and compares the members' terms, so that all learn of a mistake at the same step.
+//! vector, and compares the members' terms.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
 use pml::{Failure, Pml};
 
-use super::desk::Note;
+use super::note::FIRST_BYTES;
+use super::terms::Terms;
 use super::tiers::Tiers;
 use super::{Huddle, Operands};
 use crate::Error;
@@ -16,73 +17,29 @@ use crate::Error;
 /// A rank that always comes last never waits, and yet its other operations must move on.
 const MEETINGS_PER_POLL: u64 = 16;
 
-#[derive(Clone, Copy)]
-pub(super) enum Purpose {
-    Barrier,
-    Bcast,
-    Allgather,
-    Alltoall,
-    Reduce,
-    Allreduce,
-    ReduceScatter,
+/// What a meeting carries.
+#[derive(Clone, Copy, Default)]
+struct Agenda<'a> {
+    /// The bytes in each report.
+    len: usize,
+    /// If they are a vector to reduce, its buffers. They are valid throughout.
+    operands: Option<&'a Operands>,
 }
 
-/// What the members of a meeting must agree on: the collective, its root, and its bytes. Two
-/// more bits say whether any of them lends its buffer, and whether any does not.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Terms(u64);
-
-impl Terms {
-    const BARRIER: Self = Self::new(Purpose::Barrier, 0, 0);
-    const CONFLICT: Self = Self(u64::MAX);
-    const LENGTH_BITS: u32 = 46;
-    const LENDS: u64 = 1 << 62;
-    const WITHHOLDS: u64 = 1 << 63;
-    const BINDING: u64 = !(Self::LENDS | Self::WITHHOLDS);
-
-    #[inline(always)]
-    pub const fn new(purpose: Purpose, root: u32, len: usize) -> Self {
-        let kind = (root as u64) << 3 | purpose as u64;
-        Self(Self::WITHHOLDS | kind << Self::LENGTH_BITS ^ len as u64)
-    }
-
-    #[inline(always)]
-    fn with(self, note: &Note) -> Self {
-        let other = note.terms.load(Relaxed);
-        if (self.0 ^ other) & Self::BINDING == 0 { Self(self.0 | other) } else { Self::CONFLICT }
-    }
+/// A report that has been posted.
+struct Reading {
+    terms: Terms,
+    bytes: *const u8,
+    /// Whether its preview is known to have been posted too.
+    has_preview: bool,
 }
 
-impl Note {
-    #[inline(always)]
-    fn post(&self, meeting: u64, terms: Terms) {
-        self.terms.store(terms.0, Relaxed);
-        // Pairs with the load in `is_posted`.
-        self.stamp.store(meeting, Release);
-    }
-
-    #[inline(always)]
-    fn is_posted(&self, meeting: u64) -> bool {
-        self.stamp.load(Acquire) == meeting
-    }
-
-    #[inline(always)]
-    fn wait(&self, pml: &Pml, meeting: u64) {
-        if !self.is_posted(meeting) {
-            self.wait_in_engine(pml, meeting);
-        }
-    }
-
-    #[inline(never)]
-    fn wait_in_engine(&self, pml: &Pml, meeting: u64) {
-        pml.wait_until(|_| self.is_posted(meeting).then_some(()));
-    }
+/// How a meeting has ended for one member.
+struct Outcome {
+    terms: Terms,
+    /// Whether it found the previews of all members, and so has not fetched their reports.
+    has_previews: bool,
 }
-
-/// The vector that a meeting reduces, if any. It fits in a note, and its buffers are valid
-/// throughout.
-#[derive(Clone, Copy)]
-struct Agenda<'a>(Option<&'a Operands>);
 
 impl Agenda<'_> {
     /// # Safety
@@ -93,7 +50,7 @@ impl Agenda<'_> {
         from: impl FnOnce(&Operands) -> *const u8,
         to: impl FnOnce(&Operands) -> *mut u8,
     ) {
-        if let Some(operands) = self.0 {
+        if let Some(operands) = self.operands {
             // SAFETY: the caller names the buffers, or notes that it may use now.
             unsafe { os::bytes::copy(from(operands), to(operands), operands.len) };
         }
@@ -102,16 +59,16 @@ impl Agenda<'_> {
     /// # Safety
     /// As for [`Self::copy`].
     #[inline(always)]
-    unsafe fn combine(self, left: *const u8, right: &Note, out: *mut u8) {
-        if let Some(operands) = self.0 {
+    unsafe fn combine(self, left: *const u8, right: *const u8, out: *mut u8) {
+        if let Some(operands) = self.operands {
             // SAFETY: as in `copy`.
-            unsafe { operands.combine(left, right.bytes(), out, operands.len) };
+            unsafe { operands.combine(left, right, out, operands.len) };
         }
     }
 
     #[inline(always)]
     fn output(self) -> *mut u8 {
-        self.0.map_or(std::ptr::null_mut(), |operands| operands.output)
+        self.operands.map_or(std::ptr::null_mut(), |operands| operands.output)
     }
 }
 
@@ -121,16 +78,24 @@ impl Huddle {
         self.meet(pml, Terms::BARRIER)
     }
 
-    /// The bytes of this rank's report are left as they are, for all to read.
     pub(super) fn meet(&self, pml: &Pml, terms: Terms) -> Result<(), Failure> {
-        loop {
-            // SAFETY: there are no buffers.
-            let agreed = unsafe { self.hold(pml, terms, Agenda(None)) }?;
-            // A member that came to lend has yet to write its data.
-            if agreed.0 & Terms::LENDS == 0 {
-                return Ok(());
-            }
-        }
+        // A member that came to lend has yet to write its data.
+        // SAFETY: there are no buffers.
+        while unsafe { self.hold(pml, terms, Agenda::default()) }?.terms.does_any_lend() {}
+        Ok(())
+    }
+
+    /// Meets with `len` bytes that this rank has put in its report, for all to read. Returns whether
+    /// to read them in the previews instead.
+    pub(super) fn meet_to_share(
+        &self,
+        pml: &Pml,
+        terms: Terms,
+        len: usize,
+    ) -> Result<bool, Failure> {
+        // SAFETY: there are no buffers.
+        let outcome = unsafe { self.hold(pml, terms, Agenda { len, operands: None }) }?;
+        Ok(outcome.has_previews && len <= FIRST_BYTES)
     }
 
     /// Meets, and returns whether every member `lends`.
@@ -140,9 +105,9 @@ impl Huddle {
         terms: Terms,
         lends: bool,
     ) -> Result<bool, Failure> {
-        let terms = if lends { Terms(terms.0 & Terms::BINDING | Terms::LENDS) } else { terms };
+        let terms = if lends { terms.lending() } else { terms };
         // SAFETY: there are no buffers.
-        Ok(unsafe { self.hold(pml, terms, Agenda(None)) }?.0 & Terms::WITHHOLDS == 0)
+        Ok(unsafe { self.hold(pml, terms, Agenda::default()) }?.terms.do_all_lend())
     }
 
     #[inline(always)]
@@ -160,32 +125,36 @@ impl Huddle {
         terms: Terms,
         operands: &Operands,
     ) -> Result<(), Failure> {
+        let agenda = Agenda { len: operands.len, operands: Some(operands) };
         // SAFETY: the caller's.
-        unsafe { self.hold(pml, terms, Agenda(Some(operands))) }.map(drop)
+        unsafe { self.hold(pml, terms, agenda) }.map(drop)
     }
 
     /// # Safety
     /// The agenda's operands keep to the crate's rules.
     #[inline(always)]
-    unsafe fn hold(&self, pml: &Pml, terms: Terms, agenda: Agenda) -> Result<Terms, Failure> {
+    unsafe fn hold(&self, pml: &Pml, terms: Terms, agenda: Agenda) -> Result<Outcome, Failure> {
         let meeting = self.next_meeting();
         self.meeting.store(meeting, Relaxed);
         os::jitter::point();
         let report = self.head(self.me).report(meeting);
         // SAFETY: everyone came to the last meeting, and so has finished with the reports of the
         // one before.
-        let agreed = unsafe {
+        let outcome = unsafe {
             agenda.copy(|it| it.input, |_| report.bytes());
             match &self.tiers {
                 Some(tiers) => self.hold_in_tiers(pml, tiers, meeting, terms, agenda),
-                None => self.hold_in_a_crowd(pml, meeting, terms, agenda),
+                None => Outcome {
+                    terms: self.hold_in_a_crowd(pml, meeting, terms, agenda),
+                    has_previews: false,
+                },
             }
         };
         os::jitter::point();
         if meeting.is_multiple_of(MEETINGS_PER_POLL) {
             pml.catch_up();
         }
-        if agreed == Terms::CONFLICT { Err(self.disagreement(terms)) } else { Ok(agreed) }
+        if outcome.terms == Terms::CONFLICT { Err(self.disagreement(terms)) } else { Ok(outcome) }
     }
 
     /// # Safety
@@ -198,36 +167,37 @@ impl Huddle {
         meeting: u64,
         mut terms: Terms,
         agenda: Agenda,
-    ) -> Terms {
+    ) -> Outcome {
         let own = self.head(self.me);
-        let report_of = |rank| {
-            let report = self.head(rank).report(meeting);
-            report.wait(pml, meeting);
-            report
-        };
+        let mut has_previews = false;
         // SAFETY: a note is read only once it is posted, and ours are written only before that. Our
         // children have reported, and so have finished with the last verdict.
         unsafe {
             let partial = own.report(meeting);
-            for report in tiers.children.iter().copied().map(report_of) {
-                agenda.combine(partial.bytes(), report, partial.bytes());
-                terms = terms.with(report);
+            for &child in &tiers.children {
+                let report = self.await_report(pml, child, meeting, agenda.len);
+                agenda.combine(partial.bytes(), report.bytes, partial.bytes());
+                terms = terms.with(report.terms);
             }
-            partial.post(meeting, terms);
-            own.report(meeting + 1).reclaim(agenda.0.map_or(0, |it| it.len));
+            partial.post_with(own.preview(meeting), meeting, terms, agenda.len);
+            own.report(meeting + 1).reclaim(agenda.len);
+            own.preview(meeting + 1).reclaim(0);
             if let Some(parent) = tiers.parent {
                 self.desks.wake([parent]);
                 let verdict = &self.head(parent).verdict;
                 verdict.wait(pml, meeting);
                 agenda.copy(|_| verdict.bytes(), |it| it.output);
-                terms = terms.with(verdict);
+                terms = terms.with(verdict.terms());
             } else {
-                let first = report_of(0);
-                let mut left = first.bytes();
-                terms = terms.with(first);
-                for report in tiers.summit[1..].iter().copied().map(report_of) {
-                    agenda.combine(left, report, agenda.output());
-                    (left, terms) = (agenda.output(), terms.with(report));
+                let first = self.await_report(pml, 0, meeting, agenda.len);
+                let mut left = first.bytes;
+                terms = terms.with(first.terms);
+                has_previews = tiers.summit.len() == self.size as usize && first.has_preview;
+                for &member in &tiers.summit[1..] {
+                    let report = self.await_report(pml, member, meeting, agenda.len);
+                    agenda.combine(left, report.bytes, agenda.output());
+                    (left, terms) = (agenda.output(), terms.with(report.terms));
+                    has_previews &= report.has_preview;
                 }
                 // A sleeper had nothing to gain earlier, and the fence would have held up our own
                 // reading.
@@ -239,7 +209,24 @@ impl Huddle {
                 self.desks.wake(tiers.children.iter().copied());
             }
         }
-        terms
+        Outcome { terms, has_previews }
+    }
+
+    /// Waits for a member's report of `len` bytes. Our own must have been posted.
+    #[inline(always)]
+    fn await_report(&self, pml: &Pml, rank: u32, meeting: u64, len: usize) -> Reading {
+        let (report, preview) = (self.head(rank).report(meeting), self.head(rank).preview(meeting));
+        let is_ours = rank == self.me;
+        if !is_ours {
+            if preview.is_posted(meeting) {
+                let bytes = if len <= FIRST_BYTES { preview.bytes() } else { report.bytes() };
+                return Reading { terms: preview.terms(), bytes, has_preview: true };
+            }
+            // Or the CPU would guess this way, and take the report's line at once.
+            os::cache::finish_loads();
+            report.wait(pml, meeting);
+        }
+        Reading { terms: report.terms(), bytes: report.bytes(), has_preview: is_ours }
     }
 
     /// The last to come does the work and lets everyone go, so each rank needs a CPU just once.
@@ -271,11 +258,11 @@ impl Huddle {
         if keeper.arrivals.fetch_add(1, AcqRel) + 1 == self.size {
             keeper.arrivals.store(0, Relaxed);
             let mut left = report_of(0).bytes();
-            terms = terms.with(report_of(0));
+            terms = terms.with(report_of(0).terms());
             for report in (1..self.size).map(report_of) {
                 // SAFETY: all have reported, and so have finished with the last verdict.
-                unsafe { agenda.combine(left, report, verdict.bytes()) };
-                (left, terms) = (verdict.bytes(), terms.with(report));
+                unsafe { agenda.combine(left, report.bytes(), verdict.bytes()) };
+                (left, terms) = (verdict.bytes(), terms.with(report.terms()));
             }
             if terms == Terms::BARRIER && self.me != 0 {
                 // Pairs with the load below.
@@ -294,21 +281,21 @@ impl Huddle {
         verdict.wait(pml, meeting);
         // SAFETY: the verdict stands until we have come to the next meeting.
         unsafe { agenda.copy(|_| verdict.bytes(), |it| it.output) };
-        terms.with(verdict)
+        terms.with(verdict.terms())
     }
 
     #[cold]
     fn disagreement(&self, terms: Terms) -> Failure {
         // Some members may have begun a turn, and others not.
         self.turn.store(0, Relaxed);
-        Arc::new(Error::Disagreement { bytes: (terms.0 % (1 << Terms::LENGTH_BITS)) as usize })
+        Arc::new(Error::Disagreement { bytes: terms.bytes() })
     }
 
     /// A leader reports only after its children, which have higher ranks. So the last rank that has
     /// not reported has not come.
     pub(super) fn absentee(&self) -> Option<u32> {
         let meeting = self.meeting.load(Relaxed);
-        let is_behind = |rank: &u32| self.head(*rank).report(meeting).stamp.load(Relaxed) < meeting;
+        let is_behind = |rank: &u32| self.head(*rank).report(meeting).latest() < meeting;
         (0..self.size).rfind(is_behind)
     }
 }

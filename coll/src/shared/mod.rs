@@ -9,6 +9,7 @@
 //! | `desk` | What lies in a desk's head, and when the desk can serve another huddle |
 //! | `tiers` | Who waits for whom when every rank has a CPU |
 //! | `meeting` | The barrier |
+//! | `note`, `terms` | What a rank says in it, and what all must agree on |
 //! | `turn` | Where data lies between two meetings |
 //! | `loans` | Doing without turns, when buffers are in heaps |
 //! | `movement`, `reduction` | The collectives |
@@ -19,7 +20,9 @@ mod desk;
 mod loans;
 mod meeting;
 mod movement;
+mod note;
 mod reduction;
+mod terms;
 mod tiers;
 mod turn;
 

@@ -9,7 +9,7 @@ use datatype::{Cursor, Datatype};
 use pml::{Failure, Pml};
 
 use super::Huddle;
-use super::meeting::{Purpose, Terms};
+use super::terms::{Purpose, Terms};
 use crate::Buffer;
 
 /// A call's own references to its types. Once a peer has left the call, another thread of this
@@ -32,12 +32,12 @@ impl Huddle {
     /// The root writes each piece while the others read the one before.
     pub unsafe fn bcast(&self, pml: &Pml, data: Buffer, root: u32) -> Result<(), Failure> {
         let (len, mut data) = (data.packed_len(), Cursor::from(data));
-        for (piece, turn) in self.turns(len, 1) {
+        for (piece, mut turn) in self.turns(len, 1) {
             if self.me == root {
                 // SAFETY: see the module's.
                 unsafe { data.pack(turn.for_all(root), piece.len()) };
             }
-            self.meet(pml, Terms::new(Purpose::Bcast, root, len))?;
+            turn.meet(pml, Terms::new(Purpose::Bcast, root, len))?;
             if self.me != root {
                 // SAFETY: see the module's.
                 unsafe { data.unpack(turn.for_all(root), piece.len()) };
@@ -60,11 +60,11 @@ impl Huddle {
         if unsafe { self.exchange_on_loan(pml, terms, send, 0, recv) }? {
             return Ok(());
         }
-        for (piece, turn) in self.turns(len, 1) {
+        for (piece, mut turn) in self.turns(len, 1) {
             let of = |block: Buffer| block.packed_range(piece.clone());
             // SAFETY: see the module's.
             unsafe { of(send.unwrap_or(own)).pack(turn.for_all(self.me), piece.len()) };
-            self.meet(pml, terms)?;
+            turn.meet(pml, terms)?;
             if let Some(send) = send {
                 of(own).copy_from(&mut of(send));
             }
@@ -91,13 +91,13 @@ impl Huddle {
         if unsafe { self.exchange_on_loan(pml, terms, all, me as usize * len, recv) }? {
             return Ok(());
         }
-        for (piece, turn) in self.turns(len, self.size - 1) {
+        for (piece, mut turn) in self.turns(len, self.size - 1) {
             let of = |first: Buffer, rank| first.block(rank).packed_range(piece.clone());
             for peer in self.others() {
                 // SAFETY: see the module's.
                 unsafe { of(send.unwrap_or(recv), peer).pack(turn.between(me, peer), piece.len()) };
             }
-            self.meet(pml, terms)?;
+            turn.meet(pml, terms)?;
             for peer in self.others() {
                 // SAFETY: see the module's.
                 unsafe { of(recv, peer).unpack(turn.between(peer, me), piece.len()) };

@@ -9,8 +9,8 @@ use os::cache::LINE;
 use pml::{Failure, Pml};
 
 use super::Huddle;
-use super::desk::NOTE;
-use super::meeting::{Purpose, Terms};
+use super::note::NOTE;
+use super::terms::{Purpose, Terms};
 use super::turn::Turn;
 use crate::Buffer;
 use crate::buffer::segments;
@@ -156,7 +156,7 @@ impl Huddle {
     /// The input has a block as long as the output for each rank.
     pub unsafe fn reduce_scatter(&self, pml: &Pml, operands: Operands) -> Result<(), Failure> {
         let Operands { input, output, len, .. } = operands;
-        for (piece, turn) in self.turns(len, self.size - 1) {
+        for (piece, mut turn) in self.turns(len, self.size - 1) {
             // SAFETY: see the module's. In place, the output is the piece of the first block, which
             // is spent.
             unsafe {
@@ -164,7 +164,7 @@ impl Huddle {
                 for peer in self.others() {
                     copy(of_block(peer), turn.between(self.me, peer), piece.len());
                 }
-                self.meet(pml, Terms::new(Purpose::ReduceScatter, 0, len))?;
+                turn.meet(pml, Terms::new(Purpose::ReduceScatter, 0, len))?;
                 self.fold(
                     &turn,
                     &operands,

@@ -9,9 +9,11 @@ use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 
 use os::cache::LINE;
+use pml::{Failure, Pml};
 
 use super::Huddle;
-use super::desk::NOTE;
+use super::note::NOTE;
+use super::terms::Terms;
 use crate::buffer::segments;
 use crate::tuning::{CROWDED_TURN_BYTES, TURN_BYTES};
 
@@ -26,6 +28,10 @@ pub(super) const MOST_RANKS: u32 = (HALF / LINE) as u32;
 #[derive(Clone, Copy)]
 enum Place {
     Reports {
+        meeting: u64,
+        len: usize,
+    },
+    Previews {
         meeting: u64,
     },
     /// If it `is_swapped`, a rank writes to the lines that it read two turns ago. They are in its
@@ -61,13 +67,14 @@ impl Huddle {
         slots: u32,
     ) -> impl Iterator<Item = (Range<usize>, Turn<'_>)> {
         segments(len, self.longest_piece(slots)).map(move |piece| {
-            let turn = if piece.len() * slots as usize <= NOTE {
+            let len = piece.len() * slots as usize;
+            let turn = if len <= NOTE {
                 let meeting = self.next_meeting();
                 if self.tiers.is_some() {
                     // The copy would ask for its lines only a few at a time.
-                    self.head(self.me).report(meeting).reclaim(piece.len() * slots as usize);
+                    self.head(self.me).report(meeting).reclaim(len);
                 }
-                Turn { huddle: self, place: Place::Reports { meeting }, pitch: piece.len() }
+                Turn { huddle: self, place: Place::Reports { meeting, len }, pitch: piece.len() }
             } else {
                 self.turn_in_areas(piece.len(), true)
             };
@@ -90,10 +97,23 @@ impl Huddle {
 }
 
 impl Turn<'_> {
+    /// Ends the writing. What was written may then lie elsewhere.
+    #[inline(always)]
+    pub fn meet(&mut self, pml: &Pml, terms: Terms) -> Result<(), Failure> {
+        let Place::Reports { meeting, len } = self.place else {
+            return self.huddle.meet(pml, terms);
+        };
+        if self.huddle.meet_to_share(pml, terms, len)? {
+            self.place = Place::Previews { meeting };
+        }
+        Ok(())
+    }
+
     #[inline(always)]
     fn start(&self, rank: u32) -> *mut u8 {
         match self.place {
-            Place::Reports { meeting } => self.huddle.head(rank).report(meeting).bytes(),
+            Place::Reports { meeting, .. } => self.huddle.head(rank).report(meeting).bytes(),
+            Place::Previews { meeting } => self.huddle.head(rank).preview(meeting).bytes(),
             Place::Areas { offset, .. } => self.huddle.desks.area(rank).wrapping_add(offset),
         }
     }
