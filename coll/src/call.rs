@@ -87,22 +87,17 @@ impl Call<'_> {
             if let Some(outcome) = self.run_in_shared_memory(pml, channel, venue, operation) {
                 return outcome;
             }
-            self.run_directly(pml, channel)
-                .unwrap_or_else(|| crate::plain::run(pml, self.schedule(channel, operation)))
+            // A closure here would keep the call in memory.
+            match self.run_directly(pml, channel) {
+                Some(outcome) => outcome,
+                None => crate::plain::run(pml, self.schedule(channel, operation)),
+            }
         }
     }
 
     /// Does nothing unless the table chooses an algorithm that has a form with no schedule.
     #[inline(always)]
     fn run_directly(self, pml: &Pml, channel: &Channel) -> Option<Result<(), Failure>> {
-        let flat_role = |table: &Table<Shape>, part| {
-            let role = match part {
-                Rooted::Root { own, all } => Role::Root { own, first: all },
-                Rooted::Member { own, root } => Role::Member { own, root },
-                Rooted::Idle => return None,
-            };
-            (table.choose_on_one_host(channel, role.block_len())? == Shape::Flat).then_some(role)
-        };
         match self {
             Self::Bcast(data, Root::Rank(root)) => {
                 match BCAST.choose_on_one_host(channel, data.packed_len())? {
@@ -111,10 +106,10 @@ impl Call<'_> {
                 }
             }
             Self::Gather(part) => {
-                Some(direct::flat_gather(pml, channel, flat_role(&GATHER, part)?))
+                Some(direct::flat_gather(pml, channel, flat_role(&GATHER, channel, part)?))
             }
             Self::Scatter(part) => {
-                Some(direct::flat_scatter(pml, channel, flat_role(&SCATTER, part)?))
+                Some(direct::flat_scatter(pml, channel, flat_role(&SCATTER, channel, part)?))
             }
             _ => None,
         }
@@ -211,4 +206,19 @@ impl Call<'_> {
             }
         })
     }
+}
+
+/// This rank's role in a gather or scatter, if `table` has it go straight to or from the root.
+#[inline(always)]
+fn flat_role<'a>(
+    table: &Table<Shape>,
+    channel: &Channel,
+    part: Rooted<'a, Buffer<'a>>,
+) -> Option<Role<'a>> {
+    let role = match part {
+        Rooted::Root { own, all } => Role::Root { own, first: all },
+        Rooted::Member { own, root } => Role::Member { own, root },
+        Rooted::Idle => return None,
+    };
+    (table.choose_on_one_host(channel, role.block_len())? == Shape::Flat).then_some(role)
 }

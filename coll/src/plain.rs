@@ -22,7 +22,7 @@ fn target(bytes: &mut [u8]) -> Buffer<'static> {
 }
 
 fn peer_count(channel: &Channel) -> usize {
-    channel.peers().size() as usize
+    channel.peer_count() as usize
 }
 
 /// Returns once every member has called it.

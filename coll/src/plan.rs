@@ -98,7 +98,7 @@ impl<'a> Plan<'a> {
 
     /// How many ranks can be sent to.
     pub fn peers(&self) -> u32 {
-        if self.is_inter() { self.channel.peers().size() } else { self.size }
+        if self.is_inter() { self.channel.peer_count() } else { self.size }
     }
 
     /// The rank `hops` after this one, around the ring. `hops` is at most the size.

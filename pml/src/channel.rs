@@ -17,6 +17,9 @@ const FIRST_NONBLOCKING: u64 = 1 << 62;
 pub struct Channel {
     context: Context,
     rank: u32,
+    /// Those of its own group and of `peers`, which nearly every call needs.
+    size: u32,
+    peer_count: u32,
     /// The group that ranks in sends and receives refer to.
     peers: Group,
     /// An intercommunicator's own side.
@@ -45,6 +48,8 @@ impl Channel {
         Self {
             context,
             rank,
+            size: group.size(),
+            peer_count: group.size(),
             peers: group,
             local: None,
             sequence,
@@ -58,7 +63,11 @@ impl Channel {
     pub fn inter(context: Context, local: Group, rank: u32, remote: Group) -> Self {
         // The two sides may share a local context, since no process is on both.
         let local = Self::intra(context.derive(LOCAL_SALT), local, rank);
-        Self { local: Some(Box::new(local)), ..Self::intra(context, remote, rank) }
+        Self {
+            size: local.size,
+            local: Some(Box::new(local)),
+            ..Self::intra(context, remote, rank)
+        }
     }
 
     /// The same groups in a new context. Every member must call it, as with a collective.
@@ -114,7 +123,13 @@ impl Channel {
     /// The size of this process's own group.
     #[inline]
     pub fn size(&self) -> u32 {
-        self.group().size()
+        self.size
+    }
+
+    /// The size of [`Self::peers`].
+    #[inline]
+    pub fn peer_count(&self) -> u32 {
+        self.peer_count
     }
 
     /// This process's own group.

@@ -53,7 +53,7 @@ fn transfer(role: Role, pattern: Pattern, to: Option<ProcessId>) -> Transfer {
     let found = comm::registry::find_map(context, |comm| {
         let whole = comm.channel();
         let part = [whole].into_iter().chain(whole.local()).find(uses)?;
-        let source = pattern.source().filter(|&rank| rank < part.peers().size());
+        let source = pattern.source().filter(|&rank| rank < part.peer_count());
         Some(Transfer {
             peer: to.or(source.map(|rank| part.peers().process(rank))),
             comm: Some(describe(comm)),

@@ -16,10 +16,10 @@ struct Choice {
 }
 
 fn choices() -> [Choice; 10] {
-    fn of<A: Copy>(table: &'static Table<A>) -> Choice {
+    fn of<A: Copy>(table: &Table<A>) -> Choice {
         let shared = table.forms_in_memory().map(|(name, _)| name);
         let names = table.algorithms.iter().map(|&(name, _)| name).chain(shared).collect();
-        Choice { collective: table.collective, names, forced: &table.forced }
+        Choice { collective: table.collective, names, forced: table.forced }
     }
     [
         of(&BARRIER),

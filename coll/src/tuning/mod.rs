@@ -15,7 +15,7 @@ use std::ops::RangeInclusive;
 pub use force::{UnknownAlgorithm, algorithms, force};
 pub(crate) use rule::Medium;
 pub(crate) use rule::Table;
-use rule::{Rule, pick};
+use rule::{Rule, pick, unforced};
 
 use crate::tree::Shape;
 
@@ -62,8 +62,9 @@ pub(crate) enum Barrier {
     Tree(Shape),
 }
 
-pub(crate) static BARRIER: Table<Barrier> = Table::new(
+pub(crate) const BARRIER: Table<Barrier> = Table::new(
     "barrier",
+    unforced!(),
     &[
         ("dissemination", Barrier::Dissemination),
         ("binomial", Barrier::Tree(Shape::Binomial)),
@@ -84,8 +85,9 @@ pub(crate) enum Bcast {
 }
 
 /// By the bytes of the message.
-pub(crate) static BCAST: Table<Bcast> = Table::new(
+pub(crate) const BCAST: Table<Bcast> = Table::new(
     "bcast",
+    unforced!(),
     &[
         ("binomial", Bcast::Tree(Shape::Binomial)),
         ("flat", Bcast::Tree(Shape::Flat)),
@@ -115,9 +117,9 @@ const SHAPE_RULES: &[Rule<Shape>] = &[
 ];
 
 /// By the bytes of one block.
-pub(crate) static GATHER: Table<Shape> = Table::new("gather", SHAPES, SHAPE_RULES);
+pub(crate) const GATHER: Table<Shape> = Table::new("gather", unforced!(), SHAPES, SHAPE_RULES);
 /// By the bytes of one block.
-pub(crate) static SCATTER: Table<Shape> = Table::new("scatter", SHAPES, SHAPE_RULES);
+pub(crate) const SCATTER: Table<Shape> = Table::new("scatter", unforced!(), SHAPES, SHAPE_RULES);
 
 #[derive(Clone, Copy)]
 pub(crate) enum Allgather {
@@ -128,8 +130,9 @@ pub(crate) enum Allgather {
 }
 
 /// By the bytes of all blocks together.
-pub(crate) static ALLGATHER: Table<Allgather> = Table::new(
+pub(crate) const ALLGATHER: Table<Allgather> = Table::new(
     "allgather",
+    unforced!(),
     &[
         ("bruck", Allgather::Bruck),
         ("ring", Allgather::Ring),
@@ -153,8 +156,9 @@ pub(crate) enum Alltoall {
 }
 
 /// By the bytes of one block.
-pub(crate) static ALLTOALL: Table<Alltoall> = Table::new(
+pub(crate) const ALLTOALL: Table<Alltoall> = Table::new(
     "alltoall",
+    unforced!(),
     &[("bruck", Alltoall::Bruck), ("pairwise", Alltoall::Pairwise)],
     &[
         pick(Alltoall::Pairwise).up_to_ranks(16),
@@ -172,8 +176,9 @@ pub(crate) enum Reduce {
 }
 
 /// By the bytes of the vector.
-pub(crate) static REDUCE: Table<Reduce> = Table::new(
+pub(crate) const REDUCE: Table<Reduce> = Table::new(
     "reduce",
+    unforced!(),
     &[
         ("binomial", Reduce::Tree(Shape::Binomial)),
         ("flat", Reduce::Tree(Shape::Flat)),
@@ -205,8 +210,9 @@ pub(crate) enum Allreduce {
 }
 
 /// By the bytes of the vector.
-pub(crate) static ALLREDUCE: Table<Allreduce> = Table::new(
+pub(crate) const ALLREDUCE: Table<Allreduce> = Table::new(
     "allreduce",
+    unforced!(),
     &[
         ("doubling", Allreduce::Doubling),
         ("halving_doubling", Allreduce::HalvingDoubling),
@@ -233,8 +239,9 @@ pub(crate) enum ReduceScatter {
 }
 
 /// By the bytes of all blocks together.
-pub(crate) static REDUCE_SCATTER: Table<ReduceScatter> = Table::new(
+pub(crate) const REDUCE_SCATTER: Table<ReduceScatter> = Table::new(
     "reduce_scatter",
+    unforced!(),
     &[
         ("pairwise", ReduceScatter::Pairwise),
         ("halving", ReduceScatter::Halving),
@@ -257,8 +264,9 @@ pub(crate) enum Scan {
 }
 
 /// By the bytes of the vector. A chain pays once there are enough segments to keep every rank busy.
-pub(crate) static SCAN: Table<Scan> = Table::new(
+pub(crate) const SCAN: Table<Scan> = Table::new(
     "scan",
+    unforced!(),
     &[("doubling", Scan::Doubling), ("chain", Scan::Chain)],
     &[
         pick(Scan::Chain).up_to_ranks(3),

@@ -12,7 +12,7 @@ use crate::plan::Plan;
 pub(super) struct Rule<A> {
     algorithm: A,
     most_bytes: usize,
-    most_bytes_per_rank: usize,
+    most_bytes_per_rank: Option<usize>,
     most_ranks: u32,
     crowded_only: bool,
     skip_powers_of_two: bool,
@@ -22,7 +22,7 @@ pub(super) const fn pick<A>(algorithm: A) -> Rule<A> {
     Rule {
         algorithm,
         most_bytes: usize::MAX,
-        most_bytes_per_rank: usize::MAX,
+        most_bytes_per_rank: None,
         most_ranks: u32::MAX,
         crowded_only: false,
         skip_powers_of_two: false,
@@ -34,8 +34,8 @@ impl<A: Copy> Rule<A> {
         Rule { most_bytes, ..self }
     }
 
-    pub(super) const fn up_to_per_rank(self, most_bytes_per_rank: usize) -> Self {
-        Rule { most_bytes_per_rank, ..self }
+    pub(super) const fn up_to_per_rank(self, bytes: usize) -> Self {
+        Rule { most_bytes_per_rank: Some(bytes), ..self }
     }
 
     pub(super) const fn up_to_ranks(self, most_ranks: u32) -> Self {
@@ -50,10 +50,10 @@ impl<A: Copy> Rule<A> {
         Rule { skip_powers_of_two: true, ..self }
     }
 
-    #[inline]
+    #[inline(always)]
     fn holds(&self, size: u32, is_crowded: impl FnOnce() -> bool, bytes: usize) -> bool {
         bytes <= self.most_bytes
-            && bytes <= self.most_bytes_per_rank.saturating_mul(size as usize)
+            && self.most_bytes_per_rank.is_none_or(|most| bytes <= most * size as usize)
             && size <= self.most_ranks
             && (!self.crowded_only || is_crowded())
             && !(self.skip_powers_of_two && size.is_power_of_two())
@@ -69,7 +69,8 @@ pub(crate) enum Medium {
     Bulletin,
 }
 
-/// The algorithms of one collective.
+/// The algorithms of one collective. Each table is a constant, so that its rules compile to a few
+/// comparisons.
 pub(crate) struct Table<A: 'static> {
     pub(super) collective: &'static str,
     pub(super) algorithms: &'static [(&'static str, A)],
@@ -79,16 +80,26 @@ pub(crate) struct Table<A: 'static> {
     pub(super) media: &'static [Rule<Medium>],
     /// An index into `algorithms` followed by [`Self::forms_in_memory`], or the greatest when the
     /// rules decide.
-    pub(super) forced: AtomicU8,
+    pub(super) forced: &'static AtomicU8,
 }
+
+/// A place for one table's [`Table::forced`].
+macro_rules! unforced {
+    () => {{
+        static FORCED: std::sync::atomic::AtomicU8 = std::sync::atomic::AtomicU8::new(u8::MAX);
+        &FORCED
+    }};
+}
+pub(super) use unforced;
 
 impl<A: Copy> Table<A> {
     pub(super) const fn new(
         name: &'static str,
+        forced: &'static AtomicU8,
         algorithms: &'static [(&'static str, A)],
         rules: &'static [Rule<A>],
     ) -> Self {
-        Table { collective: name, algorithms, rules, media: &[], forced: AtomicU8::new(u8::MAX) }
+        Table { collective: name, algorithms, rules, media: &[], forced }
     }
 
     pub(super) const fn with_media(self, media: &'static [Rule<Medium>]) -> Self {
@@ -150,8 +161,10 @@ impl<A: Copy> Table<A> {
     #[inline(always)]
     pub fn choose_on_one_host(&self, channel: &Channel, bytes: usize) -> Option<A> {
         let is_crowded = || channel.is_crowded() && !channel.shuns_memory();
-        (!channel.is_inter() && channel.hosts().is_none())
-            .then(|| self.look_up(channel.size(), is_crowded, bytes, |_| true))
+        if channel.is_inter() || channel.hosts().is_some() {
+            return None;
+        }
+        Some(self.look_up(channel.size(), is_crowded, bytes, |_| true))
     }
 
     #[inline(always)]

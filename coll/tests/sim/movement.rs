@@ -148,7 +148,7 @@ fn first_peer(process: u32, channel: &Channel) -> u32 {
 
 pub fn peers(process: u32, channel: &Channel) -> std::ops::Range<u32> {
     let first = first_peer(process, channel);
-    first..first + channel.peers().size()
+    first..first + channel.peer_count()
 }
 
 pub fn check_allgathers(world: &mut World, count: usize, in_place: bool) {

@@ -43,9 +43,13 @@ pub struct Collective<'a> {
 
 enum Work<'a> {
     Written(Schedule),
-    /// Its blocking form may need no schedule. Its maker has vouched for its buffers and operation.
-    Described(Call<'a>, Operation),
+    /// Its blocking form may need no schedule. Its maker has vouched for its buffers.
+    Moving(Call<'a>),
+    /// The same, with an operation, which has to be dropped.
+    Reducing(Call<'a>, Operation),
 }
+
+const NO_OPERATION: &Operation = &Operation::Builtin(Builtin::NoOp);
 
 impl Work<'_> {
     #[inline]
@@ -53,9 +57,9 @@ impl Work<'_> {
         match self {
             Self::Written(schedule) => schedule,
             // SAFETY: see the variant's.
-            Self::Described(call, operation) => unsafe {
-                call.schedule(comm.channel(), &operation)
-            },
+            Self::Moving(call) => unsafe { call.schedule(comm.channel(), NO_OPERATION) },
+            // SAFETY: see the variant's.
+            Self::Reducing(call, operation) => unsafe { call.schedule(comm.channel(), &operation) },
         }
     }
 }
@@ -71,8 +75,8 @@ impl<'a> Collective<'a> {
     /// The call keeps to the rules of `coll` until the collective has ended.
     #[inline(always)]
     unsafe fn of(comm: &'a Comm, call: Call<'a>, terms: impl FnOnce() -> Terms) -> Self {
-        // SAFETY: the caller's.
-        unsafe { Self::reducing(comm, call, Operation::Builtin(Builtin::NoOp), terms) }
+        let terms = Self::if_checked(comm, terms);
+        Self { comm, work: Work::Moving(call), terms }
     }
 
     /// # Safety
@@ -85,7 +89,7 @@ impl<'a> Collective<'a> {
         terms: impl FnOnce() -> Terms,
     ) -> Self {
         let terms = Self::if_checked(comm, terms);
-        Self { comm, work: Work::Described(call, operation), terms }
+        Self { comm, work: Work::Reducing(call, operation), terms }
     }
 
     #[inline(always)]
@@ -95,7 +99,11 @@ impl<'a> Collective<'a> {
         fn boxed(terms: impl FnOnce() -> Terms) -> Box<Terms> {
             Box::new(terms())
         }
-        comm.is_checked().then(|| boxed(terms))
+        if !comm.is_checked() {
+            return None;
+        }
+        // It gets a copy, or what it has captured would be stored on the way of every call.
+        Some(boxed(std::hint::black_box(terms)))
     }
 
     #[cold]
@@ -115,16 +123,25 @@ impl<'a> Collective<'a> {
                 }
                 if schedule.is_empty() { Ok(()) } else { comm.run(&mut schedule) }
             }
-            Work::Described(call, operation) => {
-                if let Some(terms) = terms {
-                    // A written schedule has taken one, and the audits of different calls must meet.
-                    comm.channel().skip_context();
-                    Self::audit(comm, *terms, Form::Blocking)?;
-                }
-                // SAFETY: see the variant's.
-                Ok(unsafe { call.run(comm.pml(), comm.channel(), &comm.venue, &operation) }?)
-            }
+            Work::Moving(call) => Self::run_call(comm, call, NO_OPERATION, terms),
+            Work::Reducing(call, operation) => Self::run_call(comm, call, &operation, terms),
         }
+    }
+
+    #[inline(always)]
+    fn run_call(
+        comm: &Comm,
+        call: Call,
+        operation: &Operation,
+        terms: Option<Box<Terms>>,
+    ) -> Result<()> {
+        if let Some(terms) = terms {
+            // A written schedule has taken one, and the audits of different calls must meet.
+            comm.channel().skip_context();
+            Self::audit(comm, *terms, Form::Blocking)?;
+        }
+        // SAFETY: see `Work::Moving`.
+        Ok(unsafe { call.run(comm.pml(), comm.channel(), &comm.venue, operation) }?)
     }
 
     /// The nonblocking form.

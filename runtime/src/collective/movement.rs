@@ -14,7 +14,7 @@ fn is_intra(comm: &Comm) -> bool {
 
 #[inline(always)]
 fn peers(comm: &Comm) -> usize {
-    comm.channel().peers().size() as usize
+    comm.channel().peer_count() as usize
 }
 
 #[inline(always)]

@@ -25,6 +25,8 @@ pub struct Comm {
     id: Id<Comm>,
     channel: Channel,
     instance: &'static Instance,
+    /// The instance's, one load nearer.
+    pml: &'static Pml,
     is_checked: bool,
     handler: HandlerSlot,
     pub(crate) name: Name,
@@ -70,6 +72,7 @@ impl Heritage {
             is_checked,
             channel,
             instance: self.instance,
+            pml: self.instance.pml(),
             handler: self.handler,
             name: Name::default(),
             attributes: Attributes::new(Kind::Comm),
@@ -132,7 +135,7 @@ impl Comm {
     /// The message layer.
     #[inline]
     pub fn pml(&self) -> &'static Pml {
-        self.instance.pml()
+        self.pml
     }
 
     /// Checks the rank of a peer, which on an intercommunicator is in the remote group.
@@ -149,7 +152,7 @@ impl Comm {
 
     #[inline]
     fn member(&self, raw: i32, class: Class) -> Result<u32> {
-        let size = self.channel.peers().size();
+        let size = self.channel.peer_count();
         if raw.cast_unsigned() < size {
             Ok(raw.cast_unsigned())
         } else {
@@ -160,7 +163,7 @@ impl Comm {
     #[cold]
     fn no_rank(&self, raw: i32, class: Class) -> Error {
         let whole = if self.channel.is_inter() { "remote group" } else { "communicator" };
-        let size = self.channel.peers().size();
+        let size = self.channel.peer_count();
         Error::new(class, format_args!("there is no rank {raw} in a {whole} of size {size}"))
     }
 
@@ -205,7 +208,7 @@ impl Comm {
     /// `MPI_Comm_remote_size`.
     pub fn remote_size(&self) -> Result<u32> {
         self.require_inter()?;
-        Ok(self.channel.peers().size())
+        Ok(self.channel.peer_count())
     }
 
     /// `MPI_Comm_test_inter`.
