@@ -2,6 +2,8 @@
 
 mod common;
 
+use std::time::Duration;
+
 use common::{Member, buffer, words};
 use oxmpi_coll::{Buffer, Call, Error, Root, Rooted};
 use pml::Desks;
@@ -102,6 +104,38 @@ fn reductions_reach_just_those_who_ask() {
             assert_eq!(input, own);
         }
     });
+}
+
+/// The latecomer finds all previews posted, and the others wait for its report.
+#[test]
+fn short_data_is_fresh_whoever_comes_last() {
+    for (size, count) in [(2, 6), (2, 7), (3, 1), (3, 3), (3, 4), (19, 1)] {
+        run(size, |member, me| {
+            for round in 0..3 * size {
+                let of = |from, to| words(from + round, to, count);
+                let sum = |to| {
+                    let add =
+                        |sums: Vec<u64>, from| of(from, to).zip(sums).map(|(a, b)| a + b).collect();
+                    (0..size).fold(vec![0; count], add)
+                };
+                let mut own = Vec::from_iter((0..size).flat_map(|to| of(me, to)));
+                let send = buffer(&mut own, count);
+                let check = |call: &dyn Fn(Buffer<'static>) -> Call<'static>, wanted: Vec<u64>| {
+                    let mut recv = vec![7; wanted.len()];
+                    if me == round % size {
+                        std::thread::sleep(Duration::from_millis(1));
+                    }
+                    member.run(call(buffer(&mut recv, count)));
+                    assert_eq!(recv, wanted);
+                };
+                let blocks = |to| (0..size).flat_map(|from| of(from, to)).collect();
+                check(&|recv| Call::Allgather(Some(send), recv), blocks(0));
+                check(&|recv| Call::Alltoall(Some(send), recv), blocks(me));
+                check(&|recv| Call::Allreduce(Some(send.base), recv), sum(0));
+                check(&|recv| Call::ReduceScatter(Some(send.base), recv), sum(me));
+            }
+        });
+    }
 }
 
 #[test]
