@@ -429,10 +429,10 @@ impl Reader {
     /// Whether the oldest frame has been published.
     #[inline(always)]
     pub(crate) fn has_frame(&self) -> bool {
-        // Pairs with the Release store in `Writer::publish`.
         if self.likely_bytes > 0 {
             self.fetch_likely_bytes();
         }
+        // Pairs with the Release store in `Writer::publish`.
         self.ring.cell(self.at).stamp.load(Acquire) == self.at.cells.wrapping_add(1)
     }
 
