@@ -10,6 +10,10 @@ use std::time::{Duration, Instant};
 
 /// The messages between trials, which keeps them to a few percent of the copying at most.
 const BETWEEN_TRIALS: u8 = 48;
+/// A far peer must be this much quicker than memory to count as near, but a near one only quicker.
+/// Part of a long message has often left the cache, and one copy from memory still beats two. On
+/// Zen 3, a sample takes 0.5 from a shared cache and 1.4 to 2 from another.
+const CLEARLY_CACHED: f32 = 2.0 / 3.0;
 const SMALLEST_PAGE: usize = 4096;
 
 /// What a reader has found of one peer's messages.
@@ -41,12 +45,14 @@ impl Nearness {
         match self.until_trial.checked_sub(1) {
             Some(left) => self.until_trial = left,
             // SAFETY: the caller's.
-            None => self.weigh(unsafe { !is_quicker_than_memory(message) }),
+            None => self.weigh(unsafe { time_against_memory(message) }),
         }
         !self.is_far
     }
 
-    fn weigh(&mut self, seems_far: bool) {
+    /// `ratio` is the time to read a sample, over that to read as much from memory.
+    fn weigh(&mut self, ratio: f32) {
+        let seems_far = ratio > if self.is_far { CLEARLY_CACHED } else { 1.0 };
         self.is_doubted = seems_far != self.is_far && !self.is_doubted;
         if !self.is_doubted {
             (self.is_far, self.until_trial) = (seems_far, BETWEEN_TRIALS);
@@ -57,7 +63,7 @@ impl Nearness {
 /// # Safety
 /// As for [`Nearness::judge`].
 #[cold]
-unsafe fn is_quicker_than_memory(sample: *const u8) -> bool {
+unsafe fn time_against_memory(sample: *const u8) -> f32 {
     let (mut cached, mut uncached) = (vec![1_u8; Nearness::SAMPLE], vec![1_u8; Nearness::SAMPLE]);
     let (cached, uncached) = (cached.as_mut_ptr(), uncached.as_mut_ptr());
     let time_to_read = |from: *const u8| -> Duration {
@@ -77,7 +83,7 @@ unsafe fn is_quicker_than_memory(sample: *const u8) -> bool {
         }
         os::bytes::stream(cached, uncached, Nearness::SAMPLE);
     }
-    3 * time_to_read(sample) < 2 * time_to_read(uncached)
+    time_to_read(sample).div_duration_f32(time_to_read(uncached))
 }
 
 #[cfg(test)]
@@ -87,12 +93,22 @@ mod tests {
     #[test]
     fn two_trials_in_a_row_put_a_peer_far_and_it_is_tried_again() {
         let mut nearness = Nearness::default();
-        let verdicts = [true, false, true, true].map(|seems_far| {
-            nearness.weigh(seems_far);
+        let verdicts = [1.8, 0.5, 1.8, 1.8].map(|ratio| {
+            nearness.weigh(ratio);
             nearness.is_far
         });
         assert_eq!(verdicts, [false, false, false, true]);
         assert_eq!((0..).take_while(|_| !nearness.is_hopeful()).count(), BETWEEN_TRIALS.into());
         assert!(nearness.is_hopeful());
+    }
+
+    #[test]
+    fn a_sample_that_is_partly_in_memory_changes_nothing() {
+        let mut nearness = Nearness::default();
+        let verdicts = [0.9, 0.9, 1.1, 1.1, 0.9, 0.9, 0.6, 0.6].map(|ratio| {
+            nearness.weigh(ratio);
+            nearness.is_far
+        });
+        assert_eq!(verdicts, [false, false, false, true, true, true, true, false]);
     }
 }
