@@ -159,6 +159,28 @@ fn all_hear_of_a_disagreement_and_can_go_on() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn short_blocks_are_not_taken_for_those_of_another_length_or_for_a_loan() {
+    for (size, odd_count) in [(2, 2), (3, 7), (2, 2048), (19, 2048)] {
+        run(size, |member, me| {
+            let count = if me == 1 { odd_count } else { 1 };
+            let block = member.pml.heap().allocate(8 * count + (64 << 10)).unwrap();
+            // SAFETY: the block is longer than that, and this test's alone.
+            let send = unsafe { std::slice::from_raw_parts_mut(block.cast::<u64>(), count) };
+            send.fill(me.into());
+            let mut recv = vec![7; count * size as usize];
+            let mut gather = |count| {
+                member.try_run(Call::Allgather(Some(buffer(send, count)), buffer(&mut recv, count)))
+            };
+            let failure = gather(count).unwrap_err();
+            assert!(matches!(failure.downcast_ref(), Some(Error::Disagreement { .. })));
+            gather(1).unwrap();
+            assert!((0..size.into()).eq(recv[..size as usize].iter().copied()));
+        });
+    }
+}
+
+#[test]
 fn channels_beyond_the_desks_use_messages_and_desks_are_used_again() {
     run(3, |member, me| {
         let count_off = |member: &Member| {

@@ -25,7 +25,8 @@ pub fn prefetch_to_write(address: *const u8) {
     let _ = address;
 }
 
-/// Keeps the CPU from running ahead to later loads while an earlier one is under way.
+/// Asks the CPU not to run ahead to later loads while an earlier one is under way. It is only a
+/// hint, and no fence.
 #[inline(always)]
 pub fn finish_loads() {
     #[cfg(target_arch = "x86_64")]

@@ -17,7 +17,7 @@ const FIRST_NONBLOCKING: u64 = 1 << 62;
 pub struct Channel {
     context: Context,
     rank: u32,
-    /// Those of its own group and of `peers`, which nearly every call needs.
+    /// The sizes of our own group and of `peers`, which nearly every call needs.
     size: u32,
     peer_count: u32,
     /// The group that ranks in sends and receives refer to.

@@ -32,6 +32,7 @@ pub(super) struct Head {
     reports: [Note; 4],
     /// The outcome, for the ranks that have reported to this one.
     pub verdict: Note,
+    /// One for each report.
     previews: [Preview; 4],
     /// The number of the latest post that the owner has finished with.
     pub last_post_read: CachePadded<AtomicU64>,

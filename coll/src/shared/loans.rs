@@ -8,11 +8,14 @@ use datatype::Cursor;
 use pml::{Failure, Nearness, Pml, Spot};
 
 use super::Huddle;
+use super::note::NOTE;
 use super::terms::Terms;
 use crate::Buffer;
 use crate::tuning::{SHORTEST_LENT_BLOCK, UNCACHED_LOAN_BYTES};
 
 const _: () = assert!(SHORTEST_LENT_BLOCK >= Nearness::SAMPLE);
+// A rank whose first turn lies in the reports would take a lender's spot for data.
+const _: () = assert!(SHORTEST_LENT_BLOCK > NOTE);
 
 impl Huddle {
     /// Fills each block of `recv` with the part of that member's `send` that starts at `offset`, if

@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
 use pml::{Failure, Pml};
 
-use super::note::FIRST_BYTES;
+use super::note::Preview;
 use super::terms::Terms;
 use super::tiers::Tiers;
 use super::{Huddle, Operands};
@@ -20,9 +20,9 @@ const MEETINGS_PER_POLL: u64 = 16;
 /// What a meeting carries.
 #[derive(Clone, Copy, Default)]
 struct Agenda<'a> {
-    /// The bytes in each report.
+    /// The bytes in each report. They fit in a note.
     len: usize,
-    /// If they are a vector to reduce, its buffers. They are valid throughout.
+    /// If they are a vector to reduce, its buffers, which have that length and stay valid.
     operands: Option<&'a Operands>,
 }
 
@@ -35,9 +35,9 @@ struct Reading {
 }
 
 /// How a meeting has ended for one member.
-struct Outcome {
+struct Ending {
     terms: Terms,
-    /// Whether it found the previews of all members, and so has not fetched their reports.
+    /// Whether it found every member's preview posted.
     has_previews: bool,
 }
 
@@ -86,7 +86,7 @@ impl Huddle {
     }
 
     /// Meets with `len` bytes that this rank has put in its report, for all to read. Returns whether
-    /// to read them in the previews instead.
+    /// to read them in the previews instead. They are too few for any member to lend.
     pub(super) fn meet_to_share(
         &self,
         pml: &Pml,
@@ -94,8 +94,8 @@ impl Huddle {
         len: usize,
     ) -> Result<bool, Failure> {
         // SAFETY: there are no buffers.
-        let outcome = unsafe { self.hold(pml, terms, Agenda { len, operands: None }) }?;
-        Ok(outcome.has_previews && len <= FIRST_BYTES)
+        let ending = unsafe { self.hold(pml, terms, Agenda { len, operands: None }) }?;
+        Ok(ending.has_previews && Preview::holds(len))
     }
 
     /// Meets, and returns whether every member `lends`.
@@ -131,20 +131,20 @@ impl Huddle {
     }
 
     /// # Safety
-    /// The agenda's operands keep to the crate's rules.
+    /// The agenda is as its fields say.
     #[inline(always)]
-    unsafe fn hold(&self, pml: &Pml, terms: Terms, agenda: Agenda) -> Result<Outcome, Failure> {
+    unsafe fn hold(&self, pml: &Pml, terms: Terms, agenda: Agenda) -> Result<Ending, Failure> {
         let meeting = self.next_meeting();
         self.meeting.store(meeting, Relaxed);
         os::jitter::point();
         let report = self.head(self.me).report(meeting);
         // SAFETY: everyone came to the last meeting, and so has finished with the reports of the
         // one before.
-        let outcome = unsafe {
+        let ending = unsafe {
             agenda.copy(|it| it.input, |_| report.bytes());
             match &self.tiers {
                 Some(tiers) => self.hold_in_tiers(pml, tiers, meeting, terms, agenda),
-                None => Outcome {
+                None => Ending {
                     terms: self.hold_in_a_crowd(pml, meeting, terms, agenda),
                     has_previews: false,
                 },
@@ -154,7 +154,7 @@ impl Huddle {
         if meeting.is_multiple_of(MEETINGS_PER_POLL) {
             pml.catch_up();
         }
-        if outcome.terms == Terms::CONFLICT { Err(self.disagreement(terms)) } else { Ok(outcome) }
+        if ending.terms == Terms::CONFLICT { Err(self.disagreement(terms)) } else { Ok(ending) }
     }
 
     /// # Safety
@@ -167,7 +167,7 @@ impl Huddle {
         meeting: u64,
         mut terms: Terms,
         agenda: Agenda,
-    ) -> Outcome {
+    ) -> Ending {
         let own = self.head(self.me);
         let mut has_previews = false;
         // SAFETY: a note is read only once it is posted, and ours are written only before that. Our
@@ -209,17 +209,17 @@ impl Huddle {
                 self.desks.wake(tiers.children.iter().copied());
             }
         }
-        Outcome { terms, has_previews }
+        Ending { terms, has_previews }
     }
 
-    /// Waits for a member's report of `len` bytes. Our own must have been posted.
+    /// Waits for a member's report of `len` bytes. If that is ours, it has been posted.
     #[inline(always)]
     fn await_report(&self, pml: &Pml, rank: u32, meeting: u64, len: usize) -> Reading {
         let (report, preview) = (self.head(rank).report(meeting), self.head(rank).preview(meeting));
         let is_ours = rank == self.me;
         if !is_ours {
             if preview.is_posted(meeting) {
-                let bytes = if len <= FIRST_BYTES { preview.bytes() } else { report.bytes() };
+                let bytes = if Preview::holds(len) { preview.bytes() } else { report.bytes() };
                 return Reading { terms: preview.terms(), bytes, has_preview: true };
             }
             // Or the CPU would guess this way, and take the report's line at once.

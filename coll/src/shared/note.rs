@@ -13,8 +13,9 @@ use super::terms::Terms;
 /// The most bytes in a note.
 pub(super) const NOTE: usize = 1 << 10;
 /// Those of them that share a cache line with its stamp.
-pub(super) const FIRST_BYTES: usize = cache::LINE - offset_of!(Note, bytes);
+const FIRST_BYTES: usize = cache::LINE - offset_of!(Note, bytes);
 
+/// A report or a verdict. A short one is a single cache line.
 #[repr(C, align(128))]
 pub(super) struct Note<const LEN: usize = NOTE> {
     /// The number of the meeting. It is stored last.
@@ -23,7 +24,7 @@ pub(super) struct Note<const LEN: usize = NOTE> {
     bytes: UnsafeCell<[u8; LEN]>,
 }
 
-/// A copy of a report's first line, posted just after the report.
+/// A copy of a report's terms, and of its bytes if they are few. It is posted just after the report.
 ///
 /// A peer that looks for a note too early takes its line from the owner, and it then crosses between
 /// their CPUs twice more instead of once. So a peer's first look is at the preview. By the time that
@@ -70,16 +71,24 @@ impl<const LEN: usize> Note<LEN> {
     }
 }
 
+impl Preview {
+    /// Whether it has the bytes of a report that has `len`.
+    #[inline(always)]
+    pub fn holds(len: usize) -> bool {
+        len <= FIRST_BYTES
+    }
+}
+
 impl Note {
-    /// Posts this report of `len` bytes, and then its preview. That has the bytes only if all fit.
+    /// Posts this report of `len` bytes, and then its preview.
     ///
     /// # Safety
-    /// Nobody else uses either note until it is posted.
+    /// Nobody else uses the bytes of either note until it is posted.
     #[inline(always)]
     pub unsafe fn post_with(&self, preview: &Preview, meeting: u64, terms: Terms, len: usize) {
-        // SAFETY: the caller's. They are read before a peer may work in them.
+        // SAFETY: the caller's. It comes before the post, after which a peer may reduce in place.
         let read = || unsafe { self.bytes().cast::<MaybeUninit<[u8; FIRST_BYTES]>>().read() };
-        let bytes = (1..=FIRST_BYTES).contains(&len).then(read);
+        let bytes = (len > 0 && Preview::holds(len)).then(read);
         self.post(meeting, terms);
         os::jitter::point();
         if let Some(bytes) = bytes {

@@ -31,6 +31,7 @@ enum Place {
         meeting: u64,
         len: usize,
     },
+    /// Where short data can be read after a meeting that did not wait.
     Previews {
         meeting: u64,
     },

@@ -83,7 +83,7 @@ pub(crate) struct Table<A: 'static> {
     pub(super) forced: &'static AtomicU8,
 }
 
-/// A place for one table's [`Table::forced`].
+/// Declares a static for one table's [`Table::forced`].
 macro_rules! unforced {
     () => {{
         static FORCED: std::sync::atomic::AtomicU8 = std::sync::atomic::AtomicU8::new(u8::MAX);

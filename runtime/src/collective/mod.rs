@@ -45,7 +45,7 @@ enum Work<'a> {
     Written(Schedule),
     /// Its blocking form may need no schedule. Its maker has vouched for its buffers.
     Moving(Call<'a>),
-    /// The same, with an operation, which has to be dropped.
+    /// The same, with an operation that its maker has vouched for too.
     Reducing(Call<'a>, Operation),
 }
 
@@ -102,7 +102,7 @@ impl<'a> Collective<'a> {
         if !comm.is_checked() {
             return None;
         }
-        // It gets a copy, or what it has captured would be stored on the way of every call.
+        // Unless it is copied here, the closure is built in memory before the branch.
         Some(boxed(std::hint::black_box(terms)))
     }
 
@@ -123,13 +123,19 @@ impl<'a> Collective<'a> {
                 }
                 if schedule.is_empty() { Ok(()) } else { comm.run(&mut schedule) }
             }
-            Work::Moving(call) => Self::run_call(comm, call, NO_OPERATION, terms),
-            Work::Reducing(call, operation) => Self::run_call(comm, call, &operation, terms),
+            // SAFETY: see the variant's.
+            Work::Moving(call) => unsafe { Self::run_call(comm, call, NO_OPERATION, terms) },
+            // SAFETY: see the variant's.
+            Work::Reducing(call, operation) => unsafe {
+                Self::run_call(comm, call, &operation, terms)
+            },
         }
     }
 
+    /// # Safety
+    /// As for [`Self::of`].
     #[inline(always)]
-    fn run_call(
+    unsafe fn run_call(
         comm: &Comm,
         call: Call,
         operation: &Operation,
@@ -140,7 +146,7 @@ impl<'a> Collective<'a> {
             comm.channel().skip_context();
             Self::audit(comm, *terms, Form::Blocking)?;
         }
-        // SAFETY: see `Work::Moving`.
+        // SAFETY: the caller's.
         Ok(unsafe { call.run(comm.pml(), comm.channel(), &comm.venue, operation) }?)
     }
 
