@@ -32,8 +32,8 @@ const CELLS_AHEAD: u32 = 4;
 const BYTES_AHEAD: usize = 32 << 10;
 
 /// The most data that a reader polls along with the stamp, so that it does not wait for one and
-/// then the other.
-const BYTES_WITH_STAMP: u32 = 256;
+/// then the other. With twice this, a stream of such frames was 12% slower on Zen 3.
+const BYTES_WITH_STAMP: u32 = 512;
 
 /// How many lines one step of a [`Warmup`] takes: about as many as a CPU fetches at once.
 const LINES_PER_STEP: usize = 8;
