@@ -9,7 +9,7 @@ from pathlib import Path
 
 from figures import Figures, Sampling, Times, in_full, in_short, take_turns
 from harness.cache import ROOT
-from harness.jobs import CommandError
+from harness.jobs import CommandError, Word, run
 from outside.imb import programs
 from peers import INTEL, MPICH, OPEN_MPI, Library, libraries
 from placement import build_probe, take_matched_turns
@@ -20,8 +20,6 @@ HERE = Path(__file__).parent
 RESULTS = ROOT / "target/bench"
 # The most repetitions of a size, and the most megabytes in them.
 IMB_LIMITS = ("-iter", "500,16")
-# IMB prints hundredths of a microsecond, so it says nothing of a shorter call.
-IMB_RESOLUTION = 0.01
 
 
 def own(source: str, sampling: Sampling, threads: int = 1) -> Figures:
@@ -46,14 +44,21 @@ def read_imb(output: str) -> Times:
             columns = words
         elif words and words[0].isdigit() and len(words) == len(columns):
             row = dict(zip(columns, words, strict=True))
-            time = float(row.get("t_max[usec]") or row["t[usec]"])
-            times[name, int(row.get("#bytes", 0))] = max(time, IMB_RESOLUTION)
+            time = row.get("t_max[usec]") or row["t[usec]"]
+            times[name, int(row.get("#bytes", 0))] = float(time)
     return times
+
+
+def unrounded_imb() -> tuple[Word, ...]:
+    shim = RESULTS / "digits.so"
+    flags = ("-O2", "-shared", "-fPIC", "-U_FORTIFY_SOURCE", "-Wall", "-Wextra", "-Werror")
+    run(["cc", *flags, HERE / "digits.c", "-o", shim]).checked()
+    return "env", f"LD_PRELOAD={shim}", programs() / "IMB-MPI1"
 
 
 def imb(ranks: int, sampling: Sampling) -> Figures:
     """Intel's binary does not run on Open MPI. MPICH takes hours with more ranks than CPUs."""
-    command = (programs() / "IMB-MPI1", "-npmin", str(ranks), *IMB_LIMITS)
+    command = (*unrounded_imb(), "-npmin", str(ranks), *IMB_LIMITS)
     peers = libraries(INTEL, MPICH) if ranks == 2 else libraries(INTEL)
 
     def measure(library: Library, only: str = "") -> Times:
