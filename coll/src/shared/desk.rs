@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 use crossbeam_utils::CachePadded;
 use pml::{Desks, Pml};
 
-use super::note::{Note, Preview};
+use super::note::{Note, PREVIEWS, Preview};
 
 #[repr(C)]
 pub(super) struct Head {
@@ -32,8 +32,8 @@ pub(super) struct Head {
     reports: [Note; 4],
     /// The outcome, for the ranks that have reported to this one.
     pub verdict: Note,
-    /// One for each report.
-    previews: [Preview; 4],
+    /// Those of each report.
+    previews: [[Preview; PREVIEWS]; 4],
     /// The number of the latest post that the owner has finished with.
     pub last_post_read: CachePadded<AtomicU64>,
     /// At the keeper, one more than the rank of a root that waits for room to post, or zero.
@@ -55,7 +55,7 @@ impl Head {
     }
 
     #[inline(always)]
-    pub fn preview(&self, meeting: u64) -> &Preview {
+    pub fn previews(&self, meeting: u64) -> &[Preview; PREVIEWS] {
         &self.previews[meeting as usize % self.previews.len()]
     }
 }

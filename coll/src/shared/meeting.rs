@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 
 use pml::{Failure, Pml};
 
-use super::note::Preview;
+use super::note::{PREVIEWS, Preview};
 use super::terms::Terms;
 use super::tiers::Tiers;
 use super::{Huddle, Operands};
@@ -30,15 +30,15 @@ struct Agenda<'a> {
 struct Reading {
     terms: Terms,
     bytes: *const u8,
-    /// Whether its preview is known to have been posted too.
-    has_preview: bool,
+    /// The previews from this one on are known to have been posted too.
+    first_preview: usize,
 }
 
 /// How a meeting has ended for one member.
 struct Ending {
     terms: Terms,
-    /// Whether it found every member's preview posted.
-    has_previews: bool,
+    /// The previews from this one on are known to have been posted by every member.
+    first_preview: usize,
 }
 
 impl Agenda<'_> {
@@ -85,17 +85,17 @@ impl Huddle {
         Ok(())
     }
 
-    /// Meets with `len` bytes that this rank has put in its report, for all to read. Returns whether
-    /// to read them in the previews instead. They are too few for any member to lend.
+    /// Meets with `len` bytes that this rank has put in its report, for all to read. Returns the
+    /// preview to read them in instead, if any. They are too few for any member to lend.
     pub(super) fn meet_to_share(
         &self,
         pml: &Pml,
         terms: Terms,
         len: usize,
-    ) -> Result<bool, Failure> {
+    ) -> Result<Option<usize>, Failure> {
         // SAFETY: there are no buffers.
         let ending = unsafe { self.hold(pml, terms, Agenda { len, operands: None }) }?;
-        Ok(ending.has_previews && Preview::holds(len))
+        Ok(Some(ending.first_preview).filter(|&it| it < PREVIEWS && Preview::holds(len)))
     }
 
     /// Meets, and returns whether every member `lends`.
@@ -146,7 +146,7 @@ impl Huddle {
                 Some(tiers) => self.hold_in_tiers(pml, tiers, meeting, terms, agenda),
                 None => Ending {
                     terms: self.hold_in_a_crowd(pml, meeting, terms, agenda),
-                    has_previews: false,
+                    first_preview: PREVIEWS,
                 },
             }
         };
@@ -169,7 +169,7 @@ impl Huddle {
         agenda: Agenda,
     ) -> Ending {
         let own = self.head(self.me);
-        let mut has_previews = false;
+        let mut first_preview = PREVIEWS;
         // SAFETY: a note is read only once it is posted, and ours are written only before that. Our
         // children have reported, and so have finished with the last verdict.
         unsafe {
@@ -179,9 +179,9 @@ impl Huddle {
                 agenda.combine(partial.bytes(), report.bytes, partial.bytes());
                 terms = terms.with(report.terms);
             }
-            partial.post_with(own.preview(meeting), meeting, terms, agenda.len);
+            partial.post_with(own.previews(meeting), meeting, terms, agenda.len);
             own.report(meeting + 1).reclaim(agenda.len);
-            own.preview(meeting + 1).reclaim(0);
+            own.previews(meeting + 1).iter().for_each(|preview| preview.reclaim(0));
             if let Some(parent) = tiers.parent {
                 self.desks.wake([parent]);
                 let verdict = &self.head(parent).verdict;
@@ -192,12 +192,14 @@ impl Huddle {
                 let first = self.await_report(pml, 0, meeting, agenda.len);
                 let mut left = first.bytes;
                 terms = terms.with(first.terms);
-                has_previews = tiers.summit.len() == self.size as usize && first.has_preview;
+                if tiers.summit.len() == self.size as usize {
+                    first_preview = first.first_preview;
+                }
                 for &member in &tiers.summit[1..] {
                     let report = self.await_report(pml, member, meeting, agenda.len);
                     agenda.combine(left, report.bytes, agenda.output());
                     (left, terms) = (agenda.output(), terms.with(report.terms));
-                    has_previews &= report.has_preview;
+                    first_preview = first_preview.max(report.first_preview);
                 }
                 // A sleeper had nothing to gain earlier, and the fence would have held up our own
                 // reading.
@@ -209,24 +211,27 @@ impl Huddle {
                 self.desks.wake(tiers.children.iter().copied());
             }
         }
-        Ending { terms, has_previews }
+        Ending { terms, first_preview }
     }
 
     /// Waits for a member's report of `len` bytes. If that is ours, it has been posted.
     #[inline(always)]
     fn await_report(&self, pml: &Pml, rank: u32, meeting: u64, len: usize) -> Reading {
-        let (report, preview) = (self.head(rank).report(meeting), self.head(rank).preview(meeting));
-        let is_ours = rank == self.me;
+        let (head, is_ours) = (self.head(rank), rank == self.me);
+        let report = head.report(meeting);
         if !is_ours {
-            if preview.is_posted(meeting) {
-                let bytes = if Preview::holds(len) { preview.bytes() } else { report.bytes() };
-                return Reading { terms: preview.terms(), bytes, has_preview: true };
+            for (look, preview) in head.previews(meeting).iter().enumerate() {
+                if preview.is_posted(meeting) {
+                    let bytes = if Preview::holds(len) { preview.bytes() } else { report.bytes() };
+                    return Reading { terms: preview.terms(), bytes, first_preview: look };
+                }
+                // Or the CPU would guess this way, and take the next line at once.
+                os::cache::finish_loads();
             }
-            // Or the CPU would guess this way, and take the report's line at once.
-            os::cache::finish_loads();
             report.wait(pml, meeting);
         }
-        Reading { terms: report.terms(), bytes: report.bytes(), has_preview: is_ours }
+        let first_preview = if is_ours { 0 } else { PREVIEWS };
+        Reading { terms: report.terms(), bytes: report.bytes(), first_preview }
     }
 
     /// The last to come does the work and lets everyone go, so each rank needs a CPU just once.

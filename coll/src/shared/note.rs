@@ -27,10 +27,14 @@ pub(super) struct Note<const LEN: usize = NOTE> {
 /// A copy of a report's terms, and of its bytes if they are few. It is posted just after the report.
 ///
 /// A peer that looks for a note too early takes its line from the owner, and it then crosses between
-/// their CPUs twice more instead of once. So a peer's first look is at the preview. By the time that
+/// their CPUs twice more instead of once. So a peer looks at a preview first. By the time that
 /// has come, a report that was nearly due has been written undisturbed. Between two Zen 3 cores,
 /// that takes 40% off a barrier's time.
 pub(super) type Preview = Note<FIRST_BYTES>;
+
+/// How many a report has. A peer looks at each once, in order, so they cover a wait of about as
+/// many crossings. With one, short allreduces between Zen 3 chiplets took 1.6 times as long.
+pub(super) const PREVIEWS: usize = 3;
 
 impl<const LEN: usize> Note<LEN> {
     /// Starts to take the stamp and `len` bytes back from those who last read them.
@@ -80,22 +84,30 @@ impl Preview {
 }
 
 impl Note {
-    /// Posts this report of `len` bytes, and then its preview.
+    /// Posts this report of `len` bytes, and then its previews, from the last to be looked at.
     ///
     /// # Safety
-    /// Nobody else uses the bytes of either note until it is posted.
+    /// Nobody else uses the bytes of any of these notes until it is posted.
     #[inline(always)]
-    pub unsafe fn post_with(&self, preview: &Preview, meeting: u64, terms: Terms, len: usize) {
+    pub unsafe fn post_with(
+        &self,
+        previews: &[Preview; PREVIEWS],
+        meeting: u64,
+        terms: Terms,
+        len: usize,
+    ) {
         // SAFETY: the caller's. It comes before the post, after which a peer may reduce in place.
         let read = || unsafe { self.bytes().cast::<MaybeUninit<[u8; FIRST_BYTES]>>().read() };
         let bytes = (len > 0 && Preview::holds(len)).then(read);
         self.post(meeting, terms);
-        os::jitter::point();
-        if let Some(bytes) = bytes {
-            // SAFETY: the caller's.
-            unsafe { preview.bytes().cast::<MaybeUninit<_>>().write(bytes) };
+        for preview in previews.iter().rev() {
+            os::jitter::point();
+            if let Some(bytes) = bytes {
+                // SAFETY: the caller's.
+                unsafe { preview.bytes().cast::<MaybeUninit<_>>().write(bytes) };
+            }
+            preview.post(meeting, terms);
         }
-        preview.post(meeting, terms);
     }
 
     #[inline(always)]

@@ -31,9 +31,10 @@ enum Place {
         meeting: u64,
         len: usize,
     },
-    /// Where short data can be read after a meeting that did not wait.
+    /// Where short data can be read after a meeting that hardly waited.
     Previews {
         meeting: u64,
+        which: usize,
     },
     /// If it `is_swapped`, a rank writes to the lines that it read two turns ago. They are in its
     /// cache, which halves the traffic between caches.
@@ -104,8 +105,8 @@ impl Turn<'_> {
         let Place::Reports { meeting, len } = self.place else {
             return self.huddle.meet(pml, terms);
         };
-        if self.huddle.meet_to_share(pml, terms, len)? {
-            self.place = Place::Previews { meeting };
+        if let Some(which) = self.huddle.meet_to_share(pml, terms, len)? {
+            self.place = Place::Previews { meeting, which };
         }
         Ok(())
     }
@@ -114,7 +115,9 @@ impl Turn<'_> {
     fn start(&self, rank: u32) -> *mut u8 {
         match self.place {
             Place::Reports { meeting, .. } => self.huddle.head(rank).report(meeting).bytes(),
-            Place::Previews { meeting } => self.huddle.head(rank).preview(meeting).bytes(),
+            Place::Previews { meeting, which } => {
+                self.huddle.head(rank).previews(meeting)[which].bytes()
+            }
             Place::Areas { offset, .. } => self.huddle.desks.area(rank).wrapping_add(offset),
         }
     }
