@@ -7,7 +7,8 @@
 //!
 //! A rank with nothing to answer takes its own trays in turn. Together they are larger than a
 //! second-level cache, so the reader has let go of each before it is written again. Crowded ranks
-//! take only a few.
+//! take only a few, and pass short frames on to any rank on the tray that they last read. Among 8 on
+//! two Zen 3 cores, that took a sixth off a shift of 4 KiB round a ring.
 //!
 //! A tray's state says who read it last, or that it is taken. Its owner and that reader may both try
 //! for it, so it need not be given back. With no tray to be had, a frame goes in the ring. So
@@ -94,8 +95,7 @@ pub(super) struct Trays {
     memory: Arc<JobMemory>,
     me: u32,
     first_own: u32,
-    /// How many of its own it takes in turn.
-    in_use: u32,
+    is_crowded: bool,
     turn: u32,
     /// The latest is last. Owners may have taken some of the trays since.
     unanswered: VecDeque<Reading>,
@@ -104,8 +104,8 @@ pub(super) struct Trays {
 impl Trays {
     pub(super) fn new(memory: Arc<JobMemory>, ProcessId { job, rank }: ProcessId) -> Self {
         let first_own = memory.place_of(rank) as u32 * PER_RANK;
-        let in_use = if job.is_crowded() { USED_IN_A_CROWD } else { PER_RANK };
-        Self { memory, me: rank, first_own, in_use, turn: 0, unanswered: VecDeque::new() }
+        let is_crowded = job.is_crowded();
+        Self { memory, me: rank, first_own, is_crowded, turn: 0, unanswered: VecDeque::new() }
     }
 
     #[inline]
@@ -146,7 +146,7 @@ impl Trays {
             return None;
         }
         let tray = self.first_own + self.turn;
-        self.turn = (self.turn + 1) % self.in_use;
+        self.turn = (self.turn + 1) % if self.is_crowded { USED_IN_A_CROWD } else { PER_RANK };
         let state = self.state(tray).load(Relaxed);
         let warmth = if state == read_by(to) { Warmth::Theirs } else { Warmth::Unknown };
         let is_ours = state != TAKEN && self.try_take(tray, state);
@@ -160,7 +160,8 @@ impl Trays {
     #[inline]
     fn take_unanswered(&mut self, from: u32, len: usize) -> Option<Reading> {
         let unanswered = &self.unanswered;
-        let mut place = unanswered.iter().rposition(|reading| reading.from == from)?;
+        let is_any_good = self.is_crowded && len < SHORTEST_ON_COLD_TRAY;
+        let mut place = unanswered.iter().rposition(|it| is_any_good || it.from == from)?;
         while len == FRAME_LIMIT && place > 0 && unanswered[place - 1].adjoins(unanswered[place]) {
             place -= 1;
         }
@@ -202,9 +203,13 @@ mod tests {
     const SHORT: usize = SHORTEST_ON_TRAY;
 
     fn job() -> [Trays; 3] {
+        job_that(false)
+    }
+
+    fn job_that(is_crowded: bool) -> [Trays; 3] {
         let segment = os::Segment::sparse().unwrap();
         let memory = Arc::new(JobMemory::map(Roster::All(3), segment.as_fd()).unwrap());
-        let job = bootstrap::JobId::new(1, false);
+        let job = bootstrap::JobId::new(1, is_crowded);
         [0, 1, 2].map(|rank| Trays::new(memory.clone(), ProcessId { job, rank }))
     }
 
@@ -223,6 +228,15 @@ mod tests {
         assert_eq!(pass(job, 0, 2, SHORT), None);
         assert_eq!(pass(job, 0, 1, SHORT), Some((PER_RANK, Warmth::Ours)));
         assert_eq!(pass(job, 1, 0, FRAME_LIMIT), Some((PER_RANK, Warmth::Unknown)));
+    }
+
+    #[test]
+    fn a_crowd_passes_a_tray_on_but_only_with_short_frames() {
+        let job = &mut job_that(true);
+        assert_eq!(pass(job, 0, 1, SHORT), None);
+        assert_eq!(pass(job, 1, 2, SHORT), Some((PER_RANK, Warmth::Unknown)));
+        assert_eq!(pass(job, 2, 0, SHORT), Some((PER_RANK, Warmth::Ours)));
+        assert_eq!(pass(job, 0, 1, SHORTEST_ON_COLD_TRAY), Some((0, Warmth::Unknown)));
     }
 
     #[test]
