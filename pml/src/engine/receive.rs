@@ -14,9 +14,9 @@ use super::peer::{CREDIT_BATCH, Partial};
 use super::pull::Access;
 use super::{Engine, Reduction};
 use crate::matching::Place;
-use crate::request::Stage;
+use crate::request::{Request, Stage};
 use crate::wire::{Acceptance, CACHED_TAIL, Delivery, Header, Kind, Offer, eager_cost};
-use crate::{Envelope, Pattern, RequestId, Status, Truncated};
+use crate::{Context, Envelope, Pattern, RequestId, Status, Truncated};
 
 /// Names a message that was taken out of matching, until it is received.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,17 +86,43 @@ impl Engine {
 
     #[inline(always)]
     fn post(&mut self, pattern: Pattern, request: RequestId) -> RequestId {
-        if self.unexpected.is_empty() || !self.take_unexpected(pattern, request) {
+        let (context, source, tag) = (pattern.context(), pattern.source(), pattern.tag());
+        if self.unexpected.is_empty() || !self.take_unexpected(context, source, tag, request) {
             self.posted.push(pattern, request);
         }
         request
     }
 
+    /// The pattern comes in registers and the bytes are copied from where they wait, since a load
+    /// that spans two recent stores stalls.
     #[inline(never)]
-    fn take_unexpected(&mut self, pattern: Pattern, request: RequestId) -> bool {
-        let Some((envelope, message)) = self.unexpected.take(pattern) else { return false };
-        self.deliver(request, envelope, message);
+    fn take_unexpected(
+        &mut self,
+        context: Context,
+        source: Option<u32>,
+        tag: Option<i32>,
+        id: RequestId,
+    ) -> bool {
+        let pattern = Pattern::new(context, source, tag);
+        let Some(place) = self.unexpected.find_to_remove(pattern) else { return false };
+        let (envelope, message) = self.unexpected.get(place);
+        if let &Message { from, body: Body::Here(ref bytes), docket: None } = message {
+            let len = bytes.len();
+            bind(&mut self.requests[id], envelope, len, bytes);
+            self.unexpected.remove(place);
+            self.note(&[Matched], envelope, len);
+            self.finish(id);
+            self.owe_credit(from, len);
+        } else {
+            self.deliver_from(place, id);
+        }
         true
+    }
+
+    #[inline(never)]
+    fn deliver_from(&mut self, place: Place, request: RequestId) {
+        let (envelope, message) = self.unexpected.remove(place);
+        self.deliver(request, envelope, message);
     }
 
     fn look_for(&mut self, pattern: Pattern) -> Option<Place> {
@@ -340,13 +366,7 @@ impl Engine {
     /// that was all of it.
     fn accept(&mut self, id: RequestId, envelope: Envelope, len: usize, first: &[u8]) -> bool {
         let request = &mut self.requests[id];
-        let room = request.room();
-        let status = &mut request.status;
-        (status.source, status.tag, status.bytes) = (envelope.source, envelope.tag, len);
-        if len > room {
-            truncate(status, room);
-        }
-        request.put(first);
+        bind(request, envelope, len, first);
         if first.len() == len {
             self.finish(id);
             return true;
@@ -365,6 +385,17 @@ impl Engine {
             self.peers.get(to).link.discount_last_frame();
         }
     }
+}
+
+#[inline(always)]
+fn bind(receive: &mut Request, envelope: Envelope, len: usize, first: &[u8]) {
+    let room = receive.room();
+    let status = &mut receive.status;
+    (status.source, status.tag, status.bytes) = (envelope.source, envelope.tag, len);
+    if len > room {
+        truncate(status, room);
+    }
+    receive.put(first);
 }
 
 #[cold]

@@ -43,7 +43,9 @@ impl Posted {
 
     /// Removes the oldest receive that accepts `envelope`.
     pub(crate) fn take(&mut self, envelope: Envelope) -> Option<RequestId> {
-        if let Some(request) = self.take_hashed(envelope) {
+        if self.shapes != [0; SHAPES]
+            && let Some(request) = self.take_hashed(envelope)
+        {
             return Some(request);
         }
         if let Some(request) = self.take_recent(|pattern, _| pattern.accepts(envelope)) {

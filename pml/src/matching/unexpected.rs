@@ -8,15 +8,18 @@ use super::chains::Chains;
 use super::{Envelope, Pattern, SCAN_LIMIT, SHAPES, Shape};
 
 pub(crate) struct Unexpected<T> {
-    /// Newer than every hashed message.
-    recent: VecDeque<(Envelope, T)>,
-    hashed: Slab<Numbered<T>>,
+    /// A message stays in its place until it leaves. The lists below hold only places.
+    entries: Slab<Entry<T>>,
+    /// Those that are newer than every hashed message.
+    recent: VecDeque<(Envelope, u32)>,
     /// A hashed message is in one chain of each shape that has been searched for.
     indexes: [Index; SHAPES],
     next_number: u64,
+    /// The messages before this number have been hashed.
+    first_recent: u64,
 }
 
-struct Numbered<T> {
+struct Entry<T> {
     envelope: Envelope,
     message: T,
     number: u64,
@@ -30,51 +33,68 @@ struct Index {
 
 /// Where a message is, until the queue next changes.
 #[derive(Clone, Copy)]
-pub(crate) enum Place {
-    Recent(usize),
-    Hashed(u32),
+pub(crate) struct Place {
+    node: u32,
+    listing: Listing,
+}
+
+/// What a search would find a message in.
+#[derive(Clone, Copy)]
+enum Listing {
+    Recent(u32),
+    Chains,
+    ChainsExcept(u8),
 }
 
 impl<T> Unexpected<T> {
     pub(crate) fn new() -> Self {
-        let (recent, hashed, indexes) = Default::default();
-        Self { recent, hashed, indexes, next_number: 0 }
+        let (entries, recent, indexes) = Default::default();
+        Self { entries, recent, indexes, next_number: 0, first_recent: 0 }
     }
 
     #[inline(always)]
     pub(crate) fn len(&self) -> usize {
-        self.recent.len() + self.hashed.len()
+        self.entries.len()
     }
 
     #[inline(always)]
     pub(crate) fn is_empty(&self) -> bool {
-        self.len() == 0
+        self.entries.is_empty()
     }
 
-    #[inline]
+    #[inline(always)]
+    fn has_hashed(&self) -> bool {
+        self.entries.len() > self.recent.len()
+    }
+
+    #[inline(always)]
     pub(crate) fn push(&mut self, envelope: Envelope, message: T) {
-        self.recent.push_back((envelope, message));
+        let node = self.entries.insert(Entry { envelope, message, number: self.next_number });
+        self.next_number += 1;
+        self.recent.push_back((envelope, node as u32));
     }
 
+    /// Oldest first.
     pub(crate) fn iter(&self) -> impl Iterator<Item = (Envelope, &T)> {
-        let hashed = self.hashed.iter().map(|(_, entry)| (entry.envelope, &entry.message));
-        hashed.chain(self.recent.iter().map(|(envelope, message)| (*envelope, message)))
+        in_order(&self.entries, self.next_number).map(|(_, entry)| (entry.envelope, &entry.message))
     }
 
     /// Finds the oldest message that `pattern` accepts.
     pub(crate) fn find(&mut self, pattern: Pattern) -> Option<Place> {
-        self.search(pattern, |chains| chains.first(pattern))
+        self.search(pattern, |chains| {
+            Some(Place { node: chains.first(pattern)?, listing: Listing::Chains })
+        })
     }
 
-    /// Removes the oldest message that `pattern` accepts.
+    /// The same, for a message that is then to be removed. That takes one look-up for both.
     #[inline(always)]
-    pub(crate) fn take(&mut self, pattern: Pattern) -> Option<(Envelope, T)> {
-        let place = self.search(
+    pub(crate) fn find_to_remove(&mut self, pattern: Pattern) -> Option<Place> {
+        let listing = Listing::ChainsExcept(pattern.shape() as u8);
+        self.search(
             pattern,
             #[inline(always)]
-            |chains| chains.pop(pattern),
-        )?;
-        Some(self.remove_unless_from(place, Some(pattern.shape())))
+            |chains| Some(Place { node: chains.pop(pattern)?, listing }),
+        )
     }
 
     /// `look_up` gets the chains of the pattern's shape.
@@ -82,66 +102,69 @@ impl<T> Unexpected<T> {
     fn search(
         &mut self,
         pattern: Pattern,
-        look_up: impl Fn(&mut Chains) -> Option<u32>,
+        look_up: impl Fn(&mut Chains) -> Option<Place>,
     ) -> Option<Place> {
         loop {
-            if !self.hashed.is_empty()
-                && let Some(node) = look_up(self.chains_of(pattern.shape()))
+            if self.has_hashed()
+                && let Some(place) = look_up(self.chains_of(pattern.shape()))
             {
-                return Some(Place::Hashed(node));
+                return Some(place);
             }
-            let mut front = self.recent.iter().take(SCAN_LIMIT);
-            let place = front.position(|(envelope, _)| pattern.accepts(*envelope));
+            let place = self.find_recent(SCAN_LIMIT, |envelope, _| pattern.accepts(envelope));
             if place.is_some() || self.recent.len() <= SCAN_LIMIT {
-                return place.map(Place::Recent);
+                return place;
             }
-            self.hash_recent();
+            self.hash_recent(pattern.shape());
         }
+    }
+
+    #[inline(always)]
+    fn find_recent(&self, limit: usize, wanted: impl Fn(Envelope, u32) -> bool) -> Option<Place> {
+        (0..limit.min(self.recent.len())).find_map(|position| {
+            let (envelope, node) = self.recent[position];
+            let place = Place { node, listing: Listing::Recent(position as u32) };
+            wanted(envelope, node).then_some(place)
+        })
     }
 
     /// Finds a message by walking the whole queue.
     pub(crate) fn find_where(&self, wanted: impl Fn(&T) -> bool) -> Option<Place> {
-        let recent = self.recent.iter().position(|(_, message)| wanted(message));
-        recent.map(Place::Recent).or_else(|| {
-            let (node, _) = self.hashed.iter().find(|(_, entry)| wanted(&entry.message))?;
-            Some(Place::Hashed(node as u32))
-        })
+        let (node, _) = self.entries.iter().find(|(_, entry)| wanted(&entry.message))?;
+        let recent = self.find_recent(usize::MAX, |_, candidate| candidate as usize == node);
+        recent.or(Some(Place { node: node as u32, listing: Listing::Chains }))
     }
 
-    pub(crate) fn get(&self, place: Place) -> (Envelope, &T) {
-        match place {
-            Place::Recent(place) => (self.recent[place].0, &self.recent[place].1),
-            Place::Hashed(node) => {
-                let entry = &self.hashed[node as usize];
-                (entry.envelope, &entry.message)
-            }
-        }
-    }
-
-    pub(crate) fn remove(&mut self, place: Place) -> (Envelope, T) {
-        self.remove_unless_from(place, None)
-    }
-
-    /// The message has left the chains of the `unchained` shape already.
     #[inline(always)]
-    fn remove_unless_from(&mut self, place: Place, unchained: Option<Shape>) -> (Envelope, T) {
-        let node = match place {
-            Place::Recent(0) => return self.recent.pop_front().expect("a place is valid"),
-            Place::Recent(place) => return self.recent.remove(place).expect("a place is valid"),
-            Place::Hashed(node) => node,
-        };
-        let Numbered { envelope, message, .. } = self.hashed.remove(node as usize);
-        for (shape, index) in self.indexes.iter_mut().enumerate() {
-            if index.in_use && Some(shape) != unchained {
-                index.chains.remove(Pattern::accepting(envelope, shape), node);
-            }
+    pub(crate) fn get(&self, place: Place) -> (Envelope, &T) {
+        let entry = &self.entries[place.node as usize];
+        (entry.envelope, &entry.message)
+    }
+
+    #[inline(always)]
+    pub(crate) fn remove(&mut self, Place { node, listing }: Place) -> (Envelope, T) {
+        match listing {
+            Listing::Recent(0) => _ = self.recent.pop_front(),
+            Listing::Recent(position) => _ = self.recent.remove(position as usize),
+            Listing::Chains => self.unchain(node, None),
+            Listing::ChainsExcept(shape) => self.unchain(node, Some(shape.into())),
         }
-        if self.hashed.is_empty() {
+        let Entry { envelope, message, .. } = self.entries.remove(node as usize);
+        if self.entries.is_empty() {
             // Walking a slab takes as long as its greatest length.
-            self.hashed.clear();
+            self.entries.clear();
             self.indexes.iter_mut().for_each(|index| index.in_use = false);
         }
         (envelope, message)
+    }
+
+    #[inline(always)]
+    fn unchain(&mut self, node: u32, except: Option<Shape>) {
+        for (shape, index) in self.indexes.iter_mut().enumerate() {
+            if index.in_use && Some(shape) != except {
+                let envelope = self.entries[node as usize].envelope;
+                index.chains.remove(Pattern::accepting(envelope, shape), node);
+            }
+        }
     }
 
     #[inline(always)]
@@ -154,23 +177,32 @@ impl<T> Unexpected<T> {
 
     #[cold]
     fn build_index(&mut self, shape: Shape) {
-        let index = &mut self.indexes[shape];
-        index.in_use = true;
-        let mut entries: Vec<_> = self.hashed.iter().collect();
-        entries.sort_unstable_by_key(|(_, entry)| entry.number);
-        for (node, entry) in entries {
-            index.chains.push(Pattern::accepting(entry.envelope, shape), node as u32);
-        }
-    }
-
-    #[inline(never)]
-    fn hash_recent(&mut self) {
-        for (envelope, message) in self.recent.drain(..) {
-            let node = self.hashed.insert(Numbered { envelope, message, number: self.next_number });
-            self.next_number += 1;
-            for (shape, index) in self.indexes.iter_mut().enumerate().filter(|(_, it)| it.in_use) {
-                index.chains.push(Pattern::accepting(envelope, shape), node as u32);
+        self.indexes[shape].in_use = true;
+        if self.has_hashed() {
+            for (node, entry) in in_order(&self.entries, self.first_recent) {
+                let key = Pattern::accepting(entry.envelope, shape);
+                self.indexes[shape].chains.push(key, node as u32);
             }
         }
     }
+
+    /// Puts them in the chains of the `wanted` shape, and of the others that are in use.
+    #[inline(never)]
+    fn hash_recent(&mut self, wanted: Shape) {
+        self.chains_of(wanted);
+        for (shape, index) in self.indexes.iter_mut().enumerate().filter(|(_, it)| it.in_use) {
+            for &(envelope, node) in &self.recent {
+                index.chains.push(Pattern::accepting(envelope, shape), node);
+            }
+        }
+        self.recent.clear();
+        self.first_recent = self.next_number;
+    }
+}
+
+/// The entries whose numbers are below `end`, oldest first.
+fn in_order<T>(entries: &Slab<Entry<T>>, end: u64) -> impl Iterator<Item = (usize, &Entry<T>)> {
+    let mut older: Vec<_> = entries.iter().filter(|(_, entry)| entry.number < end).collect();
+    older.sort_unstable_by_key(|(_, entry)| entry.number);
+    older.into_iter()
 }
