@@ -6,7 +6,6 @@ use std::time::Duration;
 
 use common::{Member, buffer, words};
 use oxmpi_coll::{Buffer, Call, Error, Root, Rooted};
-use pml::Desks;
 
 /// Either side of a line, a note, a turn and what a pair reduces whole, in words.
 const COUNTS: [usize; 13] =
@@ -189,10 +188,10 @@ fn channels_beyond_the_desks_use_messages_and_desks_are_used_again() {
             assert_eq!(data, [3]);
             is_silent
         };
-        let live: Vec<_> = (0..Desks::PER_RANK).map(|_| member.duplicate()).collect();
+        let live: Vec<_> = (0..member.pml.desks_per_rank()).map(|_| member.duplicate()).collect();
         let silent = live.iter().map(count_off).filter(|&is_silent| is_silent);
         // The member's own has one.
-        assert_eq!(silent.count() as u32, Desks::PER_RANK - 1);
+        assert_eq!(silent.count() as u32, member.pml.desks_per_rank() - 1);
         // So there is one desk to spare, which slower ranks have often yet to leave.
         live[0].venue.leave();
         assert!((0..200).all(|_| count_off(&member.duplicate())));

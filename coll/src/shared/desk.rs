@@ -68,7 +68,7 @@ pub(super) struct Claim {
 
 /// A free desk of this process, which has `rank` in its job.
 pub(super) fn claim(pml: &Pml, rank: u32) -> Option<Claim> {
-    (0..Desks::PER_RANK).find_map(|number| {
+    (0..pml.desks_per_rank()).find_map(|number| {
         let desk = pml.desks([(rank, number)]);
         // Pairs with the store in `Claim::drop`.
         let is_ours = !Head::of(&desk, 0).is_claimed.swap(true, Acquire);

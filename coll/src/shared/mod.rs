@@ -91,7 +91,7 @@ pub(crate) struct Huddle {
 struct Entry {
     /// Tells an entry from the data of a rank that has called another collective.
     context: u64,
-    /// The number of its desk, if it is less than [`Desks::PER_RANK`].
+    /// The number of its desk, if it is less than [`Pml::desks_per_rank`].
     desk: u64,
     last_stamp: u64,
     departures: u64,
@@ -120,14 +120,15 @@ impl Huddle {
         let needs_tiers = !channel.is_crowded();
         let own = Entry {
             context: channel.context().bits(),
-            desk: claim.as_ref().map_or(Desks::PER_RANK, desk::Claim::number).into(),
+            desk: claim.as_ref().map_or(u32::MAX, desk::Claim::number).into(),
             last_stamp,
             departures,
             location: if needs_tiers { Location::own(size) } else { Location::default() },
         };
         let bytes = crate::plain::allgather(pml, channel, own.as_bytes()).ok()?;
         let read = |bytes| Entry::read_from_bytes(bytes).ok();
-        let has_desk = |it: &Entry| it.context == own.context && it.desk < Desks::PER_RANK.into();
+        let has_desk =
+            |it: &Entry| it.context == own.context && it.desk < pml.desks_per_rank().into();
         let entries = bytes.chunks(size_of::<Entry>()).map(|bytes| read(bytes).filter(has_desk));
         let entries: Vec<_> = entries.collect::<Option<_>>()?;
         let desks = || group.iter().zip(&entries).map(|(member, it)| (member.rank, it.desk as u32));

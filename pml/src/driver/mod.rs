@@ -138,6 +138,11 @@ impl Pml {
         self.porch.application_bell().insist();
     }
 
+    /// How many desks each rank of this job and host has.
+    pub fn desks_per_rank(&self) -> u32 {
+        self.porch.desks_per_rank()
+    }
+
     /// The desks that these ranks of this job and host have under these numbers.
     pub fn desks(&self, ranks_and_numbers: impl IntoIterator<Item = (u32, u32)>) -> Desks {
         self.porch.desks(ranks_and_numbers)

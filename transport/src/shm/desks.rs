@@ -26,8 +26,6 @@ unsafe impl Send for Desks {}
 unsafe impl Sync for Desks {}
 
 impl Desks {
-    /// How many desks a rank has.
-    pub const PER_RANK: u32 = 16;
     /// The bytes in the head of a desk. The heads of all ranks lie together.
     pub const HEAD: usize = 8 << 10;
     /// The bytes in the rest of it.
@@ -57,7 +55,18 @@ impl Desks {
     }
 }
 
+/// How many desks each of `ranks` has. Every process maps all of them, and `ulimit -v` counts even
+/// those that are never touched, so only a small job has many.
+pub(super) fn per_rank(ranks: u32) -> u32 {
+    (512 / ranks).clamp(16, 64)
+}
+
 impl Porch {
+    /// How many desks each rank of this job and host has.
+    pub fn desks_per_rank(&self) -> u32 {
+        per_rank(self.home.size())
+    }
+
     /// The desks that these ranks have under these numbers.
     pub fn desks(&self, ranks_and_numbers: impl IntoIterator<Item = (u32, u32)>) -> Desks {
         let desk = |(rank, number)| {

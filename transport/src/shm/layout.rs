@@ -13,7 +13,7 @@ use crossbeam_utils::CachePadded;
 use os::Segment;
 
 use super::balance::Trail;
-use super::desks::Desks;
+use super::desks::{self, Desks};
 use super::pull::Whereabouts;
 use super::roster::Roster;
 use super::signature::Signature;
@@ -96,7 +96,7 @@ impl JobMemory {
         });
         let trays = take(ranks * trays::PER_RANK as usize * TRAY, PAGE);
         let [desk_heads, desk_areas] = [Desks::HEAD, Desks::AREA]
-            .map(|each| take(ranks * Desks::PER_RANK as usize * each, PAGE));
+            .map(|each| take(ranks * desks::per_rank(size) as usize * each, PAGE));
         let segment = Segment::map(memory, len)?;
         Ok(Self {
             segment,
@@ -173,7 +173,7 @@ impl JobMemory {
 
     /// The head and the area of one of a rank's desks.
     pub(super) fn desk(&self, rank: u32, number: u32) -> (*mut u8, *mut u8) {
-        assert!(number < Desks::PER_RANK);
+        assert!(number < desks::per_rank(self.size()));
         let index = number as usize * self.size() as usize + self.place_of(rank);
         (
             self.at(self.desk_heads, index * Desks::HEAD),
