@@ -102,9 +102,12 @@ pub(crate) const BCAST: Table<Bcast> = Table::new(
     ],
 )
 .with_media(&[
-    // Between two Zen 5 cores, posts were quicker than messages up to here.
-    pick(Medium::Bulletin).up_to(kib(32)),
+    // Between two cores, posts were quicker than messages up to 8 KiB on Zen 3, and 32 KiB on Zen 5.
+    // The others follow the root's choice between those two.
+    pick(Medium::Bulletin).up_to(kib(8)),
+    pick(Medium::Bulletin).up_to(kib(32)).if_copies_skip_fetching(),
     pick(Medium::Messages).up_to_ranks(2),
+    pick(Medium::Bulletin).up_to(kib(32)),
     pick(Medium::Memory),
 ]);
 
