@@ -51,6 +51,16 @@ static AMD_FAMILY: std::sync::LazyLock<Option<u32>> = std::sync::LazyLock::new(|
     (vendor.to_le_bytes() == *b"Auth").then_some((version >> 8 & 0xf) + (version >> 20 & 0xff))
 });
 
+/// Whether [`stream`] is more than a plain copy.
+#[inline]
+pub fn can_stream() -> bool {
+    // On Zen 5, stores of 16 bytes stream little more than half as fast.
+    cfg_select! {
+        target_arch = "x86_64" => is_x86_feature_detected!("avx"),
+        _ => false,
+    }
+}
+
 /// Copies past the caches, where the CPU can. Later stores are seen after these, as after any copy.
 ///
 /// # Safety
@@ -67,12 +77,7 @@ pub unsafe fn stream(from: *const u8, to: *mut u8, len: usize) {
 /// # Safety
 /// As for [`stream`], and `to` is the start of a cache line unless `len` is zero.
 unsafe fn stream_from_line(from: *const u8, to: *mut u8, len: usize) {
-    // On Zen 5, stores of 16 bytes stream little more than half as fast.
-    let can_stream = cfg_select! {
-        target_arch = "x86_64" => is_x86_feature_detected!("avx"),
-        _ => false,
-    };
-    let whole = if can_stream { len - len % crate::cache::LINE } else { 0 };
+    let whole = if can_stream() { len - len % crate::cache::LINE } else { 0 };
     #[cfg(target_arch = "x86_64")]
     if whole > 0 {
         // SAFETY: it copies the whole lines among the caller's bytes, to aligned addresses, and

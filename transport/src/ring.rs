@@ -255,9 +255,9 @@ impl Writer {
     /// has about `len` bytes. It overlaps with the work before the frame is written, but the reader
     /// has them again within about 0.1 µs, which is too soon for a long one.
     #[inline(always)]
-    pub(crate) fn reclaim_next_frame(&self, len: usize) {
+    pub(crate) fn reclaim_next_frame(&self, len: usize, is_elsewhere: bool) {
         let Some(at) = self.sole_tail.filter(|_| len <= BYTES_WITH_STAMP as usize) else { return };
-        if !self.ring.is_all_in_cell(len as u32) {
+        if !self.ring.is_all_in_cell(len as u32) && !is_elsewhere {
             for offset in (0..len as u32).step_by(cache::LINE) {
                 cache::prefetch_to_write(self.ring.data_at(at.bytes.wrapping_add(offset)));
             }

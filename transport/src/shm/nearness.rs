@@ -44,6 +44,8 @@ impl Nearness {
     pub unsafe fn judge(&mut self, message: *const u8) -> bool {
         match self.until_trial.checked_sub(1) {
             Some(left) => self.until_trial = left,
+            // Then neither a sample nor two copies could go through memory.
+            None if !os::bytes::can_stream() => {}
             // SAFETY: the caller's.
             None => self.weigh(unsafe { time_against_memory(message) }),
         }

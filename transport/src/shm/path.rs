@@ -78,7 +78,13 @@ impl Path {
 
     #[inline(always)]
     pub(super) fn expect_to_send(&self, len: usize) {
-        self.writer.reclaim_next_frame(len);
+        self.writer.reclaim_next_frame(len, self.is_for_a_tray(len));
+    }
+
+    /// Whether a frame of this length is likely to go on one.
+    #[inline(always)]
+    fn is_for_a_tray(&self, len: usize) -> bool {
+        len >= SHORTEST_ON_TRAY && self.uses_trays
     }
 
     pub(crate) fn discount_last_frame(&mut self) {
@@ -87,8 +93,7 @@ impl Path {
 
     #[inline]
     pub(crate) fn upcoming(&self, len: usize) -> Warmup {
-        let is_useless =
-            (self.uses_trays && len >= SHORTEST_ON_TRAY) || self.ring_stores.are_streaming(len);
+        let is_useless = self.is_for_a_tray(len) || self.ring_stores.are_streaming(len);
         if is_useless { Warmup::default() } else { self.writer.upcoming(len) }
     }
 
