@@ -54,7 +54,8 @@ fn data_moves_whole_and_no_further() {
 #[test]
 #[cfg(target_os = "linux")]
 fn long_blocks_arrive_whoever_has_them_in_a_heap() {
-    for (size, count) in [(2, 2048), (2, 300_001), (3, 40_000), (19, 3000)] {
+    // The last is long enough to be written past the caches.
+    for (size, count) in [(2, 2048), (2, 300_001), (3, 40_000), (19, 3000), (2, (1 << 20) + 1)] {
         run(size, |member, me| {
             let (heap, all) = (member.pml.heap(), count * size as usize);
             let block = heap.allocate(8 * all + (64 << 10)).unwrap();

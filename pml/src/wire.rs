@@ -52,6 +52,10 @@ pub(crate) const LONGEST_PULL: usize = 16 << 20;
 /// The same for a copy out of a heap, which is some times quicker.
 pub(crate) const LONGEST_DIRECT: usize = 4 * LONGEST_PULL;
 
+/// From this length, crowded ranks copy out of a heap however far away its bytes seem. Among 8 on
+/// two Zen 3 cores, an all-to-all of 256 or 512 KiB was then 1.6 times as fast.
+pub(crate) const SHORTEST_CROWDED_DIRECT: usize = 256 << 10;
+
 /// From this length, two ranks that copy half each finish sooner than one that copies all.
 pub(crate) const SHORTEST_SPLIT: usize = 128 << 10;
 
@@ -61,6 +65,10 @@ pub(crate) const SHORTEST_CROWDED_SPLIT: usize = 512 << 10;
 /// A message this long would not stay in its receiver's share of the cache, and is written past it.
 /// Between two Zen 4 cores that was up to 1.4 times as fast, and at 2 MiB as much slower.
 pub(crate) const SHORTEST_UNCACHED: usize = 8 << 20;
+
+/// The same when ranks share CPUs, and so have less cache each. Among 8 on two Zen 3 cores, a gather
+/// of 4 MiB each was 1.5 times as fast, and one of 1 MiB 1.3 times as slow.
+pub(crate) const SHORTEST_CROWDED_UNCACHED: usize = 2 << 20;
 
 /// The same goes for a frame that this many bytes are to follow, of its own message or others. Between
 /// two Zen 5 cores, 64 messages of 256 KiB came 1.8 times as fast as through the cache, and one of

@@ -11,7 +11,9 @@ use super::Huddle;
 use super::note::NOTE;
 use super::terms::Terms;
 use crate::Buffer;
-use crate::tuning::{SHORTEST_LENT_BLOCK, UNCACHED_LOAN_BYTES};
+use crate::tuning::{
+    CROWDED_STREAMED_BYTES, SHORTEST_LENT_BLOCK, STREAMED_BYTES, UNCACHED_LOAN_BYTES,
+};
 
 const _: () = assert!(SHORTEST_LENT_BLOCK >= Nearness::SAMPLE);
 // A rank whose first turn lies in the reports would take a lender's spot for data.
@@ -65,10 +67,12 @@ impl Huddle {
         if !self.meet_to_lend(pml, terms, true)? {
             return Ok(false);
         }
+        let least = if self.tiers.is_some() { STREAMED_BYTES } else { CROWDED_STREAMED_BYTES };
+        let is_streamed = len.saturating_mul(self.size as usize) >= least;
         // SAFETY: each member's buffer has `len` bytes at `offset`, and it waits for the next
         // meeting. Its report stands until then too.
         let has_all = unsafe {
-            Cursor::from(recv.block(self.me)).unpack(own.add(offset), len);
+            fill(recv.block(self.me), own.add(offset), is_streamed);
             self.others().all(|peer| {
                 let view = pml.heap().view(place(peer).read(), offset + len);
                 let Some(block) = view.as_ref().map(|view| view.start().add(offset)) else {
@@ -77,10 +81,23 @@ impl Huddle {
                 if !is_uncached && peer == (self.me + self.size / 2) % self.size {
                     os::lock(&self.nearness).judge(block);
                 }
-                Cursor::from(recv.block(peer)).unpack(block, len);
+                fill(recv.block(peer), block, is_streamed);
                 true
             })
         };
         self.meet_to_lend(pml, terms, has_all)
+    }
+}
+
+/// # Safety
+/// `block` is valid, and as many bytes can be read at `from`, apart from it.
+unsafe fn fill(block: Buffer, from: *const u8, is_streamed: bool) {
+    let mut room = Cursor::from(block);
+    // SAFETY: the caller's.
+    unsafe {
+        match room.span() {
+            Some((to, len)) if is_streamed => os::bytes::stream(from, to, len),
+            _ => room.unpack(from, block.packed_len()),
+        }
     }
 }

@@ -11,8 +11,8 @@ use super::Engine;
 use crate::RequestId;
 use crate::request::Stage;
 use crate::wire::{
-    Header, Invitation, Kind, LONGEST_DIRECT, Offer, SHORTEST_CROWDED_SPLIT, SHORTEST_SPLIT,
-    SHORTEST_UNCACHED,
+    Header, Invitation, Kind, LONGEST_DIRECT, Offer, SHORTEST_CROWDED_DIRECT,
+    SHORTEST_CROWDED_SPLIT, SHORTEST_CROWDED_UNCACHED, SHORTEST_SPLIT, SHORTEST_UNCACHED,
 };
 
 /// A copy that is cut into pieces of whole lines, but for the last.
@@ -20,6 +20,12 @@ struct Pieces {
     from: *const u8,
     to: *mut u8,
     len: usize,
+    is_uncached: bool,
+}
+
+/// Whether `len` bytes between us and `peer` are to be written past the caches.
+fn is_uncached(peer: ProcessId, len: usize) -> bool {
+    len >= if peer.job.is_crowded() { SHORTEST_CROWDED_UNCACHED } else { SHORTEST_UNCACHED }
 }
 
 impl Pieces {
@@ -40,7 +46,7 @@ impl Pieces {
     /// # Safety
     /// Both buffers are valid, and nobody else writes those pieces.
     unsafe fn copy(&self, take: impl FnMut() -> Option<u8>) -> usize {
-        let copy = if self.len < SHORTEST_UNCACHED { os::bytes::copy } else { os::bytes::stream };
+        let copy = if self.is_uncached { os::bytes::stream } else { os::bytes::copy };
         let copy_piece = |&piece: &u8| {
             let start = usize::from(piece) * self.each();
             let len = self.each().min(self.len - start);
@@ -82,16 +88,17 @@ impl Engine {
         let shortest = if from.job.is_crowded() { SHORTEST_CROWDED_SPLIT } else { SHORTEST_SPLIT };
         let room = self.requests[id].buffer.span().filter(|it| (shortest..=it.1).contains(&len));
         let target = self.spot_for(from, room.map(|(to, _)| (to, len)));
+        let is_uncached = is_uncached(from, len);
         let is_whole = match room {
             Some((to, _)) if target != Spot::NOWHERE => {
-                let pieces = Pieces { from: source.start(), to, len };
+                let pieces = Pieces { from: source.start(), to, len, is_uncached };
                 self.copy_with_sender(id, from, send, target, &pieces)
             }
             _ => {
                 // SAFETY: the sender leaves its bytes alone until we answer.
                 self.requests[id].put_piece(
                     unsafe { std::slice::from_raw_parts(source.start(), len) },
-                    len >= SHORTEST_UNCACHED,
+                    is_uncached,
                 );
                 true
             }
@@ -108,7 +115,9 @@ impl Engine {
     fn view_if_it_pays(&mut self, from: ProcessId, offer: Offer) -> Option<View> {
         let Offer { spot, len, .. } = offer;
         let source = self.heap_shared_with(from)?.view(spot, len)?;
-        let pays = !(Nearness::SAMPLE..SHORTEST_UNCACHED).contains(&len)
+        let surely_pays =
+            if from.job.is_crowded() { SHORTEST_CROWDED_DIRECT } else { SHORTEST_UNCACHED };
+        let pays = !(Nearness::SAMPLE..surely_pays).contains(&len)
             // SAFETY: the message is longer than a sample.
             || unsafe { self.peers.get(from).nearness.judge(source.start()) }
             || self.is_sender_busy(from, offer);
@@ -143,7 +152,8 @@ impl Engine {
         let (bytes, len) = self.requests[send].buffer.span().expect("the offer gave a spot");
         let host = self.host().expect("a heap has a host");
         let Some(target) = host.porch().heap().view(target, len) else { return };
-        let (pieces, split) = (Pieces { from: bytes, to: target.start(), len }, host.split(from));
+        let (is_uncached, split) = (is_uncached(from, len), host.split(from));
+        let pieces = Pieces { from: bytes, to: target.start(), len, is_uncached };
         // SAFETY: the send has not been answered. If we get a piece, the receive waits for our word.
         if unsafe { pieces.copy(|| split.take_last(copy)) } > 0 {
             self.send_control(from, Header::control(Kind::Copied, receive), &[]);
