@@ -272,31 +272,35 @@ fn a_message_too_long_for_the_cache_fills_an_unaligned_buffer_and_no_more() {
 #[test]
 #[cfg(target_os = "linux")]
 fn a_message_from_a_heap_takes_one_copy_whether_or_not_its_sender_helps() {
-    // So long that no timing decides the way.
-    const LEN: usize = (8 << 20) + 5;
+    // So long that no timing decides the way: the first in any job, and the others in a crowd.
+    const LENGTHS: [usize; 3] = [(8 << 20) + 5, (2 << 20) + 5, 256 << 10];
     let arrived = Barrier::new(2);
-    for (room, is_sender_away) in [(LEN, false), (LEN, true), (LEN - 70, false), (LEN + 70, false)]
-    {
+    let cases =
+        |len| [(len, len, false), (len, len, true), (len, len - 70, false), (len, len + 70, false)];
+    for (len, room, is_sender_away) in LENGTHS.into_iter().flat_map(cases) {
         run(2, |pml, world| {
-            let block = pml.heap().allocate(3 + LEN + 100).unwrap();
+            if len < LENGTHS[0] && !world.is_crowded() {
+                return;
+            }
+            let block = pml.heap().allocate(3 + len + 100).unwrap();
             // SAFETY: a new block is that many zeros, and this test's alone.
-            let buffer = unsafe { std::slice::from_raw_parts_mut(block, 3 + LEN + 100) };
-            let (sent, kept) = (pattern(1, LEN), room.min(LEN));
+            let buffer = unsafe { std::slice::from_raw_parts_mut(block, 3 + len + 100) };
+            let (sent, kept) = (pattern(1, len), room.min(len));
             if world.rank() == 0 {
-                buffer[1..][..LEN].copy_from_slice(&sent);
-                let data = cursor(&mut buffer[1..][..LEN]);
+                buffer[1..][..len].copy_from_slice(&sent);
+                let data = cursor(&mut buffer[1..][..len]);
                 let send = pml.lock().isend(world.route(1, 0), data, Mode::Standard);
                 is_sender_away.then(|| arrived.wait());
                 pml.wait(send);
                 buffer.fill(0);
                 let counters = pml.lock().counters();
-                return assert!(counters.frames_sent <= 2 && counters.pulled_bytes == LEN as u64);
+                return assert!(counters.frames_sent <= 2 && counters.pulled_bytes == len as u64);
             }
             let status = pml.recv(Pattern::any(world.context()), cursor(&mut buffer[3..][..room]));
             let is_whole = buffer[3..][..kept] == sent[..kept];
             is_sender_away.then(|| arrived.wait());
             assert!(is_whole);
-            assert_eq!((status.bytes, status.error.is_some()), (kept, room < LEN));
+            assert_eq!((status.bytes, status.error.is_some()), (kept, room < len));
             assert!(buffer[..3].iter().chain(&buffer[3 + kept..]).all(|&byte| byte == 0));
         });
     }

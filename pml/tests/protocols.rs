@@ -157,6 +157,30 @@ fn a_cancelled_send_is_either_withdrawn_or_received() {
 }
 
 #[test]
+fn sends_are_withdrawn_from_anywhere_in_a_deep_queue() {
+    let mut pair = Pair::new(1);
+    let absent = Pattern::new(pair.0.world(1).context(), Some(0), Some(8));
+    let (mut sent, mut sends): (Vec<_>, _) = ((0..45).map(|byte| [byte]).collect(), Vec::new());
+    for bytes in &mut sent {
+        sends.push(pair.send(bytes, Mode::Synchronous));
+        // This hashes the first 30, and leaves the rest in the list.
+        assert!(sends.len() != 30 || pair.0.rank(1).probe(absent).is_none());
+    }
+    let route = Pattern::new(pair.0.world(1).context(), Some(0), Some(7));
+    for &send in sends.iter().step_by(3).rev() {
+        pair.0.rank(0).cancel(send);
+        assert!(pair.status(0, send).cancelled);
+    }
+    for wanted in (0..45).filter(|byte| byte % 3 != 0) {
+        let (pattern, mut got) = (if wanted % 2 == 0 { route } else { pair.anything() }, [0]);
+        let receive = pair.0.rank(1).irecv(pattern, cursor(&mut got));
+        pair.status(1, receive);
+        assert_eq!(got, [wanted]);
+    }
+    assert_eq!(pair.0.rank(1).counters().unexpected, 0);
+}
+
+#[test]
 fn a_short_synchronous_message_arrives_without_its_sender_and_always_returns_its_credit() {
     const LEN: usize = 1024;
     let mut pair = Pair::new(1);

@@ -145,9 +145,10 @@ impl Huddle {
             }
             false => self.read_posts(pml, data.into(), root),
         };
-        // A rank that never waits must still see to its other operations. With messages to come, it
-        // would only take them in ahead of their receives, and copy each once more.
-        if outcome.is_some() && before / POSTS != self.bulletin.latest.load(Relaxed) / POSTS {
+        // A rank that never waits must still see to its other operations. A reader with messages to
+        // come would only take them in ahead of their receives, and copy each once more.
+        let awaits_messages = outcome.is_none() && self.me != root;
+        if !awaits_messages && before / POSTS != self.bulletin.latest.load(Relaxed) / POSTS {
             pml.catch_up();
         }
         outcome

@@ -2,7 +2,7 @@
 //!
 //! A choice rests only on what every member knows to be the same: packed bytes, the number of
 //! ranks, whether the operation commutes, whether the ranks outnumber their CPUs, and how they lie
-//! on hosts.
+//! on hosts. Only between posts and messages does a broadcast's root choose for all.
 //!
 //! A value that was measured says how. The others are estimates from the costs in
 //! `docs/collectives.md`.
@@ -109,7 +109,6 @@ pub(crate) const BCAST: Table<Bcast> = Table::new(
 )
 .with_media(&[
     // Between two cores, posts were quicker than messages up to 8 KiB on Zen 3, and 32 KiB on Zen 5.
-    // The others follow the root's choice between those two.
     pick(Medium::Bulletin).up_to(kib(8)),
     pick(Medium::Bulletin).up_to(kib(32)).if_copies_skip_fetching(),
     pick(Medium::Messages).up_to_ranks(2),

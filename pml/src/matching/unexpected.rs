@@ -129,9 +129,11 @@ impl<T> Unexpected<T> {
 
     /// Finds a message by walking the whole queue.
     pub(crate) fn find_where(&self, wanted: impl Fn(&T) -> bool) -> Option<Place> {
-        let (node, _) = self.entries.iter().find(|(_, entry)| wanted(&entry.message))?;
-        let recent = self.find_recent(usize::MAX, |_, candidate| candidate as usize == node);
-        recent.or(Some(Place { node: node as u32, listing: Listing::Chains }))
+        let is_wanted = |_, node| wanted(&self.entries[node as usize].message);
+        self.find_recent(usize::MAX, is_wanted).or_else(|| {
+            let (node, _) = self.entries.iter().find(|(_, entry)| wanted(&entry.message))?;
+            Some(Place { node: node as u32, listing: Listing::Chains })
+        })
     }
 
     #[inline(always)]

@@ -3,7 +3,7 @@
  */
 #include "check.h"
 
-static const int LENGTHS[] = {1, 5000, 16 << 10, (16 << 10) + 1, 200000};
+static const int LENGTHS[] = {1, 5000, 8 << 10, (8 << 10) + 1, 32 << 10, (32 << 10) + 1, 200000};
 
 int main(void) {
     start();
