@@ -21,8 +21,8 @@ fn broadcast(member: &Member, me: u32, root: u32, turn: u32, count: usize) {
 
 #[test]
 fn data_arrives_whole_lap_after_lap_from_any_root() {
-    // Either side of a post, what comes with its stamp, a slot and a long piece, and over a lap.
-    let counts = [1, 4, 5, 64, 65, 255, 256, 257, 1024, 1025, 2048, 40_001];
+    // Either side of a post, what comes with its stamp, a slot and each piece, and over a lap.
+    let counts = [1, 4, 5, 64, 65, 256, 257, 512, 513, 1024, 1025, 2048, 40_001];
     for size in [2, 3, 19] {
         run(size, |member, me| {
             for (turn, &count) in (0..120).zip(counts.iter().cycle()) {

@@ -7,7 +7,7 @@ use oxmpi_coll::{Call, Root};
 
 #[test]
 fn a_pair_posts_short_broadcasts_and_sends_long_ones() {
-    let longest_post = if os::bytes::skips_fetching(32 << 10) { 4096 } else { 1024 };
+    let longest_post = 4096;
     common::run("", 2, |member, me| {
         for count in [1, longest_post, longest_post + 1, longest_post - 1] {
             // Each root's run is longer than a lap of the posts.
@@ -18,7 +18,8 @@ fn a_pair_posts_short_broadcasts_and_sends_long_ones() {
                 assert!(me != root || is_silent == (count <= longest_post));
                 assert!(words(root, turn, count).eq(data));
             }
-            member.run(Call::Barrier);
+            // The last messages may leave only now.
+            member.try_run(Call::Barrier).unwrap();
         }
     });
 }

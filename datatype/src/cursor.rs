@@ -121,6 +121,21 @@ impl Cursor {
         }
     }
 
+    /// Like [`Cursor::pack`], and past the caches if the bytes are contiguous and `is_streamed`.
+    ///
+    /// # Safety
+    /// As for [`Cursor::pack`].
+    #[inline]
+    pub unsafe fn pack_piece(&mut self, to: *mut u8, len: usize, is_streamed: bool) {
+        // SAFETY: the caller vouches for `to`, and the cursor's maker for the buffer.
+        unsafe {
+            match self.walk {
+                None if is_streamed => os::bytes::stream(self.consume(len), to, len),
+                _ => self.pack(to, len),
+            }
+        }
+    }
+
     /// Copies the next `len` bytes into the buffer.
     ///
     /// # Safety

@@ -18,7 +18,7 @@ mod task;
 mod wire;
 
 pub use bootstrap::{JobId, ProcessId};
-pub use transport::{Desks, Heap, Nearness, Spot, View};
+pub use transport::{Desks, Heap, Nearness, Spot, Stores, View};
 
 pub use channel::{Channel, Route};
 pub use context::Context;

@@ -33,7 +33,7 @@ pub use ring::Warmup;
 use shm::Roster;
 pub use shm::{
     Census, Desks, Heap, Host, Nearness, Porch, Readable, SHORTEST_ON_TRAY, Serial, Split, Spot,
-    View,
+    Stores, View,
 };
 
 /// The most bytes that one frame carries.

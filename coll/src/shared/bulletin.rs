@@ -1,94 +1,33 @@
 //! Short broadcasts with no meeting: the root posts the data once, and goes on.
 //!
 //! The *posts* are a ring in the keeper's desk, which every member reads in order. A root waits
-//! only when the slowest member is a whole lap behind. Each post has a *slot* for data that does not
-//! fit beside its stamp. A long piece runs on into the next slots, whose posts are skipped.
+//! only when the slowest member is a whole lap behind.
 
-use std::cell::UnsafeCell;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicU32, AtomicU64, fence};
+use std::sync::{Arc, Mutex};
 
 use datatype::Cursor;
 use os::cache::{self, LINE};
-use pml::{Desks, Failure, Pml, Truncated};
+use pml::{Desks, Failure, Pml, Stores, Truncated};
 
 use super::Huddle;
+use super::board::{BYTES_BESIDE_STAMP, Board, POSTS, Piece, Post, SLOT, pieces};
 use super::turn::TURN_ROOM;
 use crate::{Buffer, Error};
 
-const POSTS: u64 = 48;
-const SLOT: usize = 2 << 10;
-/// Data goes in pieces, so that one is read while the next is written. They have one slot, or this
-/// many on a CPU that is quicker at long copies.
-const MOST_SLOTS_IN_A_PIECE: u32 = 4;
-/// Longer data keeps off the stamp's line altogether. A waiting reader would take that line back
-/// while the root writes the others: on Zen 5, 64 bytes took 1.2 to 1.7 times as long.
-const BYTES_BESIDE_STAMP: usize = LINE / 2;
+/// Data goes in pieces, so that one is read while the next is written. Each takes a post.
+const SHORT_PIECE: usize = SLOT / 2;
+/// The same where writing takes no lines back, and so is quick beside posting.
+const LONG_PIECE: usize = 2 * SLOT;
+/// The readers may have been through only half of it.
+const TRIAL_ROOM: usize = 2 * Stores::SHORTEST_TRIAL;
 /// A reader fetches this much along with the stamp, rather than one after the other. With more, it
 /// hinders the root.
 const BYTES_WITH_STAMP: usize = 512;
 const NOBODY: u32 = u32::MAX;
 
-#[repr(C, align(128))]
-struct Post {
-    /// Its number. It is stored last.
-    stamp: AtomicU64,
-    /// Of the whole broadcast, or zero if its data comes by messages.
-    len: AtomicU64,
-    root: AtomicU32,
-    /// In each piece. The root says, since a tool such as Valgrind makes one rank's CPU look different.
-    slots: AtomicU32,
-    short: Short,
-}
-
-#[repr(C, align(32))]
-struct Short(UnsafeCell<[u8; BYTES_BESIDE_STAMP]>);
-
-#[repr(C)]
-struct Board {
-    posts: [Post; POSTS as usize],
-    slots: UnsafeCell<[u8; POSTS as usize * SLOT]>,
-}
-
 const _: () = assert!(TURN_ROOM + size_of::<Board>() <= Desks::AREA);
-
-impl Board {
-    #[inline(always)]
-    fn post(&self, number: u64) -> &Post {
-        &self.posts[(number % POSTS) as usize]
-    }
-
-    /// Where the piece in this post lies, if the whole broadcast has `len` bytes.
-    #[inline(always)]
-    fn bytes(&self, number: u64, len: usize) -> *mut u8 {
-        match len {
-            ..=BYTES_BESIDE_STAMP => self.post(number).short.0.get().cast(),
-            _ => self.slots.get().cast::<u8>().wrapping_add((number % POSTS) as usize * SLOT),
-        }
-    }
-}
-
-/// Part of a broadcast, which takes the posts from `first` to `last`.
-struct Piece {
-    first: u64,
-    last: u64,
-    len: usize,
-}
-
-/// Cuts `len` bytes up for the posts that follow `latest`. There is at least one piece, and none
-/// passes the end of the ring.
-#[inline(always)]
-fn pieces(latest: u64, len: usize, slots: u32) -> impl Iterator<Item = Piece> {
-    let (mut last, mut rest) = (latest, Some(len));
-    std::iter::from_fn(move || {
-        let (first, remaining) = (last + 1, rest?);
-        let len = remaining.min(u64::from(slots).clamp(1, POSTS - first % POSTS) as usize * SLOT);
-        last += len.div_ceil(SLOT).max(1) as u64;
-        rest = (len < remaining).then(|| remaining - len);
-        Some(Piece { first, last, len })
-    })
-}
 
 /// One member's place in the ring. MPI has the caller order the collectives on a channel.
 pub(super) struct Bulletin {
@@ -98,11 +37,18 @@ pub(super) struct Bulletin {
     read_by_all: AtomicU64,
     /// The rank that it is waiting for.
     awaited: AtomicU32,
+    /// How it writes long posts.
+    stores: Mutex<Stores>,
 }
 
 impl Bulletin {
     pub fn after(latest: u64) -> Self {
-        Self { latest: latest.into(), read_by_all: latest.into(), awaited: NOBODY.into() }
+        Self {
+            latest: latest.into(),
+            read_by_all: latest.into(),
+            awaited: NOBODY.into(),
+            stores: Mutex::default(),
+        }
     }
 
     pub fn absentee(&self) -> Option<u32> {
@@ -157,18 +103,19 @@ impl Huddle {
     #[inline(always)]
     fn write_posts(&self, pml: &Pml, mut data: Cursor) {
         let (board, len) = (self.board(), data.remaining());
-        let slots = if os::bytes::skips_fetching(len) { MOST_SLOTS_IN_A_PIECE } else { 1 };
+        let is_streamed =
+            len > SHORT_PIECE && data.span().is_some() && self.prefers_streaming(pml, len);
+        let takes_lines_back = !is_streamed && !os::bytes::skips_fetching(len);
+        let piece_len = if takes_lines_back { SHORT_PIECE } else { LONG_PIECE } as u32;
         let mut latest = self.bulletin.latest.load(Relaxed);
-        for piece in pieces(latest, len, slots) {
-            if piece.last > self.bulletin.read_by_all.load(Relaxed) + POSTS {
-                self.await_room(pml, piece.last - POSTS);
-            }
+        for piece in pieces(latest, len, piece_len) {
+            self.make_room(pml, &piece);
             // SAFETY: the piece fits, and all have finished with the posts that were here.
-            unsafe { data.pack(board.bytes(piece.first, len), piece.len) };
+            unsafe { data.pack_piece(board.bytes(piece.first, len), piece.len, is_streamed) };
             let post = board.post(piece.first);
             post.len.store(len as u64, Relaxed);
             post.root.store(self.me, Relaxed);
-            post.slots.store(slots, Relaxed);
+            post.piece_len.store(piece_len, Relaxed);
             os::jitter::point();
             // Pairs with the load in `await_post`.
             post.stamp.store(piece.first, Release);
@@ -176,8 +123,47 @@ impl Huddle {
         }
         self.finish_with(latest);
         self.desks.wake(self.others());
-        if len > BYTES_BESIDE_STAMP {
-            pml.expect_to_write(board.bytes(latest + 1, len), len);
+        if len > BYTES_BESIDE_STAMP && takes_lines_back {
+            self.reclaim(pml, latest, len);
+        }
+    }
+
+    /// Takes back the lines that another broadcast of `len` bytes would need. Those of the first piece
+    /// are asked for at once too, since there may be no wait before it.
+    #[inline(always)]
+    fn reclaim(&self, pml: &Pml, latest: u64, len: usize) {
+        let first = self.board().bytes(latest + 1, len);
+        for line in 0..len.min(SHORT_PIECE).div_ceil(LINE) {
+            cache::prefetch_to_write(first.wrapping_add(line * LINE));
+        }
+        let span = if len > SHORT_PIECE { len.div_ceil(SHORT_PIECE) * SLOT } else { len };
+        pml.expect_to_write(first, span);
+    }
+
+    /// Counts a broadcast that is about to be written. Between two Zen 3 chiplets, streaming takes two
+    /// fifths off the time of 16 KiB, and within one it doubles it.
+    fn prefers_streaming(&self, pml: &Pml, len: usize) -> bool {
+        let stores = || os::lock(&self.bulletin.stores);
+        let is_trial_due = stores().count(len);
+        if is_trial_due {
+            // The nearest slots have been reclaimed, so they would tell nothing.
+            let reclaimed = (len.div_ceil(SHORT_PIECE) as u64).min(POSTS / 2);
+            let latest = self.bulletin.latest.load(Relaxed);
+            let room = Piece::after(latest + reclaimed, TRIAL_ROOM);
+            if room.len == TRIAL_ROOM {
+                self.make_room(pml, &room);
+                // SAFETY: slots are aligned, and all have finished with these. No other root writes
+                // before it has read this broadcast.
+                unsafe { stores().hold_trial(self.board().bytes(room.first, room.len), room.len) };
+            }
+        }
+        stores().are_streaming(len)
+    }
+
+    #[inline(always)]
+    fn make_room(&self, pml: &Pml, piece: &Piece) {
+        if piece.last > self.bulletin.read_by_all.load(Relaxed) + POSTS {
+            self.await_room(pml, piece.last - POSTS);
         }
     }
 
@@ -209,7 +195,7 @@ impl Huddle {
         let (len, is_from_root) =
             (first.len.load(Relaxed) as usize, first.root.load(Relaxed) == root);
         data.truncate(len.min(expected));
-        for piece in pieces(latest, len, first.slots.load(Relaxed)) {
+        for piece in pieces(latest, len, first.piece_len.load(Relaxed)) {
             self.await_post(pml, piece.first, root, 0);
             if data.remaining() > piece.len {
                 cache::prefetch(std::ptr::from_ref(self.board().post(piece.last + 1)).cast());
@@ -259,28 +245,5 @@ fn mismatch(sent: usize, room: usize) -> Failure {
         std::cmp::Ordering::Less => Error::short(sent, room),
         std::cmp::Ordering::Equal => Arc::new(Error::Disagreement { bytes: room }),
         std::cmp::Ordering::Greater => Arc::new(Truncated { sent, room }),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn pieces_cover_the_data_and_stop_at_the_end_of_the_ring() {
-        let cut = |latest, len, slots| -> Vec<_> {
-            pieces(latest, len, slots).map(|piece| (piece.first, piece.last, piece.len)).collect()
-        };
-        assert_eq!(cut(7, 0, 1), [(8, 8, 0)]);
-        assert_eq!(cut(7, SLOT + 1, 1), [(8, 8, SLOT), (9, 9, 1)]);
-        assert_eq!(cut(7, SLOT + 1, 4), [(8, 9, SLOT + 1)]);
-        assert_eq!(
-            cut(POSTS - 3, 7 * SLOT, 4),
-            [
-                (POSTS - 2, POSTS - 1, 2 * SLOT),
-                (POSTS, POSTS + 3, 4 * SLOT),
-                (POSTS + 4, POSTS + 4, SLOT)
-            ]
-        );
     }
 }

@@ -15,6 +15,7 @@
 //! | `movement`, `reduction` | The collectives |
 //! | `bulletin` | Short broadcasts, which need no meeting |
 
+mod board;
 mod bulletin;
 mod desk;
 mod loans;

@@ -108,11 +108,9 @@ pub(crate) const BCAST: Table<Bcast> = Table::new(
     ],
 )
 .with_media(&[
-    // Between two cores, posts were quicker than messages up to 8 KiB on Zen 3, and 32 KiB on Zen 5.
-    pick(Medium::Bulletin).up_to(kib(8)),
-    pick(Medium::Bulletin).up_to(kib(32)).if_copies_skip_fetching(),
-    pick(Medium::Messages).up_to_ranks(2),
+    // Between two cores of Zen 3 or 5, posts were at least as quick as messages up to here.
     pick(Medium::Bulletin).up_to(kib(32)),
+    pick(Medium::Messages).up_to_ranks(2),
     pick(Medium::Memory),
 ]);
 

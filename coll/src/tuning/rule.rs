@@ -16,7 +16,6 @@ pub(super) struct Rule<A> {
     most_ranks: u32,
     crowded_only: bool,
     skip_powers_of_two: bool,
-    needs_copies_that_skip_fetching: bool,
 }
 
 pub(super) const fn pick<A>(algorithm: A) -> Rule<A> {
@@ -27,7 +26,6 @@ pub(super) const fn pick<A>(algorithm: A) -> Rule<A> {
         most_ranks: u32::MAX,
         crowded_only: false,
         skip_powers_of_two: false,
-        needs_copies_that_skip_fetching: false,
     }
 }
 
@@ -52,11 +50,6 @@ impl<A: Copy> Rule<A> {
         Rule { skip_powers_of_two: true, ..self }
     }
 
-    /// Ranks may differ in this, so it suits only a choice that one of them makes for all.
-    pub(super) const fn if_copies_skip_fetching(self) -> Self {
-        Rule { needs_copies_that_skip_fetching: true, ..self }
-    }
-
     #[inline(always)]
     fn holds(&self, size: u32, is_crowded: impl FnOnce() -> bool, bytes: usize) -> bool {
         bytes <= self.most_bytes
@@ -64,7 +57,6 @@ impl<A: Copy> Rule<A> {
             && size <= self.most_ranks
             && (!self.crowded_only || is_crowded())
             && !(self.skip_powers_of_two && size.is_power_of_two())
-            && (!self.needs_copies_that_skip_fetching || os::bytes::skips_fetching(bytes))
     }
 }
 

@@ -25,10 +25,14 @@ impl Member<'_> {
 
     /// Returns whether it sent no message.
     pub fn is_silent(&self, call: Call) -> bool {
-        let frames = || self.pml.lock().counters().frames_sent;
-        let before = frames();
+        // A message that finds its ring full is kept, and its frames leave in a later call.
+        let traffic = || {
+            let counters = self.pml.lock().counters();
+            (counters.frames_sent, counters.eager_bytes)
+        };
+        let before = traffic();
         self.try_run(call).unwrap();
-        frames() == before
+        traffic() == before
     }
 
     pub fn run(&self, call: Call) {

@@ -88,7 +88,7 @@ fn check_packing(rng: &mut Rng, datatype: &Datatype, model: &Model) {
         let (done, len) = (expected.len() - cursor.remaining(), piece(rng, &cursor));
         let mut out = vec![0xa5; len + GUARD as usize];
         // SAFETY: `len` bytes remain, and fit in `out`.
-        unsafe { cursor.pack(out.as_mut_ptr(), len) };
+        unsafe { cursor.pack_piece(out.as_mut_ptr(), len, done % 2 == 0) };
         assert!(out[..len] == expected[done..done + len]);
         assert!(out[len..].iter().all(|&byte| byte == 0xa5));
     }

@@ -153,15 +153,8 @@ impl Payload {
     #[inline(always)]
     unsafe fn pack(&mut self, Room { start: to, prefers_streaming }: Room, len: usize) {
         match self {
-            Self::Borrowed { data, .. }
-                if prefers_streaming && let Some((from, _)) = data.span() =>
-            {
-                // SAFETY: the caller's, and the cursor vouches for its bytes.
-                unsafe { os::bytes::stream(from, to, len) };
-                data.skip(len);
-            }
             // SAFETY: the caller's.
-            Self::Borrowed { data, .. } => unsafe { data.pack(to, len) },
+            Self::Borrowed { data, .. } => unsafe { data.pack_piece(to, len, prefers_streaming) },
             Self::Copied { bytes, sent } => {
                 // SAFETY: the caller's, and a frame never lies in our own allocation.
                 unsafe { os::bytes::copy(bytes[*sent..].as_ptr(), to, len) };

@@ -29,7 +29,7 @@ impl Desks {
     /// The bytes in the head of a desk. The heads of all ranks lie together.
     pub const HEAD: usize = 8 << 10;
     /// The bytes in the rest of it.
-    pub const AREA: usize = 648 << 10;
+    pub const AREA: usize = 712 << 10;
 
     /// The head of the desk at this place of the row.
     #[inline(always)]

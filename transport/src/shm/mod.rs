@@ -36,6 +36,7 @@ pub(crate) use self::path::Path;
 pub use self::pull::Readable;
 pub(crate) use self::roster::Roster;
 pub use self::split::{Serial, Split};
+pub use self::stores::Stores;
 pub use self::trays::SHORTEST_ON_TRAY;
 use self::trays::{Portion, Reading, Trays};
 use crate::ring::{ELSEWHERE, Peeked, Reader};

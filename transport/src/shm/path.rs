@@ -8,7 +8,7 @@ use bootstrap::ProcessId;
 use super::Host;
 use super::layout::{Bells, LANES};
 use super::signature::{Signature, sign};
-use super::stores::{SHORTEST_TRIAL, Stores};
+use super::stores::Stores;
 use super::trays::{Portion, SHORTEST_ON_TRAY, Trays, Warmth};
 use crate::ring::{ELSEWHERE, Reserved, SPARE, Warmup, Writer};
 use crate::{FRAME_LIMIT, Label, Room, Run};
@@ -135,12 +135,12 @@ impl Path {
             }
         });
         self.ring_bells();
-        if tray.is_none() {
+        if tray.is_none()
+            && self.ring_stores.count(len)
+            && let Some(room) = self.writer.idle_room(FRAME_LIMIT as u32)
+        {
             // SAFETY: idle room is that long, aligned, and nobody else's.
-            unsafe {
-                self.ring_stores
-                    .count(len, FRAME_LIMIT, || self.writer.idle_room(FRAME_LIMIT as u32));
-            }
+            unsafe { self.ring_stores.hold_trial(room, FRAME_LIMIT) };
         }
         true
     }
@@ -198,9 +198,10 @@ impl Path {
         self.uses_trays = taken.is_some();
         let (tray, warmth) = taken?;
         let start = trays.bytes(tray);
-        if warmth == Warmth::Theirs && len >= SHORTEST_TRIAL {
+        if warmth == Warmth::Theirs && len >= Stores::SHORTEST_TRIAL && self.tray_stores.count(len)
+        {
             // SAFETY: the tray is ours, aligned and at least that long.
-            unsafe { self.tray_stores.count(len, len, || Some(start)) };
+            unsafe { self.tray_stores.hold_trial(start, len) };
         }
         let prefers_streaming = warmth != Warmth::Ours && self.tray_stores.are_streaming(len);
         Some((tray, Room { start, prefers_streaming }))

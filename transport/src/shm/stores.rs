@@ -14,9 +14,6 @@ use os::cache::LINE;
 /// A frame up to this long gains more from a [`Warmup`](crate::Warmup) than from streaming.
 const LONGEST_CACHED: usize = 2 << 10;
 
-/// On less room than this, the clock is too coarse.
-pub(super) const SHORTEST_TRIAL: usize = 16 << 10;
-
 /// The bytes sent between trials, which makes them under 1% of the copying.
 const BETWEEN_TRIALS: usize = 8 << 20;
 
@@ -24,7 +21,8 @@ const BETWEEN_TRIALS: usize = 8 << 20;
 /// than this, so the reader has been through all of it.
 const BEFORE_RETRIAL: usize = 512 << 10;
 
-pub(super) struct Stores {
+/// What a writer has found of the way to its readers.
+pub struct Stores {
     streaming: bool,
     /// Whether the last trial spoke for the other kind. An interrupt can spoil one.
     is_doubted: bool,
@@ -38,31 +36,32 @@ impl Default for Stores {
 }
 
 impl Stores {
+    /// On less room than this, the clock is too coarse.
+    pub const SHORTEST_TRIAL: usize = 16 << 10;
+
+    /// Whether `len` bytes are best written by [`os::bytes::stream`].
     #[inline]
-    pub(super) fn are_streaming(&self, len: usize) -> bool {
+    pub fn are_streaming(&self, len: usize) -> bool {
         self.streaming && len > LONGEST_CACHED
     }
 
-    /// Notes that `len` bytes are sent. `room` gives a place of `trial_len` bytes for a trial.
+    /// Notes that `len` bytes are sent, and returns whether a trial is due. If there is no room for
+    /// it, it is put off.
+    #[inline]
+    pub fn count(&mut self, len: usize) -> bool {
+        let is_due = len >= self.until_trial;
+        self.until_trial = if is_due { BEFORE_RETRIAL } else { self.until_trial - len };
+        is_due
+    }
+
+    /// Tries both kinds on `len` bytes that the readers have been through.
     ///
     /// # Safety
-    /// That place starts a cache line, and is the caller's to write.
-    #[inline]
-    pub(super) unsafe fn count(
-        &mut self,
-        len: usize,
-        trial_len: usize,
-        room: impl FnOnce() -> Option<*mut u8>,
-    ) {
-        self.until_trial = self.until_trial.saturating_sub(len);
-        if self.until_trial == 0 {
-            self.until_trial = BEFORE_RETRIAL;
-            if let Some(start) = room() {
-                // SAFETY: the caller's.
-                let trial = || unsafe { does_streaming_win(start, trial_len) };
-                self.weigh(!os::bytes::skips_fetching(trial_len) && trial());
-            }
-        }
+    /// `room` is the start of a cache line, and that many bytes are the caller's to write.
+    #[cold]
+    pub unsafe fn hold_trial(&mut self, room: *mut u8, len: usize) {
+        // SAFETY: the caller's.
+        self.weigh(!os::bytes::skips_fetching(len) && unsafe { does_streaming_win(room, len) });
     }
 
     fn weigh(&mut self, streaming_wins: bool) {
@@ -75,7 +74,6 @@ impl Stores {
 
 /// # Safety
 /// `room` is the start of a cache line, and valid to write `len` bytes.
-#[cold]
 unsafe fn does_streaming_win(room: *mut u8, len: usize) -> bool {
     let sample = len / 2 / LINE * LINE;
     let source = vec![1; sample];
@@ -97,6 +95,13 @@ unsafe fn does_streaming_win(room: *mut u8, len: usize) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_trial_that_is_put_off_soon_falls_due_again() {
+        let mut stores = Stores::default();
+        let dues = [(); 4].map(|()| stores.count(BEFORE_RETRIAL / 2));
+        assert_eq!(dues, [false, true, false, true]);
+    }
 
     #[test]
     fn it_takes_two_trials_in_a_row_to_change_the_kind() {
