@@ -18,8 +18,9 @@ fn a_pair_posts_short_broadcasts_and_sends_long_ones() {
                 assert!(me != root || is_silent == (count <= longest_post));
                 assert!(words(root, turn, count).eq(data));
             }
-            // The last messages may leave only now.
+            // The last messages may leave only in the first of these.
             member.try_run(Call::Barrier).unwrap();
+            member.run(Call::Barrier);
         }
     });
 }

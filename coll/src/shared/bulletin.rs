@@ -1,7 +1,7 @@
 //! Short broadcasts with no meeting: the root posts the data once, and goes on.
 //!
 //! The *posts* are a ring in the keeper's desk, which every member reads in order. A root waits
-//! only when the slowest member is a whole lap behind.
+//! only when the slowest member is a lap behind.
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicU32, AtomicU64, fence};
@@ -25,6 +25,9 @@ const TRIAL_ROOM: usize = 2 * Stores::SHORTEST_TRIAL;
 /// A reader fetches this much along with the stamp, rather than one after the other. With more, it
 /// hinders the root.
 const BYTES_WITH_STAMP: usize = 512;
+/// A reader looks for a root to wake after each this many posts. The fence in that took 7% of the
+/// time of 1 KiB between two Zen 5 cores.
+const POSTS_PER_WAKING: u64 = 8;
 const NOBODY: u32 = u32::MAX;
 
 const _: () = assert!(TURN_ROOM + size_of::<Board>() <= Desks::AREA);
@@ -103,9 +106,10 @@ impl Huddle {
     #[inline(always)]
     fn write_posts(&self, pml: &Pml, mut data: Cursor) {
         let (board, len) = (self.board(), data.remaining());
-        let is_streamed =
-            len > SHORT_PIECE && data.span().is_some() && self.prefers_streaming(pml, len);
-        let takes_lines_back = !is_streamed && !os::bytes::skips_fetching(len);
+        let fetches = !os::bytes::skips_fetching(len);
+        let may_stream = fetches && len > SHORT_PIECE && data.span().is_some();
+        let is_streamed = may_stream && self.prefers_streaming(pml, len);
+        let takes_lines_back = fetches && !is_streamed;
         let piece_len = if takes_lines_back { SHORT_PIECE } else { LONG_PIECE } as u32;
         let mut latest = self.bulletin.latest.load(Relaxed);
         for piece in pieces(latest, len, piece_len) {
@@ -128,12 +132,13 @@ impl Huddle {
         }
     }
 
-    /// Takes back the lines that another broadcast of `len` bytes would need. Those of the first piece
-    /// are asked for at once too, since there may be no wait before it.
+    /// Takes back the lines that another broadcast of `len` bytes would need, during the next wait.
     #[inline(always)]
     fn reclaim(&self, pml: &Pml, latest: u64, len: usize) {
         let first = self.board().bytes(latest + 1, len);
-        for line in 0..len.min(SHORT_PIECE).div_ceil(LINE) {
+        // Asking for the first piece at once too saves an eighth on Zen 3, and costs a tenth on Zen 5.
+        let at_once = if os::bytes::skips_fetching(LONG_PIECE) { 0 } else { len.min(SHORT_PIECE) };
+        for line in 0..at_once.div_ceil(LINE) {
             cache::prefetch_to_write(first.wrapping_add(line * LINE));
         }
         let span = if len > SHORT_PIECE { len.div_ceil(SHORT_PIECE) * SLOT } else { len };
@@ -163,7 +168,7 @@ impl Huddle {
     #[inline(always)]
     fn make_room(&self, pml: &Pml, piece: &Piece) {
         if piece.last > self.bulletin.read_by_all.load(Relaxed) + POSTS {
-            self.await_room(pml, piece.last - POSTS);
+            self.await_room(pml, (piece.last - POSTS).next_multiple_of(POSTS_PER_WAKING));
         }
     }
 
@@ -177,7 +182,7 @@ impl Huddle {
             if last_read() < number {
                 waiting_root.store(self.me + 1, Relaxed);
                 // Readers may have slept through this broadcast's earlier posts. The fence in there
-                // pairs with that in `read_posts`.
+                // pairs with that in `wake_waiting_root`.
                 self.desks.wake(self.others());
                 self.bulletin.wait_for(pml, peer, || last_read() >= number);
                 waiting_root.store(0, Relaxed);
@@ -204,14 +209,20 @@ impl Huddle {
             // SAFETY: the piece stands until we finish with it, and the length is within both.
             unsafe { data.unpack(bytes, data.remaining().min(piece.len)) };
             self.finish_with(piece.last);
-            // Pairs with the fence in the `wake` of `await_room`.
-            fence(SeqCst);
-            if let Some(waiting) = self.head(0).waiting_root.load(Relaxed).checked_sub(1) {
-                self.desks.wake([waiting]);
+            if piece.first.next_multiple_of(POSTS_PER_WAKING) <= piece.last {
+                self.wake_waiting_root();
             }
         }
         let is_right = len == expected && is_from_root;
         (len > 0).then(|| if is_right { Ok(()) } else { Err(mismatch(len, expected)) })
+    }
+
+    fn wake_waiting_root(&self) {
+        // Pairs with the fence in the `wake` of `await_room`.
+        fence(SeqCst);
+        if let Some(waiting) = self.head(0).waiting_root.load(Relaxed).checked_sub(1) {
+            self.desks.wake([waiting]);
+        }
     }
 
     #[inline(always)]
