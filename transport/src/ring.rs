@@ -31,6 +31,9 @@ const CELLS_AHEAD: u32 = 4;
 /// The most data that a sole writer takes back in advance.
 const BYTES_AHEAD: usize = 32 << 10;
 
+/// The same for a shared writer, which does it at once.
+const MOST_BYTES_AT_ONCE: u32 = 2 << 10;
+
 /// The most data that a reader polls along with the stamp, so that it does not wait for one and
 /// then the other. With twice this, a stream of such frames was 12% slower on Zen 3.
 const BYTES_WITH_STAMP: u32 = 512;
@@ -263,6 +266,17 @@ impl Writer {
             }
         }
         cache::prefetch_to_write(from_ref(self.ring.cell(at)).cast());
+    }
+
+    /// Starts to take back the lines that follow a shared writer's frame, for another like it. Its
+    /// fence would wait for them: a scatter of 1 KiB to 7 crowded ranks on Zen 5 took 1.6 times as long.
+    #[inline]
+    pub(crate) fn reclaim_after(&self, &Reserved { end, len, .. }: &Reserved) {
+        if (LINE + 1..=MOST_BYTES_AT_ONCE).contains(&len) {
+            for offset in (0..len).step_by(cache::LINE) {
+                cache::prefetch_to_write(self.ring.data_at(end.bytes.wrapping_add(offset)));
+            }
+        }
     }
 
     /// Whether a sole writer can count on room for `count` frames whose bytes lie [`ELSEWHERE`].

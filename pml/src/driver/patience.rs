@@ -15,6 +15,9 @@ const YIELD_TIME: Duration = Duration::from_millis(2);
 /// while the awaited rank is about to run.
 const CROWDED_YIELDS: u32 = 16;
 
+/// The most polls for which a crowded rank lingers in one wait: about as long as a few yields.
+const LINGERING_SPINS: u32 = 128;
+
 /// The sleeps that come before the remote fence, which interrupts other CPUs and is worth putting
 /// off. The first catches the rare frame that was sent just as the bell was armed.
 const NAPS: [Duration; 2] = [Duration::from_micros(250), Duration::from_millis(100)];
@@ -33,11 +36,21 @@ pub(super) enum Pause {
 #[derive(Default)]
 pub(super) struct Patience {
     polls: u32,
+    lingered: u32,
+    is_lingering: bool,
     stalled_at: Option<Instant>,
     pub(super) slumber: Slumber,
 }
 
 impl Patience {
+    /// Whether a crowded rank is to poll again at once. It does so once more after `is_worthwhile`
+    /// has ceased to hold, since what ends that is often the news itself.
+    pub(super) fn lingers(&mut self, is_worthwhile: impl FnOnce() -> bool) -> bool {
+        let goes_on = self.lingered < LINGERING_SPINS && is_worthwhile();
+        self.lingered += u32::from(goes_on);
+        std::mem::replace(&mut self.is_lingering, goes_on) || goes_on
+    }
+
     #[inline(always)]
     pub(super) fn next(&mut self, crowded: bool) -> Pause {
         self.polls = self.polls.saturating_add(1);
@@ -198,6 +211,16 @@ mod tests {
         let now = Instant::now();
         times.iter().for_each(|&time| yields.record(now - time, now));
         (0..).take_while(|&waits| !yields.permit(|| now + waits * wait)).count() as u32
+    }
+
+    #[test]
+    fn lingering_ends_one_poll_after_its_reason_and_is_bounded() {
+        let patience = &mut Patience::default();
+        let polls = [false, true, true, false, false].map(|reason| patience.lingers(|| reason));
+        assert_eq!(polls, [false, true, true, true, false]);
+        let more = (0..).take_while(|_| patience.lingers(|| true)).count() as u32;
+        assert_eq!(more, LINGERING_SPINS - 1);
+        assert!(!patience.lingers(|| true));
     }
 
     #[test]

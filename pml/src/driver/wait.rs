@@ -70,7 +70,8 @@ impl Pml {
                 patience = Patience::default();
             } else {
                 let crowded = is_crowded(&mut engine);
-                match patience.next(crowded) {
+                let lingers = crowded && lingers(&mut engine, &mut patience);
+                match if lingers { Pause::Spin } else { patience.next(crowded) } {
                     Pause::Spin if engine.engine.is_contested() => {
                         engine = self.unlocked(engine, spin_loop);
                     }
@@ -232,6 +233,14 @@ impl Pml {
 #[inline(always)]
 pub(super) fn is_crowded(engine: &mut Engine) -> bool {
     engine.host().is_some_and(|host| host.is_crowded())
+}
+
+/// Whether a crowded rank whose poll found nothing is to keep its CPU for another.
+#[cold]
+fn lingers(engine: &mut Engine, patience: &mut Patience) -> bool {
+    let awaits_message = engine.has_posted_receives();
+    let Some((host, cpu)) = engine.host().zip(os::cpus::current()) else { return false };
+    host.note_idle() || patience.lingers(|| awaits_message && host.should_linger(cpu))
 }
 
 /// Stops counting on peers to come by themselves: wakes the helpers of those that are outside MPI,

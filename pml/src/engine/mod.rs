@@ -270,6 +270,10 @@ impl Engine {
         self.transport.host()
     }
 
+    pub(crate) fn has_posted_receives(&self) -> bool {
+        self.posted.len() > 0
+    }
+
     fn await_peer(&mut self, peer: ProcessId) {
         if let Some(host) = self.host() {
             host.await_peer(peer);

@@ -11,6 +11,8 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
+use crossbeam_utils::CachePadded;
+
 use super::Host;
 use super::layout::Mailbox;
 
@@ -18,8 +20,9 @@ use super::layout::Mailbox;
 #[derive(Default)]
 #[repr(C)]
 pub(super) struct Trail {
-    yields: AtomicU32,
-    cpu: AtomicU32,
+    yields: CachePadded<AtomicU32>,
+    /// Others read it far more often than it changes.
+    cpu: CachePadded<AtomicU32>,
 }
 
 /// What a rank remembers between two looks at the others.
@@ -40,7 +43,7 @@ impl Census {
                 self.yields.push(yields);
             }
             if std::mem::replace(&mut self.yields[place], yields) != yields && is_awake {
-                cpus.push(trail.cpu.load(Relaxed) as usize);
+                cpus.push(trail.cpu());
             }
         }
         cpus
@@ -48,8 +51,14 @@ impl Census {
 }
 
 impl Trail {
-    fn extend(&self, cpu: usize) {
-        self.cpu.store(cpu as u32, Relaxed);
+    pub(super) fn cpu(&self) -> usize {
+        self.cpu.load(Relaxed) as usize
+    }
+
+    pub(super) fn extend(&self, cpu: usize) {
+        if self.cpu() != cpu {
+            self.cpu.store(cpu as u32, Relaxed);
+        }
         self.yields.store(self.yields.load(Relaxed).wrapping_add(1), Relaxed);
     }
 }
@@ -70,9 +79,9 @@ impl Host {
         }
         let pollers = census.pollers((0..home.size() as usize).map(|place| {
             let Mailbox { trail, bells, .. } = home.mailbox(home.roster.rank_at(place));
-            (&**trail, !bells.application.is_armed() && !bells.closed.load(Relaxed))
+            (trail, !bells.application.is_armed() && !bells.closed.load(Relaxed))
         }));
-        let here = own.cpu.load(Relaxed) as usize;
+        let here = own.cpu();
         let Some(cpu) = quieter_cpu(here, &census.allowed, &pollers) else {
             return false;
         };

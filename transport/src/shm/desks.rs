@@ -4,13 +4,12 @@ use std::sync::Arc;
 use std::sync::atomic::{Ordering::SeqCst, fence};
 
 use super::Porch;
-use super::layout::JobMemory;
-use crate::Bell;
+use super::layout::{Bells, JobMemory};
 
 struct Desk {
     head: *mut u8,
     area: *mut u8,
-    owner: *const Bell,
+    owner: *const Bells,
 }
 
 /// A row of desks, of ranks of this job on this host. Each starts as zeros, and both of its parts
@@ -49,8 +48,10 @@ impl Desks {
         // Pairs with the fence in `Bell::arm`.
         fence(SeqCst);
         for place in places {
-            // SAFETY: the bell lies in `_memory`.
-            unsafe { &*self.row[place as usize].owner }.ring();
+            // SAFETY: the bells lie in `_memory`.
+            let bells = unsafe { &*self.row[place as usize].owner };
+            bells.end_idleness();
+            bells.application.ring();
         }
     }
 }
@@ -71,7 +72,7 @@ impl Porch {
     pub fn desks(&self, ranks_and_numbers: impl IntoIterator<Item = (u32, u32)>) -> Desks {
         let desk = |(rank, number)| {
             let (head, area) = self.home.desk(rank, number);
-            Desk { head, area, owner: &raw const self.home.mailbox(rank).bells.application }
+            Desk { head, area, owner: &raw const *self.home.mailbox(rank).bells }
         };
         Desks { row: ranks_and_numbers.into_iter().map(desk).collect(), _memory: self.home.clone() }
     }

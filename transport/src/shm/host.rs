@@ -24,6 +24,8 @@ pub struct Host {
     /// Peers that must act before something of ours can finish.
     awaited: FxHashSet<ProcessId>,
     last_awaited: Option<ProcessId>,
+    /// Of a frame in the inbox, or else this process.
+    pub(super) last_sender: ProcessId,
     crowded: bool,
     /// Peers read it through the kernel.
     _token: Box<u64>,
@@ -114,6 +116,13 @@ impl Bells {
     /// The caller has fenced since publishing its news.
     #[inline(always)]
     pub(super) fn ring(&self) {
+        self.end_idleness();
+        self.ring_sleepers();
+    }
+
+    /// The same for a rank whose job is not crowded.
+    #[inline(always)]
+    pub(super) fn ring_sleepers(&self) {
         self.application.ring();
         self.helper.ring();
     }
@@ -140,6 +149,7 @@ impl Host {
             jobs: [(me.job, home)].into_iter().collect(),
             awaited: FxHashSet::default(),
             last_awaited: None,
+            last_sender: me,
             crowded,
         })
     }
@@ -158,8 +168,8 @@ impl Host {
         self.crowded
     }
 
-    /// Whether `peer` is of our job, and that has so few ranks here that they need no lanes to
-    /// bound how many trays each comes to map.
+    /// Whether `peer` is of our job, and that has few ranks here. Then they need no lanes to bound
+    /// how many trays each comes to map.
     pub(super) fn is_among_few(&self, peer: ProcessId) -> bool {
         peer.job == self.porch.me.job && self.porch.home.size() <= LANES
     }

@@ -35,12 +35,12 @@ const _: () = assert!(DATA >= 4 * FRAME_LIMIT);
 /// What a rank shows to its peers.
 #[repr(C)]
 pub(super) struct Mailbox {
-    /// Read after every frame sent, and seldom written.
+    /// Read after every frame sent, and seldom written unless ranks are crowded.
     pub(super) bells: CachePadded<Bells>,
     /// Whether the rank has work under way and no thread in MPI. Often written, and seldom read.
     pub(super) unattended: CachePadded<AtomicBool>,
     pub(super) whereabouts: CachePadded<Whereabouts>,
-    pub(super) trail: CachePadded<Trail>,
+    pub(super) trail: Trail,
     pub(super) split: CachePadded<Split>,
     inbox: Control,
 }
@@ -52,6 +52,8 @@ pub(super) struct Bells {
     /// The rank fences its senders itself before it sleeps for good, so that they need not.
     pub(super) fences_senders: AtomicBool,
     pub(super) closed: AtomicBool,
+    /// The rank is crowded, and has had no news since a blocking call found none.
+    pub(super) is_idle: AtomicBool,
     /// A bit for each lane that a sender has claimed.
     pub(super) lanes_taken: AtomicU32,
 }

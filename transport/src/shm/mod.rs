@@ -9,6 +9,7 @@ mod balance;
 mod desks;
 mod heap;
 mod host;
+mod idling;
 mod layout;
 mod nearness;
 mod path;
@@ -127,7 +128,7 @@ impl Endpoint {
             turn = if turn + 1 < self.sources.len() { turn + 1 } else { 0 };
             if self.sources[turn].reader.has_frame() {
                 self.turn = turn;
-                return turn != INBOX || !self.is_announcement() || self.open_lane();
+                return turn != INBOX || self.read_signature();
             }
             if turn == self.turn {
                 return false;
@@ -169,10 +170,13 @@ impl Endpoint {
         source.lane.and_then(|_| source.reader.next_label())
     }
 
+    /// Returns whether there is a frame, since the inbox's cell may only announce a lane.
     #[inline(always)]
-    fn is_announcement(&self) -> bool {
-        // SAFETY: it is asked only once the inbox has a cell ready.
-        unsafe { signature::read(self.sources[INBOX].reader.spare()) }.is_announcement()
+    fn read_signature(&mut self) -> bool {
+        // SAFETY: it is called only once the inbox has a cell ready.
+        let signature = unsafe { signature::read(self.sources[INBOX].reader.spare()) };
+        self.host.last_sender = signature.sender();
+        !signature.is_announcement() || self.open_lane()
     }
 
     /// Starts to read the lane that the inbox announces, and polls again.

@@ -120,6 +120,9 @@ impl Path {
             tray.inspect(|&(tray, _)| trays.put_back(to.rank, tray));
             return self.bells().closed.load(Relaxed);
         };
+        if is_in_small_crowd(host, to) {
+            self.writer.reclaim_after(&place);
+        }
         os::jitter::point();
         self.writer.publish(place, label, |start, spare| {
             let in_ring = Room { start, prefers_streaming: self.ring_stores.are_streaming(len) };
@@ -191,7 +194,7 @@ impl Path {
             return None;
         }
         let is_allowed = match self.writer.is_shared() {
-            true => to.job.is_crowded() && host.is_among_few(to),
+            true => is_in_small_crowd(host, to),
             false => to.job == host.porch.me.job,
         };
         let taken = if is_allowed { trays.take(to.rank, len) } else { None };
@@ -213,11 +216,12 @@ impl Path {
         if self.can_be_fenced && bells.fences_senders.load(Relaxed) {
             // Pairs with `Porch::remote_fence`. A real fence would stall until the line is ours.
             compiler_fence(SeqCst);
+            bells.ring_sleepers();
         } else {
             // Pairs with the fence in `Bell::arm`.
             fence(SeqCst);
+            bells.ring();
         }
-        bells.ring();
     }
 
     /// Gets a path that has proved busy ready for more.
@@ -263,4 +267,10 @@ impl Path {
         self.writer.want_room();
         self.writer.reserve(len)
     }
+}
+
+/// Such ranks have no lanes, but seldom write to one inbox at once.
+#[inline(always)]
+fn is_in_small_crowd(host: &Host, peer: ProcessId) -> bool {
+    peer.job.is_crowded() && host.is_among_few(peer)
 }

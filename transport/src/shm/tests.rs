@@ -95,6 +95,32 @@ fn frames_of_every_length_arrive_whole_and_in_order_from_more_senders_than_lanes
 }
 
 #[test]
+fn a_rank_lingers_while_its_last_sender_is_active_elsewhere_and_its_cpu_is_unwanted() {
+    let (_segment, mut ranks) = job(1, 4);
+    let [waiter, mate, sender, bystander] = &mut ranks[..] else { unreachable!() };
+    let lingers = |rank: &Rank| rank.endpoint.host.should_linger(0);
+    let seat = |rank: &Rank, cpu| rank.endpoint.host.porch.mailbox().trail.extend(cpu);
+    seat(sender, 1);
+    seat(bystander, 1);
+    assert!(mate.endpoint.host.note_idle() && !mate.endpoint.host.note_idle());
+    assert!(!lingers(waiter), "nobody has sent");
+    assert!(sender.send(waiter.id(), 0) && waiter.receive().is_some());
+    assert!(lingers(waiter));
+
+    assert!(sender.endpoint.host.note_idle());
+    assert!(!lingers(waiter), "the sender waits too");
+    bystander.endpoint.host.wake(sender.id());
+    assert!(lingers(waiter));
+
+    bystander.endpoint.host.porch.desks([(mate.id().rank, 0)]).wake([0]);
+    assert!(!lingers(waiter), "the CPU is wanted");
+    seat(mate, 1);
+    assert!(lingers(waiter));
+    seat(sender, 0);
+    assert!(!lingers(waiter), "the sender needs this CPU");
+}
+
+#[test]
 fn freeing_room_rings_a_blocked_sender() {
     // Long frames fill the inbox before the sender earns a lane. Short ones fill the lane.
     for len in [FRAME_LIMIT, 0] {
