@@ -34,6 +34,23 @@ fn data_arrives_whole_lap_after_lap_from_any_root() {
 }
 
 #[test]
+fn a_trial_of_stores_spares_the_posts_that_a_slow_reader_has_yet_to_read() {
+    run(3, |member, me| {
+        // A channel's first trials come soon, and later ones seldom.
+        for root in [0, 1].repeat(8) {
+            let copy = member.duplicate();
+            for turn in 0..80 {
+                if me == 2 {
+                    std::thread::yield_now();
+                    (0..4).for_each(|_| os::jitter::point());
+                }
+                broadcast(&copy, me, root, turn, 4000);
+            }
+        }
+    });
+}
+
+#[test]
 fn a_root_does_not_wait_for_the_others() {
     let has_posted = Barrier::new(3);
     run(3, |member, me| {

@@ -1,4 +1,4 @@
-//! Random delays at the places where a race would show, for tests.
+//! Random delays at the places where a race would show, and random choices, for tests.
 
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -20,10 +20,21 @@ pub fn point() {
     }
 }
 
+/// Whether to take a way that this CPU or its timing would not choose. With no seed it never is.
+#[inline(always)]
+pub fn strays() -> bool {
+    STATE.load(Relaxed) != 0 && draw().bool()
+}
+
+#[cold]
+fn draw() -> fastrand::Rng {
+    fastrand::Rng::with_seed(STATE.fetch_add(1, Relaxed))
+}
+
 #[cold]
 #[inline(never)]
 fn delay() {
-    let mut random = fastrand::Rng::with_seed(STATE.fetch_add(1, Relaxed));
+    let mut random = draw();
     match random.u32(..1024) {
         // Long enough for a peer to stop yielding and sleep.
         0 => std::thread::sleep(Duration::from_millis(3)),

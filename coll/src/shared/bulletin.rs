@@ -1,7 +1,7 @@
 //! Short broadcasts with no meeting: the root posts the data once, and goes on.
 //!
 //! The *posts* are a ring in the keeper's desk, which every member reads in order. A root waits
-//! only when the slowest member is a lap behind.
+//! only when the slowest member is a lap behind, or half of one before a trial of [`Stores`].
 
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicU32, AtomicU64, fence};
@@ -106,7 +106,7 @@ impl Huddle {
     #[inline(always)]
     fn write_posts(&self, pml: &Pml, mut data: Cursor) {
         let (board, len) = (self.board(), data.remaining());
-        let fetches = !os::bytes::skips_fetching(len);
+        let fetches = !os::bytes::skips_fetching(len) || os::jitter::strays();
         let may_stream = fetches && len > SHORT_PIECE && data.span().is_some();
         let is_streamed = may_stream && self.prefers_streaming(pml, len);
         let takes_lines_back = fetches && !is_streamed;
@@ -142,7 +142,7 @@ impl Huddle {
             cache::prefetch_to_write(first.wrapping_add(line * LINE));
         }
         let span = if len > SHORT_PIECE { len.div_ceil(SHORT_PIECE) * SLOT } else { len };
-        pml.expect_to_write(first, span);
+        pml.expect_to_write(first, Piece::after(latest, span).len);
     }
 
     /// Counts a broadcast that is about to be written. Between two Zen 3 chiplets, streaming takes two

@@ -60,8 +60,10 @@ impl Stores {
     /// `room` is the start of a cache line, and that many bytes are the caller's to write.
     #[cold]
     pub unsafe fn hold_trial(&mut self, room: *mut u8, len: usize) {
+        let may_win = !os::bytes::skips_fetching(len) || os::jitter::strays();
         // SAFETY: the caller's.
-        self.weigh(!os::bytes::skips_fetching(len) && unsafe { does_streaming_win(room, len) });
+        let wins = may_win && unsafe { does_streaming_win(room, len) };
+        self.weigh(wins || os::jitter::strays());
     }
 
     fn weigh(&mut self, streaming_wins: bool) {
