@@ -70,6 +70,10 @@ pub(crate) const SHORTEST_UNCACHED: usize = 8 << 20;
 /// of 4 MiB each was 1.5 times as fast, and one of 1 MiB 1.3 times as slow.
 pub(crate) const SHORTEST_CROWDED_UNCACHED: usize = 2 << 20;
 
+/// That holds only if the ranks copy this much between two of a peer's messages. A ping-pong of
+/// 2 MiB among otherwise idle ranks on Zen 5 was half as fast past the caches.
+pub(crate) const CROWDED_CACHE_TURNOVER: u64 = 12 << 20;
+
 /// The same goes for a frame that this many bytes are to follow, of its own message or others. Between
 /// two Zen 5 cores, 64 messages of 256 KiB came 1.8 times as fast as through the cache, and one of
 /// 16 MiB 1.1 times as fast as with no tail.
@@ -185,6 +189,7 @@ pub(crate) struct Invitation {
     pub(crate) target: Spot,
     pub(crate) copy: Serial,
     pub(crate) receive: u32,
+    pub(crate) is_uncached: bool,
 }
 
 /// How a receiver expects the bytes of an offer.

@@ -15,8 +15,9 @@ const YIELD_TIME: Duration = Duration::from_millis(2);
 /// while the awaited rank is about to run.
 const CROWDED_YIELDS: u32 = 16;
 
-/// The most polls for which a crowded rank lingers in one wait: about as long as a few yields.
-const LINGERING_SPINS: u32 = 128;
+/// The most polls for which a crowded rank lingers without progress: about as long as a sleep and
+/// a wake-up take.
+const LINGERING_SPINS: u32 = 512;
 
 /// The sleeps that come before the remote fence, which interrupts other CPUs and is worth putting
 /// off. The first catches the rare frame that was sent just as the bell was armed.

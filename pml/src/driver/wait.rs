@@ -238,7 +238,7 @@ pub(super) fn is_crowded(engine: &mut Engine) -> bool {
 /// Whether a crowded rank whose poll found nothing is to keep its CPU for another.
 #[cold]
 fn lingers(engine: &mut Engine, patience: &mut Patience) -> bool {
-    let awaits_message = engine.has_posted_receives();
+    let awaits_message = engine.has_duties();
     let Some((host, cpu)) = engine.host().zip(os::cpus::current()) else { return false };
     host.note_idle() || patience.lingers(|| awaits_message && host.should_linger(cpu))
 }

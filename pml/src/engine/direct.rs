@@ -11,8 +11,9 @@ use super::Engine;
 use crate::RequestId;
 use crate::request::Stage;
 use crate::wire::{
-    Header, Invitation, Kind, LONGEST_DIRECT, Offer, SHORTEST_CROWDED_DIRECT,
-    SHORTEST_CROWDED_SPLIT, SHORTEST_CROWDED_UNCACHED, SHORTEST_SPLIT, SHORTEST_UNCACHED,
+    CROWDED_CACHE_TURNOVER, Header, Invitation, Kind, LONGEST_DIRECT, Offer,
+    SHORTEST_CROWDED_DIRECT, SHORTEST_CROWDED_SPLIT, SHORTEST_CROWDED_UNCACHED, SHORTEST_SPLIT,
+    SHORTEST_UNCACHED,
 };
 
 /// A copy that is cut into pieces of whole lines, but for the last.
@@ -21,11 +22,6 @@ struct Pieces {
     to: *mut u8,
     len: usize,
     is_uncached: bool,
-}
-
-/// Whether `len` bytes between us and `peer` are to be written past the caches.
-fn is_uncached(peer: ProcessId, len: usize) -> bool {
-    len >= if peer.job.is_crowded() { SHORTEST_CROWDED_UNCACHED } else { SHORTEST_UNCACHED }
 }
 
 impl Pieces {
@@ -88,7 +84,7 @@ impl Engine {
         let shortest = if from.job.is_crowded() { SHORTEST_CROWDED_SPLIT } else { SHORTEST_SPLIT };
         let room = self.requests[id].buffer.span().filter(|it| (shortest..=it.1).contains(&len));
         let target = self.spot_for(from, room.map(|(to, _)| (to, len)));
-        let is_uncached = is_uncached(from, len);
+        let is_uncached = self.would_leave_the_cache(from, len);
         let is_whole = match room {
             Some((to, _)) if target != Spot::NOWHERE => {
                 let pieces = Pieces { from: source.start(), to, len, is_uncached };
@@ -110,6 +106,16 @@ impl Engine {
             self.await_peer(from);
         }
         true
+    }
+
+    /// Counts a copy from the heap of `from`, and returns whether to write it past the caches.
+    fn would_leave_the_cache(&mut self, from: ProcessId, len: usize) -> bool {
+        if !from.job.is_crowded() || len < SHORTEST_CROWDED_UNCACHED {
+            return len >= SHORTEST_UNCACHED;
+        }
+        let count = self.host().expect("a heap has a host").count_long_copy(len);
+        let turnover = count - std::mem::replace(&mut self.peers.get(from).copy_count, count);
+        len >= SHORTEST_UNCACHED || turnover >= CROWDED_CACHE_TURNOVER
     }
 
     fn view_if_it_pays(&mut self, from: ProcessId, offer: Offer) -> Option<View> {
@@ -135,7 +141,8 @@ impl Engine {
     ) -> bool {
         let me = self.transport.identity().0;
         let copy = self.host().expect("a heap has a host").split(me).begin(pieces.count());
-        let invitation = Invitation { target, copy, receive: id.bits() };
+        let invitation =
+            Invitation { target, copy, receive: id.bits(), is_uncached: pieces.is_uncached };
         self.send_control(
             sender,
             Header::control(Kind::Invite, send.bits()),
@@ -148,11 +155,11 @@ impl Engine {
     }
 
     pub(super) fn on_invite(&mut self, from: ProcessId, send: RequestId, invitation: Invitation) {
-        let Invitation { target, copy, receive } = invitation;
+        let Invitation { target, copy, receive, is_uncached } = invitation;
         let (bytes, len) = self.requests[send].buffer.span().expect("the offer gave a spot");
         let host = self.host().expect("a heap has a host");
         let Some(target) = host.porch().heap().view(target, len) else { return };
-        let (is_uncached, split) = (is_uncached(from, len), host.split(from));
+        let split = host.split(from);
         let pieces = Pieces { from: bytes, to: target.start(), len, is_uncached };
         // SAFETY: the send has not been answered. If we get a piece, the receive waits for our word.
         if unsafe { pieces.copy(|| split.take_last(copy)) } > 0 {

@@ -270,8 +270,8 @@ impl Engine {
         self.transport.host()
     }
 
-    pub(crate) fn has_posted_receives(&self) -> bool {
-        self.posted.len() > 0
+    pub(crate) fn has_duties(&self) -> bool {
+        self.duties > 0
     }
 
     fn await_peer(&mut self, peer: ProcessId) {

@@ -44,6 +44,8 @@ pub(super) struct Peer {
     /// Whether we can read its memory.
     pub(super) access: Access,
     pub(super) nearness: Nearness,
+    /// The job's count of long copies after our last from its heap.
+    pub(super) copy_count: u64,
     /// Whether it has said that it cannot read ours.
     pub(super) cannot_pull: bool,
     /// Whether our last offer found a receive that a push or a lead could have gone to.

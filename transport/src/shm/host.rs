@@ -174,6 +174,11 @@ impl Host {
         peer.job == self.porch.me.job && self.porch.home.size() <= LANES
     }
 
+    /// Whether they are crowded too. Such ranks have no lanes, but seldom write to one inbox at once.
+    pub(super) fn is_in_small_crowd(&self, peer: ProcessId) -> bool {
+        peer.job.is_crowded() && self.is_among_few(peer)
+    }
+
     /// Whether ranks are crowded, and all that goes to `peer` must pass through its inbox.
     pub fn is_congested(&self, peer: ProcessId) -> bool {
         self.crowded && !self.is_among_few(peer)
@@ -207,7 +212,7 @@ impl Host {
     pub(super) fn finished_jobs(&self) -> Vec<JobId> {
         // Pairs with the increment in `Endpoint::close`: their last frames are then visible.
         // A job with ranks elsewhere is kept, since their last frames may be on their way.
-        let finished = |memory: &JobMemory| matches!(memory.roster, Roster::All(size) if memory.closed_ranks().load(Acquire) == size);
+        let finished = |memory: &JobMemory| matches!(memory.roster, Roster::All(size) if memory.tallies().closed_ranks.load(Acquire) == size);
         let others = self.jobs.iter().filter(|(job, _)| **job != self.porch.me.job);
         others.filter(|(_, memory)| finished(memory)).map(|(job, _)| *job).collect()
     }

@@ -1,4 +1,4 @@
-//! Whether a crowded rank that waits for a message should keep its CPU a little longer.
+//! Whether a crowded rank that waits for a peer should keep its CPU a little longer.
 //!
 //! A yield cannot choose who runs next. If every rank on a CPU is idle, they only take turns, and
 //! one that gets news has to wait for its own. So a rank whose message is likely to come soon
@@ -34,13 +34,15 @@ impl Host {
     pub fn note_idle(&self) -> bool {
         let is_idle = &self.porch.mailbox().bells.is_idle;
         // Pairs with the fence that a waker runs before `Bells::end_idleness`.
-        self.is_among_few(self.porch.me) && !is_idle.load(Relaxed) && !is_idle.swap(true, SeqCst)
+        self.is_in_small_crowd(self.porch.me)
+            && !is_idle.load(Relaxed)
+            && !is_idle.swap(true, SeqCst)
     }
 
     /// Whether no other rank needs `cpu`, and the one that sent the last frame is active on another.
     pub fn should_linger(&self, cpu: usize) -> bool {
         let (me, home, sender) = (self.porch.me, &self.porch.home, self.last_sender);
-        if !self.is_among_few(sender) {
+        if !self.is_in_small_crowd(sender) {
             return false;
         }
         let ranks = (0..home.size() as usize).map(|place| home.roster.rank_at(place));

@@ -32,6 +32,14 @@ const PAGE: usize = 4096;
 
 const _: () = assert!(DATA >= 4 * FRAME_LIMIT);
 
+/// What a job's ranks count together.
+#[repr(C)]
+pub(super) struct Tallies {
+    pub(super) closed_ranks: CachePadded<AtomicU32>,
+    /// See `Host::count_long_copy`.
+    pub(super) copied_bytes: CachePadded<AtomicU64>,
+}
+
 /// What a rank shows to its peers.
 #[repr(C)]
 pub(super) struct Mailbox {
@@ -83,7 +91,7 @@ impl JobMemory {
     pub(super) fn map(roster: Roster, memory: BorrowedFd<'_>) -> io::Result<Self> {
         let size = roster.len();
         let (ranks, lanes) = (size as usize, size as usize * LANES as usize);
-        let mut len = size_of::<CachePadded<AtomicU32>>();
+        let mut len = size_of::<Tallies>();
         let mut take = |bytes: usize, align: usize| {
             let offset = len.next_multiple_of(align);
             len = offset + bytes;
@@ -127,9 +135,8 @@ impl JobMemory {
         self.segment.base().wrapping_add(array).cast::<T>().wrapping_add(index)
     }
 
-    /// How many ranks have closed.
-    pub(super) fn closed_ranks(&self) -> &AtomicU32 {
-        // SAFETY: `map` set the first line aside for it, and any bits are a valid atomic.
+    pub(super) fn tallies(&self) -> &Tallies {
+        // SAFETY: `map` set the first lines aside for it, and any bits are valid atomics.
         unsafe { &*self.at(0, 0) }
     }
 

@@ -254,7 +254,7 @@ impl Endpoint {
         }
         self.host.porch.heap().close();
         // Pairs with the load in `Host::finished_jobs`.
-        self.host.porch.home.closed_ranks().fetch_add(1, Release);
+        self.host.porch.home.tallies().closed_ranks.fetch_add(1, Release);
         for source in 0..self.sources.len() {
             if self.sources[source].reader.retire() {
                 self.report_room(source);

@@ -120,7 +120,7 @@ impl Path {
             tray.inspect(|&(tray, _)| trays.put_back(to.rank, tray));
             return self.bells().closed.load(Relaxed);
         };
-        if is_in_small_crowd(host, to) {
+        if host.is_in_small_crowd(to) {
             self.writer.reclaim_after(&place);
         }
         os::jitter::point();
@@ -194,7 +194,7 @@ impl Path {
             return None;
         }
         let is_allowed = match self.writer.is_shared() {
-            true => is_in_small_crowd(host, to),
+            true => host.is_in_small_crowd(to),
             false => to.job == host.porch.me.job,
         };
         let taken = if is_allowed { trays.take(to.rank, len) } else { None };
@@ -267,10 +267,4 @@ impl Path {
         self.writer.want_room();
         self.writer.reserve(len)
     }
-}
-
-/// Such ranks have no lanes, but seldom write to one inbox at once.
-#[inline(always)]
-fn is_in_small_crowd(host: &Host, peer: ProcessId) -> bool {
-    peer.job.is_crowded() && host.is_among_few(peer)
 }

@@ -4,7 +4,7 @@
 //! partner does half, a busy one nothing, and each tends to get the lines that it had last time.
 
 use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::{Acquire, Release};
+use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use bootstrap::ProcessId;
 use zerocopy::{FromBytes, Immutable, IntoBytes};
@@ -53,6 +53,11 @@ impl Host {
     /// That of `owner`, which is of this job and host.
     pub fn split(&self, owner: ProcessId) -> &Split {
         &self.porch.home.mailbox(owner.rank).split
+    }
+
+    /// Adds `len` to the bytes that this job's ranks here have counted, and returns the sum.
+    pub fn count_long_copy(&self, len: usize) -> u64 {
+        self.porch.home.tallies().copied_bytes.fetch_add(len as u64, Relaxed) + len as u64
     }
 }
 

@@ -18,9 +18,13 @@ struct Rank {
 }
 
 fn job(id: u64, size: u32) -> (OwnedFd, Vec<Rank>) {
+    ranks_of(JobId::new(id, false), size)
+}
+
+fn ranks_of(job: JobId, size: u32) -> (OwnedFd, Vec<Rank>) {
     let segment = Segment::sparse().unwrap();
     let join = |rank| {
-        let me = ProcessId { job: JobId::new(id, false), rank };
+        let me = ProcessId { job, rank };
         Rank {
             endpoint: Endpoint::new(me, super::Roster::All(size), segment.as_fd()).unwrap(),
             path: None,
@@ -96,7 +100,7 @@ fn frames_of_every_length_arrive_whole_and_in_order_from_more_senders_than_lanes
 
 #[test]
 fn a_rank_lingers_while_its_last_sender_is_active_elsewhere_and_its_cpu_is_unwanted() {
-    let (_segment, mut ranks) = job(1, 4);
+    let (_segment, mut ranks) = ranks_of(JobId::new(1, true), 4);
     let [waiter, mate, sender, bystander] = &mut ranks[..] else { unreachable!() };
     let lingers = |rank: &Rank| rank.endpoint.host.should_linger(0);
     let seat = |rank: &Rank, cpu| rank.endpoint.host.porch.mailbox().trail.extend(cpu);
