@@ -52,6 +52,11 @@ impl Patience {
         std::mem::replace(&mut self.is_lingering, goes_on) || goes_on
     }
 
+    /// Whether a crowded rank has had its CPU back after a yield, and still found nothing.
+    pub(super) fn has_wasted_a_turn(&self) -> bool {
+        self.polls > 1
+    }
+
     #[inline(always)]
     pub(super) fn next(&mut self, crowded: bool) -> Pause {
         self.polls = self.polls.saturating_add(1);
@@ -84,6 +89,8 @@ pub(crate) struct Yields {
     /// How many yields a ban refuses.
     ban_length: u32,
     count: u32,
+    wasted_turns: u32,
+    turns_per_requeue: u32,
     pub(super) reviews: Reviews,
 }
 
@@ -94,9 +101,27 @@ impl Yields {
     const LONGEST_BAN: Duration = Duration::from_millis(200);
 
     pub(crate) fn new(ranks: u32) -> Self {
-        let long = Duration::from_millis(1) + ranks * Duration::from_micros(50);
-        let reviews = Reviews::new(ranks);
-        Self { long, suspicion: 0, ban: None, ban_length: Self::SHORTEST_BAN, count: 0, reviews }
+        Self {
+            long: Duration::from_millis(1) + ranks * Duration::from_micros(50),
+            suspicion: 0,
+            ban: None,
+            ban_length: Self::SHORTEST_BAN,
+            count: 0,
+            wasted_turns: 0,
+            turns_per_requeue: ranks.saturating_pow(2),
+            reviews: Reviews::new(ranks),
+        }
+    }
+
+    /// Counts a turn that a stage of a pipeline has wasted, and says whether to sleep this once.
+    ///
+    /// Ranks that yield keep their order in the kernel's queue, and a wrong one costs up to a lap of
+    /// it for each message. A sleeper rejoins it when its message comes, which is the right place.
+    /// Among 8 on two Zen 5 cores, that took a quarter off a shift round a ring. Half or twice as
+    /// often gained nearly as much, and 16 times as often lost.
+    pub(super) fn requeues(&mut self) -> bool {
+        self.wasted_turns = (self.wasted_turns + 1) % self.turns_per_requeue;
+        self.wasted_turns == 0
     }
 
     /// Whether to yield now, or else sleep.
@@ -139,7 +164,7 @@ pub(super) struct Reviews {
     /// It doubles while the host is busy with more than polling.
     gap: u32,
     until_next: u32,
-    census: Census,
+    pub(super) census: Census,
 }
 
 impl Reviews {
@@ -235,6 +260,15 @@ mod tests {
         assert_eq!(bans, [16, 64, 256, 1024, 2000, 2000]);
         assert_eq!(ban_after(yields, &[short; 200], quick), 0);
         assert_eq!(ban_after(yields, &[long, long], quick), least);
+    }
+
+    #[test]
+    fn only_a_second_yield_shows_a_wasted_turn_and_few_of_those_bring_a_sleep() {
+        let patience = &mut Patience::default();
+        let turns = [(); 2].map(|()| (patience.next(true), patience.has_wasted_a_turn()));
+        assert_eq!(turns, [(Pause::Yield, false), (Pause::Yield, true)]);
+        let yields = &mut Yields::new(8);
+        assert_eq!(Vec::from_iter((1..200).filter(|_| yields.requeues())), [64, 128, 192]);
     }
 
     #[test]

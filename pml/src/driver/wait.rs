@@ -78,7 +78,7 @@ impl Pml {
                     Pause::Spin if engine.warmup.step() => {}
                     Pause::Spin => spin_loop(),
                     Pause::Stall => _ = stall(&mut engine, false),
-                    Pause::Yield if engine.yields.permit(Instant::now) => {
+                    Pause::Yield if may_yield(&mut engine, &patience) => {
                         engine = self.yield_cpu(engine);
                     }
                     Pause::Yield | Pause::Sleep => {
@@ -241,6 +241,15 @@ fn lingers(engine: &mut Engine, patience: &mut Patience) -> bool {
     let awaits_message = engine.has_duties();
     let Some((host, cpu)) = engine.host().zip(os::cpus::current()) else { return false };
     host.note_idle() || patience.lingers(|| awaits_message && host.should_linger(cpu))
+}
+
+/// Whether to yield now, or else sleep.
+#[cold]
+fn may_yield(engine: &mut Engine, patience: &Patience) -> bool {
+    let is_misplaced = patience.has_wasted_a_turn()
+        && engine.has_duties()
+        && engine.yields.reviews.census.order_matters();
+    engine.yields.permit(Instant::now) && !(is_misplaced && engine.yields.requeues())
 }
 
 /// Stops counting on peers to come by themselves: wakes the helpers of those that are outside MPI,

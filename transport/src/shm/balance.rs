@@ -7,6 +7,8 @@
 //! That holds only while nothing on the host computes, be it a rank or a stranger. The kernel rightly
 //! keeps ranks away from such a process, and spreading them beside one made short collectives 30
 //! times as slow.
+//!
+//! A [stage](super::pipeline) of a pipeline has a CPU that suits it better than the others.
 
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
@@ -31,9 +33,15 @@ pub struct Census {
     /// The CPUs that this process had at the first look.
     allowed: Vec<usize>,
     yields: Vec<u32>,
+    order_matters: bool,
 }
 
 impl Census {
+    /// Whether this rank is a stage on its proper CPU, in a queue that can be in a wrong order.
+    pub fn order_matters(&self) -> bool {
+        self.order_matters
+    }
+
     /// The CPU of each rank that is awake and has yielded since the last look. The first finds none.
     fn pollers<'a>(&mut self, ranks: impl Iterator<Item = (&'a Trail, bool)>) -> Vec<usize> {
         let mut cpus = Vec::new();
@@ -70,8 +78,8 @@ impl Host {
         os::cpus::current().inspect(|&cpu| self.porch.mailbox().trail.extend(cpu));
     }
 
-    /// Moves the calling thread, if another of its CPUs has fewer polling ranks even then.
-    /// Returns whether it stayed because something else is running.
+    /// Moves the calling thread to its CPU as a stage, or else to one that has fewer polling ranks even
+    /// then. Returns whether it stayed because something else is running.
     pub fn even_out(&self, census: &mut Census) -> bool {
         let (home, own) = (&self.porch.home, &self.porch.mailbox().trail);
         if census.allowed.is_empty() {
@@ -81,10 +89,12 @@ impl Host {
             let Mailbox { trail, bells, .. } = home.mailbox(home.roster.rank_at(place));
             (trail, !bells.application.is_armed() && !bells.closed.load(Relaxed))
         }));
-        let here = own.cpu();
-        let Some(cpu) = quieter_cpu(here, &census.allowed, &pollers) else {
-            return false;
-        };
+        let (here, are_all_polling) = (own.cpu(), pollers.len() == home.size() as usize);
+        let proper = self.cpu_as_stage(&census.allowed).filter(|_| are_all_polling);
+        let queue = pollers.iter().filter(|&&cpu| cpu == here).count();
+        census.order_matters = proper == Some(here) && queue > 2;
+        let best = proper.or_else(|| quieter_cpu(here, &census.allowed, &pollers));
+        let Some(cpu) = best.filter(|&cpu| cpu != here) else { return false };
         let has_company = os::cpus::runnable_threads() != Some(pollers.len());
         if !has_company {
             // The next rank on this CPU must not leave on our account.

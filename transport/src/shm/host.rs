@@ -12,6 +12,7 @@ use os::RemoteFence;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::layout::{Bells, JobMemory, LANES, Mailbox};
+use super::pipeline::Feed;
 use super::{Heap, Roster};
 use crate::Bell;
 use crate::net::Lookouts;
@@ -24,8 +25,7 @@ pub struct Host {
     /// Peers that must act before something of ours can finish.
     awaited: FxHashSet<ProcessId>,
     last_awaited: Option<ProcessId>,
-    /// Of a frame in the inbox, or else this process.
-    pub(super) last_sender: ProcessId,
+    pub(super) feed: Feed,
     crowded: bool,
     /// Peers read it through the kernel.
     _token: Box<u64>,
@@ -154,7 +154,7 @@ impl Host {
             jobs: [(me.job, home)].into_iter().collect(),
             awaited: FxHashSet::default(),
             last_awaited: None,
-            last_sender: me,
+            feed: Feed::new(me),
             crowded,
         })
     }

@@ -41,7 +41,7 @@ impl Host {
 
     /// Whether no other rank needs `cpu`, and the one that sent the last frame is active on another.
     pub fn should_linger(&self, cpu: usize) -> bool {
-        let (me, home, sender) = (self.porch.me, &self.porch.home, self.last_sender);
+        let (me, home, sender) = (self.porch.me, &self.porch.home, self.feed.sender);
         if !self.is_in_small_crowd(sender) {
             return false;
         }

@@ -13,6 +13,7 @@ mod idling;
 mod layout;
 mod nearness;
 mod path;
+mod pipeline;
 mod pull;
 mod roster;
 mod signature;
@@ -175,7 +176,7 @@ impl Endpoint {
     fn read_signature(&mut self) -> bool {
         // SAFETY: it is called only once the inbox has a cell ready.
         let signature = unsafe { signature::read(self.sources[INBOX].reader.spare()) };
-        self.host.last_sender = signature.sender();
+        self.host.feed.count(signature.sender());
         !signature.is_announcement() || self.open_lane()
     }
 
