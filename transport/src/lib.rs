@@ -142,6 +142,17 @@ impl Link {
         }
     }
 
+    /// The same for a crowded peer, to which the other way is closed.
+    #[inline(always)]
+    pub fn try_send_in_crowd(
+        &mut self,
+        label: Label,
+        len: usize,
+        fill: impl FnOnce(*mut u8),
+    ) -> bool {
+        self.path.as_mut().is_some_and(|path| path.try_send_in_crowd(label, len, fill))
+    }
+
     /// A hint that `len` bytes will go to this peer, in a burst of frames to several.
     #[inline]
     pub fn expect_among_others(&self, len: usize) {

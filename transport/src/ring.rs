@@ -326,7 +326,9 @@ impl Writer {
         self.fits(end).then(|| self.ring.data_at(end.bytes.wrapping_sub(len)))
     }
 
-    fn reserve_shared(&mut self, len: u32) -> Option<Reserved> {
+    /// [`Writer::reserve`] for a writer that is known to be shared.
+    #[inline(always)]
+    pub(crate) fn reserve_shared(&mut self, len: u32) -> Option<Reserved> {
         loop {
             // A remembered head could be 2^32 behind and look recent, and one read after the tail
             // could be ahead of it. So read it each time, and first.

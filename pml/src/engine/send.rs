@@ -42,7 +42,7 @@ impl Engine {
         self.tap_sent(route, data.remaining());
         if let (Mode::Standard | Mode::Patient, Some((bytes, len))) = (mode, data.span())
             // SAFETY: the cursor vouches for its bytes.
-            && unsafe { self.send_short(route, bytes, len) }
+            && unsafe { self.send_short::<false>(route, bytes, len) }
         {
             return RequestId::DONE;
         }
@@ -71,7 +71,12 @@ impl Engine {
     /// # Safety
     /// `len` bytes at `bytes` can be read.
     #[inline(always)]
-    unsafe fn send_short(&mut self, route: Route, bytes: *const u8, len: usize) -> bool {
+    unsafe fn send_short<const IS_CROWDED: bool>(
+        &mut self,
+        route: Route,
+        bytes: *const u8,
+        len: usize,
+    ) -> bool {
         let Some(peer) = self.peers.known(route.to) else { return false };
         if len >= SHORTEST_ON_TRAY || !peer.has_credit_for(len) || peer.stuck {
             return false;
@@ -79,14 +84,19 @@ impl Engine {
         let header = Header { kind: Kind::Eager, envelope: route.envelope, detail: len as u32 };
         // SAFETY: the transport gives room for `len` bytes, in memory that is not the user's.
         let fill = |frame: *mut u8| unsafe { os::bytes::copy(bytes, frame, len) };
-        if !peer.link.try_send(header.label(peer.next_out), len, fill) {
+        let label = header.label(peer.next_out);
+        let is_sent = match IS_CROWDED {
+            true => peer.link.try_send_in_crowd(label, len, fill),
+            false => peer.link.try_send(label, len, fill),
+        };
+        if !is_sent {
             return false;
         }
         peer.next_out.advance();
         peer.credit -= eager_cost(len);
         self.counters.frames_sent += 1;
         self.counters.eager_bytes += len as u64;
-        if len > os::cache::LINE {
+        if !IS_CROWDED && len > os::cache::LINE {
             self.warmup = peer.link.upcoming(len);
         }
         true
@@ -101,6 +111,13 @@ impl Engine {
         mode: Mode,
     ) -> RequestId {
         let (route, len) = (Route { to, envelope }, data.remaining());
+        if to.job.is_crowded()
+            && let (Mode::Standard | Mode::Patient, Some((bytes, len))) = (mode, data.span())
+            // SAFETY: the cursor vouches for its bytes.
+            && unsafe { self.send_short::<true>(route, bytes, len) }
+        {
+            return RequestId::DONE;
+        }
         let eager = match mode {
             Mode::Standard => true,
             Mode::Patient if len < SHORTEST_PULL => true,

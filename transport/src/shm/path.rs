@@ -24,6 +24,8 @@ pub(crate) struct Path {
     can_be_fenced: bool,
     inbox_frames: u32,
     is_populated: bool,
+    /// What to sign frames with, once the path is busy and known to keep to the inbox.
+    standing_signature: Option<Signature>,
     /// For the ring, and for trays that the peer read last.
     ring_stores: Stores,
     tray_stores: Stores,
@@ -45,6 +47,7 @@ impl Path {
             can_be_fenced: host.porch.remote_fence.is_some(),
             inbox_frames: 0,
             is_populated: false,
+            standing_signature: None,
             ring_stores: Stores::default(),
             tray_stores: Stores::default(),
             uses_trays: false,
@@ -72,6 +75,29 @@ impl Path {
             #[inline(always)]
             |data, _| fill(data),
         );
+        self.ring_bells();
+        true
+    }
+
+    /// Sends only to the inbox of a crowded peer that is sent much, and only if there is room.
+    #[inline(always)]
+    pub(crate) fn try_send_in_crowd(
+        &mut self,
+        label: Label,
+        len: usize,
+        fill: impl FnOnce(*mut u8),
+    ) -> bool {
+        let Some(signature) = self.standing_signature else { return false };
+        let Some(place) = self.writer.reserve_shared(len as u32) else { return false };
+        if self.is_populated {
+            self.writer.reclaim_after(&place);
+        }
+        os::jitter::point();
+        self.writer.publish(place, label, |start, spare| {
+            fill(start);
+            // SAFETY: a crowded peer gives no lanes, so this is its inbox.
+            unsafe { sign(spare, signature) };
+        });
         self.ring_bells();
         true
     }
@@ -235,7 +261,12 @@ impl Path {
     #[cold]
     fn settle(&mut self, host: &Host, to: ProcessId) {
         self.inbox_frames = 0;
-        self.move_to_lane(host, to);
+        if to.job.is_crowded() {
+            // Ranks that take turns on a CPU never contend, and one dense inbox suits their caches.
+            self.standing_signature = Some(Signature::frame(host.porch.me));
+        } else {
+            self.move_to_lane(host, to);
+        }
         // Page by page, the first lap's faults doubled the time of 128 bytes between two Zen 3
         // cores. Many ranks have too many rings to spend the memory in advance.
         if host.is_among_few(to) && !std::mem::replace(&mut self.is_populated, true) {
@@ -244,8 +275,7 @@ impl Path {
     }
 
     fn move_to_lane(&mut self, host: &Host, to: ProcessId) {
-        // Ranks that take turns on a CPU never contend, and one dense inbox suits their caches.
-        let Some(memory) = host.memory(to.job).filter(|_| !to.job.is_crowded()) else { return };
+        let Some(memory) = host.memory(to.job) else { return };
         let taken = &memory.mailbox(to.rank).bells.lanes_taken;
         let claim = |bits: u32| (bits.trailing_ones() < LANES).then(|| bits | (bits + 1));
         // Pairs with the release of a lane in `Endpoint::forget_finished_jobs`.
