@@ -142,17 +142,6 @@ impl Link {
         }
     }
 
-    /// The same for a crowded peer, to which the other way is closed.
-    #[inline(always)]
-    pub fn try_send_in_crowd(
-        &mut self,
-        label: Label,
-        len: usize,
-        fill: impl FnOnce(*mut u8),
-    ) -> bool {
-        self.path.as_mut().is_some_and(|path| path.try_send_in_crowd(label, len, fill))
-    }
-
     /// A hint that `len` bytes will go to this peer, in a burst of frames to several.
     #[inline]
     pub fn expect_among_others(&self, len: usize) {
@@ -285,6 +274,19 @@ impl Transport {
             Kind::Other(Other::Net(net)) => net.try_send(to, link, label, len, fill),
             Kind::Other(Other::Sim(sim)) => sim.try_send(to, label, len, cached(fill)),
         }
+    }
+
+    /// [`Link::try_send`] for a crowded peer, to which that way is closed.
+    #[inline(always)]
+    pub fn try_send_in_crowd(
+        &mut self,
+        link: &mut Link,
+        label: Label,
+        len: usize,
+        fill: impl FnOnce(*mut u8),
+    ) -> bool {
+        let Some((path, shm)) = link.path.as_mut().zip(self.shm()) else { return false };
+        shm.try_send_in_crowd(path, label, len, fill)
     }
 
     /// Sends the first frames of `run`, as far as there is a quicker way than [`Transport::try_send`].

@@ -2,7 +2,7 @@
 
 use bootstrap::ProcessId;
 use datatype::Cursor;
-use transport::{SHORTEST_ON_TRAY, Spot};
+use transport::{FRAME_LIMIT, SHORTEST_ON_TRAY, Spot};
 use zerocopy::IntoBytes;
 
 use super::Engine;
@@ -13,6 +13,9 @@ use crate::wire::{
     SCATTERED_EAGER_LIMIT, SHORTEST_PULL, eager_cost,
 };
 use crate::{Envelope, Pattern, RequestId, Route};
+
+// Anything shorter is one frame, and eager unless it is synchronous.
+const _: () = assert!(SHORTEST_PULL <= FRAME_LIMIT && SHORTEST_PULL <= EAGER_LIMIT);
 
 /// When a send may complete.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -78,7 +81,8 @@ impl Engine {
         len: usize,
     ) -> bool {
         let Some(peer) = self.peers.known(route.to) else { return false };
-        if len >= SHORTEST_ON_TRAY || !peer.has_credit_for(len) || peer.stuck {
+        let too_long = if IS_CROWDED { SHORTEST_PULL } else { SHORTEST_ON_TRAY };
+        if len >= too_long || !peer.has_credit_for(len) || peer.stuck {
             return false;
         }
         let header = Header { kind: Kind::Eager, envelope: route.envelope, detail: len as u32 };
@@ -86,7 +90,7 @@ impl Engine {
         let fill = |frame: *mut u8| unsafe { os::bytes::copy(bytes, frame, len) };
         let label = header.label(peer.next_out);
         let is_sent = match IS_CROWDED {
-            true => peer.link.try_send_in_crowd(label, len, fill),
+            true => self.transport.try_send_in_crowd(&mut peer.link, label, len, fill),
             false => peer.link.try_send(label, len, fill),
         };
         if !is_sent {

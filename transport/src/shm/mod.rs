@@ -112,6 +112,17 @@ impl Endpoint {
     }
 
     #[inline(always)]
+    pub(crate) fn try_send_in_crowd(
+        &self,
+        path: &mut Path,
+        label: Label,
+        len: usize,
+        fill: impl FnOnce(*mut u8),
+    ) -> bool {
+        path.try_send_in_crowd(&self.trays, label, len, fill)
+    }
+
+    #[inline(always)]
     pub(crate) fn send_run(
         &mut self,
         to: ProcessId,

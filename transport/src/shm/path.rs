@@ -22,6 +22,7 @@ pub(crate) struct Path {
     bells: *const Bells,
     /// Whether the peer's remote fence reaches this process.
     can_be_fenced: bool,
+    is_among_few: bool,
     inbox_frames: u32,
     is_populated: bool,
     /// What to sign frames with, once the path is busy and known to keep to the inbox.
@@ -45,6 +46,7 @@ impl Path {
             writer: Writer::shared(unsafe { memory.inbox(to.rank) }),
             bells: &raw const *memory.mailbox(to.rank).bells,
             can_be_fenced: host.porch.remote_fence.is_some(),
+            is_among_few: host.is_among_few(to),
             inbox_frames: 0,
             is_populated: false,
             standing_signature: None,
@@ -79,17 +81,22 @@ impl Path {
         true
     }
 
-    /// Sends only to the inbox of a crowded peer that is sent much, and only if there is room.
+    /// Sends only to a crowded peer that is sent much, if its inbox has room and no tray would do
+    /// better. A short scatter among 8 on two Zen 5 cores takes half as long as by [`Self::try_send`].
     #[inline(always)]
-    pub(crate) fn try_send_in_crowd(
+    pub(super) fn try_send_in_crowd(
         &mut self,
+        trays: &Trays,
         label: Label,
         len: usize,
         fill: impl FnOnce(*mut u8),
     ) -> bool {
         let Some(signature) = self.standing_signature else { return false };
+        if self.is_among_few && trays.may_serve(len) {
+            return false;
+        }
         let Some(place) = self.writer.reserve_shared(len as u32) else { return false };
-        if self.is_populated {
+        if self.is_among_few {
             self.writer.reclaim_after(&place);
         }
         os::jitter::point();
@@ -269,7 +276,7 @@ impl Path {
         }
         // Page by page, the first lap's faults doubled the time of 128 bytes between two Zen 3
         // cores. Many ranks have too many rings to spend the memory in advance.
-        if host.is_among_few(to) && !std::mem::replace(&mut self.is_populated, true) {
+        if self.is_among_few && !std::mem::replace(&mut self.is_populated, true) {
             self.writer.populate();
         }
     }

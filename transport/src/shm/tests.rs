@@ -53,6 +53,15 @@ impl Rank {
         sent
     }
 
+    fn send_in_crowd(&mut self, len: usize) -> bool {
+        let (Some(path), bytes) = (&mut self.path, payload(self.sent, len)) else { return false };
+        // SAFETY: the frame has room for `len` bytes.
+        let fill = |start: *mut u8| unsafe { start.copy_from_nonoverlapping(bytes.as_ptr(), len) };
+        let sent = self.endpoint.try_send_in_crowd(path, [self.sent, 0, 0], len, fill);
+        self.sent += u64::from(sent);
+        sent
+    }
+
     /// Returns how many bytes went.
     fn send_run(&mut self, to: ProcessId, run: Run) -> usize {
         let (Some(path), mut total) = (&mut self.path, 0) else { return 0 };
@@ -96,6 +105,55 @@ fn frames_of_every_length_arrive_whole_and_in_order_from_more_senders_than_lanes
     }
     assert!(ranks.iter().map(|rank| rank.sent).eq(expected));
     assert_eq!(ranks[0].endpoint.sources.len() as u32, 1 + LANES);
+}
+
+#[test]
+fn the_short_way_to_an_inbox_opens_only_to_a_busy_sender_in_a_crowd() {
+    for (is_crowded, size) in [(false, 2), (true, 2), (true, LANES + 1)] {
+        let (_segment, mut ranks) = ranks_of(JobId::new(1, is_crowded), size);
+        let [receiver, sender, ..] = &mut ranks[..] else { unreachable!() };
+        for _ in 0..=FRAMES_BEFORE_LANE {
+            assert!(!sender.send_in_crowd(0));
+            assert!(sender.send(receiver.id(), 0) && receiver.receive().is_some());
+        }
+        let bell = receiver.endpoint.host.porch().application_bell();
+        bell.arm(Drowse::Light);
+        assert_eq!([sender.send_in_crowd(0), bell.disarm()], [is_crowded; 2]);
+        assert_eq!(sender.send_in_crowd(FRAME_LIMIT), size > LANES, "few ranks have trays");
+    }
+}
+
+#[test]
+fn frames_by_both_ways_to_a_crowded_inbox_arrive_whole_and_in_order_while_it_fills() {
+    let lengths = [0, 1, 20, 21, 32, 33, SHORTEST_ON_TRAY, 5000, FRAME_LIMIT];
+    let (_segment, mut ranks) = ranks_of(JobId::new(1, true), 4);
+    let (receiver, mut luck) = (ranks[0].id(), fastrand::Rng::with_seed(3));
+    let (mut expected, mut outcomes) = ([0; 4], [0; 3]);
+    for _ in 0..100 {
+        for _ in 0..luck.usize(..700) {
+            let (sender, len) = (&mut ranks[luck.usize(1..4)], luck.choice(lengths).unwrap());
+            let is_short = luck.bool() && sender.send_in_crowd(len);
+            outcomes[if is_short { 2 } else { usize::from(sender.send(receiver, len)) }] += 1;
+        }
+        while let Some((from, number)) = ranks[0].receive() {
+            assert_eq!(number, expected[from.rank as usize]);
+            expected[from.rank as usize] += 1;
+        }
+    }
+    assert!(ranks.iter().map(|rank| rank.sent).eq(expected));
+    assert!(outcomes.iter().all(|&count| count > 1000), "refused, long way, short: {outcomes:?}");
+}
+
+#[test]
+fn a_rank_is_a_stage_while_one_peer_of_a_small_crowd_feeds_it() {
+    for (is_crowded, size, cpu) in [(true, 3, Some(5)), (false, 3, None), (true, LANES + 1, None)] {
+        let (_segment, mut ranks) = ranks_of(JobId::new(1, is_crowded), size);
+        let [left, stage, right, ..] = &mut ranks[..] else { unreachable!() };
+        for (sender, frames, cpu) in [(left, 20, cpu), (right, 1, None)] {
+            assert!((0..frames).all(|_| sender.send(stage.id(), 0) && stage.receive().is_some()));
+            assert_eq!(stage.endpoint.host.cpu_as_stage(&[2, 5]), cpu);
+        }
+    }
 }
 
 #[test]

@@ -155,6 +155,12 @@ impl Trays {
         is_ours.then_some((tray, warmth))
     }
 
+    /// False if [`Self::take`] is bound to give none for `len` bytes.
+    #[inline(always)]
+    pub(super) fn may_serve(&self, len: usize) -> bool {
+        len >= SHORTEST_ON_TRAY && (len >= SHORTEST_ON_COLD_TRAY || !self.unanswered.is_empty())
+    }
+
     /// The latest is the warmest. But full loads go back on a row of trays from its start, so that
     /// the reader's CPU fetches ahead from each into the next.
     #[inline]
@@ -233,7 +239,10 @@ mod tests {
     #[test]
     fn a_crowd_passes_a_tray_on_but_only_with_short_frames() {
         let job = &mut job_that(true);
+        let lengths = [SHORT - 1, SHORT, SHORTEST_ON_COLD_TRAY];
+        assert_eq!(lengths.map(|len| job[0].may_serve(len)), [false, false, true]);
         assert_eq!(pass(job, 0, 1, SHORT), None);
+        assert_eq!(lengths.map(|len| job[1].may_serve(len)), [false, true, true]);
         assert_eq!(pass(job, 1, 2, SHORT), Some((PER_RANK, Warmth::Unknown)));
         assert_eq!(pass(job, 2, 0, SHORT), Some((PER_RANK, Warmth::Ours)));
         assert_eq!(pass(job, 0, 1, SHORTEST_ON_COLD_TRAY), Some((0, Warmth::Unknown)));
