@@ -60,6 +60,23 @@ impl<A: Copy> Rule<A> {
     }
 }
 
+/// It is a loop because `Iterator::find` would stay a call, which reads the rules from memory.
+#[inline(always)]
+fn first_that_holds<A: Copy>(
+    rules: &[Rule<A>],
+    size: u32,
+    is_crowded: impl Fn() -> bool,
+    bytes: usize,
+    allowed: impl Fn(A) -> bool,
+) -> Option<A> {
+    for rule in rules {
+        if rule.holds(size, &is_crowded, bytes) && allowed(rule.algorithm) {
+            return Some(rule.algorithm);
+        }
+    }
+    None
+}
+
 /// What carries a blocking collective whose members could form a huddle.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Medium {
@@ -126,11 +143,12 @@ impl<A: Copy> Table<A> {
     /// What is to carry the blocking form, if it can.
     #[inline(always)]
     pub fn medium(&self, channel: &Channel, bytes: usize) -> Medium {
-        let holds = |rule: &&Rule<_>| rule.holds(channel.size(), || channel.is_crowded(), bytes);
-        match self.forced.load(Relaxed) {
-            u8::MAX => self.media.iter().find(holds).map_or(Medium::Messages, |it| it.algorithm),
-            forced => self.forced_medium(forced.into()),
+        let forced = self.forced.load(Relaxed);
+        if forced != u8::MAX {
+            return self.forced_medium(forced.into());
         }
+        first_that_holds(self.media, channel.size(), || channel.is_crowded(), bytes, |_| true)
+            .unwrap_or(Medium::Messages)
     }
 
     #[cold]
@@ -177,13 +195,8 @@ impl<A: Copy> Table<A> {
     ) -> A {
         match self.algorithms.get(usize::from(self.forced.load(Relaxed))) {
             Some(&(_, forced)) if allowed(forced) => forced,
-            _ => {
-                let rule = self
-                    .rules
-                    .iter()
-                    .find(|rule| rule.holds(size, &is_crowded, bytes) && allowed(rule.algorithm));
-                rule.expect("the last rule always holds").algorithm
-            }
+            _ => first_that_holds(self.rules, size, is_crowded, bytes, allowed)
+                .expect("the last rule always holds"),
         }
     }
 }
