@@ -285,6 +285,7 @@ impl Transport {
         len: usize,
         fill: impl FnOnce(*mut u8),
     ) -> bool {
+        debug_assert!(len <= FRAME_LIMIT);
         let Some((path, shm)) = link.path.as_mut().zip(self.shm()) else { return false };
         shm.try_send_in_crowd(path, label, len, fill)
     }

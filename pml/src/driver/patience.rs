@@ -90,7 +90,6 @@ pub(crate) struct Yields {
     ban_length: u32,
     count: u32,
     wasted_turns: u32,
-    turns_per_requeue: u32,
     pub(super) reviews: Reviews,
 }
 
@@ -108,7 +107,6 @@ impl Yields {
             ban_length: Self::SHORTEST_BAN,
             count: 0,
             wasted_turns: 0,
-            turns_per_requeue: ranks.saturating_pow(2),
             reviews: Reviews::new(ranks),
         }
     }
@@ -118,9 +116,10 @@ impl Yields {
     /// Ranks that yield keep their order in the kernel's queue, and a wrong one costs up to a lap of
     /// it for each message. A sleeper rejoins it when its message comes, which is the right place.
     /// Among 8 on two Zen 5 cores, that took a quarter off a shift round a ring. Half or twice as
-    /// often gained nearly as much, and 16 times as often lost.
-    pub(super) fn requeues(&mut self) -> bool {
-        self.wasted_turns = (self.wasted_turns + 1) % self.turns_per_requeue;
+    /// often gained nearly as much, and 16 times as often lost. It is rarer as the host's `ranks` grow,
+    /// since both the sleepers and the turns that each wastes grow with them.
+    pub(super) fn requeues(&mut self, ranks: u32) -> bool {
+        self.wasted_turns = (self.wasted_turns + 1) % ranks.pow(2);
         self.wasted_turns == 0
     }
 
@@ -267,8 +266,8 @@ mod tests {
         let patience = &mut Patience::default();
         let turns = [(); 2].map(|()| (patience.next(true), patience.has_wasted_a_turn()));
         assert_eq!(turns, [(Pause::Yield, false), (Pause::Yield, true)]);
-        let yields = &mut Yields::new(8);
-        assert_eq!(Vec::from_iter((1..200).filter(|_| yields.requeues())), [64, 128, 192]);
+        let yields = &mut Yields::new(100);
+        assert_eq!(Vec::from_iter((1..200).filter(|_| yields.requeues(8))), [64, 128, 192]);
     }
 
     #[test]

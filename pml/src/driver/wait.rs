@@ -246,10 +246,11 @@ fn lingers(engine: &mut Engine, patience: &mut Patience) -> bool {
 /// Whether to yield now, or else sleep.
 #[cold]
 fn may_yield(engine: &mut Engine, patience: &Patience) -> bool {
-    let is_misplaced = patience.has_wasted_a_turn()
-        && engine.has_duties()
-        && engine.yields.reviews.census.order_matters();
-    engine.yields.permit(Instant::now) && !(is_misplaced && engine.yields.requeues())
+    let census = &engine.yields.reviews.census;
+    let is_misplaced =
+        census.order_matters() && patience.has_wasted_a_turn() && engine.has_duties();
+    let ranks = census.ranks();
+    engine.yields.permit(Instant::now) && !(is_misplaced && engine.yields.requeues(ranks))
 }
 
 /// Stops counting on peers to come by themselves: wakes the helpers of those that are outside MPI,

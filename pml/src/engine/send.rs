@@ -14,7 +14,7 @@ use crate::wire::{
 };
 use crate::{Envelope, Pattern, RequestId, Route};
 
-// Anything shorter is one frame, and eager unless it is synchronous.
+// `send_short` counts on a message too short to be pulled being one frame, and fit to go eagerly.
 const _: () = assert!(SHORTEST_PULL <= FRAME_LIMIT && SHORTEST_PULL <= EAGER_LIMIT);
 
 /// When a send may complete.
@@ -69,7 +69,8 @@ impl Engine {
         }
     }
 
-    /// Sends a message that is one frame to a busy peer, if nothing stands in the way.
+    /// Sends a message that is one frame to a busy peer, if nothing stands in the way. It goes in a
+    /// lane, or to the inbox of a peer that `IS_CROWDED`.
     ///
     /// # Safety
     /// `len` bytes at `bytes` can be read.

@@ -1,5 +1,5 @@
-/* Data that is shifted round a ring, step after step, arrives whole. Crowded ranks move between CPUs
- * and sleep now and then meanwhile, which leaves their affinity masks as they were.
+/* Data that is shifted round a ring, step after step, arrives whole. Crowded ranks may move between
+ * CPUs meanwhile, which must leave their affinity masks as they were.
  * ranks: 2 5 8
  */
 #include "check.h"

@@ -18,6 +18,9 @@ use crossbeam_utils::CachePadded;
 use super::Host;
 use super::layout::Mailbox;
 
+/// For how many looks a stage keeps its CPU while some rank is not polling. Stages sleep now and then.
+const LOOKS_OF_GRACE: u32 = 4;
+
 /// How often a rank has yielded in a blocking call, and where it last did. Only that rank writes it.
 #[derive(Default)]
 #[repr(C)]
@@ -33,6 +36,8 @@ pub struct Census {
     /// The CPUs that this process had at the first look.
     allowed: Vec<usize>,
     yields: Vec<u32>,
+    /// How many looks in a row have missed a rank among the pollers.
+    short_looks: u32,
     order_matters: bool,
 }
 
@@ -40,6 +45,26 @@ impl Census {
     /// Whether this rank is a stage on its proper CPU, in a queue that can be in a wrong order.
     pub fn order_matters(&self) -> bool {
         self.order_matters
+    }
+
+    /// How many ranks the last look found on this host.
+    pub fn ranks(&self) -> u32 {
+        self.yields.len() as u32
+    }
+
+    /// The CPU to move to from `here`. `as_stage` is the one that suits this rank, if it is a stage.
+    fn choose(&mut self, here: usize, as_stage: Option<usize>, pollers: &[usize]) -> Option<usize> {
+        let is_short = pollers.len() < self.yields.len();
+        self.short_looks = if is_short { self.short_looks.saturating_add(1) } else { 0 };
+        // Ranks with other masks are dealt round other CPUs.
+        let is_dealt = |&cpu: &usize| {
+            self.short_looks <= if cpu == here { LOOKS_OF_GRACE } else { 0 }
+                && pollers.iter().all(|cpu| self.allowed.contains(cpu))
+        };
+        let proper = as_stage.filter(is_dealt);
+        let queue = pollers.iter().filter(|&&cpu| cpu == here).count();
+        self.order_matters = proper == Some(here) && queue > 2;
+        proper.or_else(|| quieter_cpu(here, &self.allowed, pollers)).filter(|&cpu| cpu != here)
     }
 
     /// The CPU of each rank that is awake and has yielded since the last look. The first finds none.
@@ -89,12 +114,8 @@ impl Host {
             let Mailbox { trail, bells, .. } = home.mailbox(home.roster.rank_at(place));
             (trail, !bells.application.is_armed() && !bells.closed.load(Relaxed))
         }));
-        let (here, are_all_polling) = (own.cpu(), pollers.len() == home.size() as usize);
-        let proper = self.cpu_as_stage(&census.allowed).filter(|_| are_all_polling);
-        let queue = pollers.iter().filter(|&&cpu| cpu == here).count();
-        census.order_matters = proper == Some(here) && queue > 2;
-        let best = proper.or_else(|| quieter_cpu(here, &census.allowed, &pollers));
-        let Some(cpu) = best.filter(|&cpu| cpu != here) else { return false };
+        let as_stage = self.cpu_as_stage(&census.allowed);
+        let Some(cpu) = census.choose(own.cpu(), as_stage, &pollers) else { return false };
         let has_company = os::cpus::runnable_threads() != Some(pollers.len());
         if !has_company {
             // The next rank on this CPU must not leave on our account.
@@ -128,6 +149,34 @@ mod tests {
         assert_eq!(quieter_cpu(2, &[0, 2, 5], &[0, 2, 2]), Some(5));
         assert_eq!(quieter_cpu(2, &[2], &[2, 2, 2, 5]), None);
         assert_eq!(quieter_cpu(3, &[2, 5], &[3, 3, 3]), None);
+    }
+
+    /// Each call is a look by a rank on CPU 2, which gives its move and whether order matters.
+    fn looks_among(ranks: usize) -> impl FnMut(usize, &[usize]) -> (Option<usize>, bool) {
+        let mut census =
+            Census { allowed: vec![2, 5], yields: vec![0; ranks], ..Census::default() };
+        move |as_stage, pollers| (census.choose(2, Some(as_stage), pollers), census.order_matters())
+    }
+
+    #[test]
+    fn a_stage_goes_to_its_cpu_only_while_all_poll_within_its_mask() {
+        let mut look = looks_among(4);
+        assert_eq!(look(5, &[2, 2, 5, 5]), (Some(5), false));
+        assert_eq!(look(5, &[2, 2, 5]), (None, false));
+        assert_eq!(look(5, &[2, 5, 3, 3]), (None, false));
+        assert_eq!(look(2, &[2, 2, 5, 5]), (None, false), "two have no order");
+        assert_eq!(look(2, &[2, 2, 2, 5]), (None, true));
+        assert_eq!(look(2, &[2, 2, 3, 3]), (Some(5), false));
+    }
+
+    #[test]
+    fn a_stage_leaves_its_cpu_for_a_quieter_one_only_if_a_rank_stays_away() {
+        let mut look = looks_among(5);
+        for _ in 0..2 {
+            assert_eq!(look(2, &[2, 2, 2, 5, 5]), (None, true));
+            (0..LOOKS_OF_GRACE).for_each(|_| assert_eq!(look(2, &[2, 2, 2, 5]), (None, true)));
+        }
+        assert_eq!(look(2, &[2, 2, 2, 5]), (Some(5), false));
     }
 
     #[test]
