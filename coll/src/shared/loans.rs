@@ -67,8 +67,11 @@ impl Huddle {
         if !self.meet_to_lend(pml, terms, true)? {
             return Ok(false);
         }
-        let least = if self.tiers.is_some() { STREAMED_BYTES } else { CROWDED_STREAMED_BYTES };
-        let is_streamed = len.saturating_mul(self.size as usize) >= least;
+        let received = len.saturating_mul(self.size as usize);
+        let is_streamed = match self.tiers {
+            Some(_) => received.saturating_add(own_len) >= STREAMED_BYTES,
+            None => received >= CROWDED_STREAMED_BYTES,
+        };
         // SAFETY: each member's buffer has `len` bytes at `offset`, and it waits for the next
         // meeting. Its report stands until then too.
         let has_all = unsafe {

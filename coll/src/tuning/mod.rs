@@ -46,11 +46,12 @@ pub(crate) const SHORTEST_LENT_BLOCK: usize = kib(16);
 /// When the members together receive this much, it has left their caches, and one copy is quicker
 /// than two however far apart they are.
 pub(crate) const UNCACHED_LOAN_BYTES: usize = 8 << 20;
-/// A member that copies this much out of heaps writes it past the caches. Between two Zen 3 cores
-/// that was 1.5 times as fast.
+/// A member whose two buffers come to this much writes what it copies out of heaps past the caches.
+/// That was 1.5 times as fast between two Zen 3 cores that each received 16 MiB, and for an all-to-all
+/// of 4 MiB blocks on Zen 5. An allgather of those, at 12 MiB, was a tenth slower for it.
 pub(crate) const STREAMED_BYTES: usize = 16 << 20;
-/// The same when ranks share CPUs. Among 8 on those cores it was up to 1.4 times as fast from here,
-/// and no faster below.
+/// The same for the receive buffer alone, when ranks share CPUs. Among 8 on two Zen 3 cores it was
+/// up to 1.4 times as fast from here, and no faster below.
 pub(crate) const CROWDED_STREAMED_BYTES: usize = 4 << 20;
 /// The most ranks whose lines one rank polls in a step of a meeting: about as many as a CPU fetches
 /// at once.
